@@ -1,0 +1,64 @@
+//! What a back end provides. Every implementation gives the same answers as [`crate::Portable`].
+
+/// The largest [`Cpu::WINDOW`] of any back end.
+pub const MAX_WINDOW: usize = 64;
+
+/// A word with its `count` lowest bits set; all of them from 64 up.
+#[inline(always)]
+pub const fn low_bits(count: u32) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
+/// The primitives of one back end.
+///
+/// A `window` argument must hold at least [`Self::WINDOW`] bytes, or the call panics; only that
+/// many are used. Its bits are numbered from the lowest bit of its first byte. Other arguments
+/// outside their stated range give a meaningless answer, but never undefined behaviour.
+pub trait Cpu: Copy {
+    /// How many bytes, or slots, one step covers: 32 or 64.
+    const WINDOW: usize;
+
+    /// Whether comparing a whole window of bytes is cheaper than comparing one word.
+    const VECTOR: bool;
+
+    /// Calls `body` from a function that is compiled with this back end's instructions and is
+    /// never inlined. Use it through [`enter!`](crate::enter).
+    fn enter<R>(self, body: impl FnOnce() -> R) -> R;
+
+    /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
+    fn select_bit(self, word: u64, rank: u32) -> u64;
+
+    /// Bit `i` is set if byte `i` of the window equals `value`.
+    fn equal_bytes(self, window: &[u8], value: u8) -> u64;
+
+    /// Bit `i` is set if byte `i` of the window is below `value`.
+    fn lesser_bytes(self, window: &[u8], value: u8) -> u64;
+
+    /// For `j` below [`Self::WINDOW`], bit `j` is set if `open` plus the bits of `opens` below `j`
+    /// equals the bits of `closes` below `j`. `open` is below 128.
+    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64;
+
+    /// [`Self::balanced_window`] for all 64 positions. `open` is at most 64.
+    #[inline(always)]
+    fn balanced(self, opens: u64, closes: u64, open: u32) -> u64 {
+        let low = self.balanced_window(opens, closes, open);
+        if Self::WINDOW == 64 {
+            return low;
+        }
+        // More closes than opens wraps round; no valid table has that, and 127 never balances.
+        let open = (open + (opens as u32).count_ones()).wrapping_sub((closes as u32).count_ones());
+        low | self.balanced_window(opens >> 32, closes >> 32, open.min(127)) << 32
+    }
+
+    /// Moves bits `from..to - width` of the window up by `width`, and puts `value` in the gap.
+    ///
+    /// `width` is 1 to 63, `value` fits it, and the gap lies in the window and below `to`, except
+    /// that `to` may cut it short when `from` is 0. `to` is below 2^15 and may lie past the window.
+    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64);
+
+    /// Moves bits `from + width..to` of the window down by `width`, and clears the gap below `to`.
+    ///
+    /// `above` holds the bits that follow the window, and is zero from `to` on. `width` is 1 to 63,
+    /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the window.
+    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64);
+}

@@ -1,0 +1,104 @@
+//! The names of the back ends, and the only way to obtain one.
+
+use crate::Portable;
+#[cfg(target_arch = "x86_64")]
+use crate::x86;
+
+/// The name of a back end, whether or not this CPU can run it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Isa {
+    /// Every target.
+    Portable,
+    /// x86-64 before Haswell.
+    Popcnt,
+    /// AVX2 without PDEP.
+    Avx2,
+    /// AVX2 with PDEP.
+    Avx2Bmi2,
+    /// AVX-512 as on Ice Lake and Zen 4.
+    Avx512,
+    /// Little-endian aarch64.
+    Neon,
+}
+
+/// A back end that this CPU can run. Each variant holds the proof for the [`Isa`] of its name.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Token {
+    Portable(Portable),
+    #[cfg(target_arch = "x86_64")]
+    Popcnt(x86::Popcnt),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2<false>),
+    #[cfg(target_arch = "x86_64")]
+    Avx2Bmi2(x86::Avx2<true>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    Neon(crate::neon::Neon),
+}
+
+impl Isa {
+    /// Every back end, slower ones first.
+    pub const ALL: [Isa; 6] =
+        [Isa::Portable, Isa::Popcnt, Isa::Avx2, Isa::Avx2Bmi2, Isa::Avx512, Isa::Neon];
+
+    /// The name that users see and parse.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Isa::Portable => "portable",
+            Isa::Popcnt => "popcnt",
+            Isa::Avx2 => "avx2",
+            Isa::Avx2Bmi2 => "avx2-bmi2",
+            Isa::Avx512 => "avx512",
+            Isa::Neon => "neon",
+        }
+    }
+
+    /// This back end, if the CPU and the operating system support it.
+    pub fn detect(self) -> Option<Token> {
+        match self {
+            Isa::Portable => Some(Token::Portable(Portable)),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Popcnt => x86::Popcnt::detect().map(Token::Popcnt),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => x86::Avx2::detect().map(Token::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2Bmi2 => x86::Avx2::detect().map(Token::Avx2Bmi2),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => x86::Avx512::detect().map(Token::Avx512),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            Isa::Neon => Some(Token::Neon(crate::neon::Neon(()))),
+            _ => None,
+        }
+    }
+}
+
+impl Token {
+    /// The fastest back end for this CPU.
+    pub fn fastest() -> Token {
+        #[cfg(target_arch = "x86_64")]
+        let suits = |isa: &Isa| *isa != Isa::Avx2Bmi2 || !x86::pdep_is_slow();
+        #[cfg(not(target_arch = "x86_64"))]
+        let suits = |_: &Isa| true;
+        let best = Isa::ALL.into_iter().rev().filter(suits).find_map(Isa::detect);
+        best.unwrap_or(Token::Portable(Portable))
+    }
+
+    /// Which back end this is.
+    pub fn isa(self) -> Isa {
+        match self {
+            Token::Portable(_) => Isa::Portable,
+            #[cfg(target_arch = "x86_64")]
+            Token::Popcnt(_) => Isa::Popcnt,
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => Isa::Avx2,
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2Bmi2(_) => Isa::Avx2Bmi2,
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => Isa::Avx512,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            Token::Neon(_) => Isa::Neon,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! CPU detection, and safe wrappers over instructions and memory advice.
+//!
+//! **Internal to [rsqf](https://docs.rs/rsqf).** Any release may change anything here.
+//!
+//! A back end is a zero-sized token that implements [`Cpu`]. Only detection creates one, so holding
+//! it proves that its instructions exist. Algorithms are written once, generic over the token, and
+//! [`dispatch!`] compiles a copy for each back end.
+#![no_std]
+
+mod cpu;
+mod detect;
+mod memory;
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+mod neon;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use cpu::{Cpu, MAX_WINDOW, low_bits};
+pub use detect::{Isa, Token};
+pub use memory::{OutOfMemory, Plane, prefetch};
+pub use portable::Portable;
+
+/// Evaluates the body with `cpu` bound to the back end in a [`Token`], and its instructions enabled.
+///
+/// The body is a `move` closure. Whatever it calls with `cpu` must be `#[inline(always)]`, or it is
+/// compiled without those instructions: still correct, but slow.
+#[macro_export]
+macro_rules! dispatch {
+    ($token:expr, |$cpu:ident| $body:expr) => {
+        match $token {
+            $crate::Token::Portable($cpu) => $crate::enter!($cpu, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Popcnt($cpu) => $crate::enter!($cpu, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx2($cpu) => $crate::enter!($cpu, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx2Bmi2($cpu) => $crate::enter!($cpu, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx512($cpu) => $crate::enter!($cpu, $body),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            $crate::Token::Neon($cpu) => $crate::enter!($cpu, $body),
+        }
+    };
+}
+
+/// Evaluates the body in a function of its own, with the instructions of `cpu` enabled.
+///
+/// A fast path uses this to keep a rare path's code and registers out of its way.
+#[macro_export]
+macro_rules! enter {
+    ($cpu:expr, $body:expr) => {
+        $crate::Cpu::enter(
+            $cpu,
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}

@@ -1,0 +1,119 @@
+//! The bytes of a table: owned or borrowed, on huge pages when large, and prefetched.
+
+use aligned_vec::{AVec, RuntimeAlign};
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// An allocation failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory {
+    /// The size that was asked for.
+    pub bytes: u64,
+}
+
+/// Owned or borrowed bytes behind one pointer.
+///
+/// Unlike a `Cow`, it is read without a branch, so owned filters and views share their compiled
+/// code. An owned plane is a `Plane<'static>`.
+pub struct Plane<'a> {
+    start: NonNull<u8>,
+    len: usize,
+    /// `len` if the bytes are owned, and 0 if they are borrowed.
+    writable: usize,
+    /// Only frees the bytes: all access goes through `start`.
+    owner: Option<AVec<u8, RuntimeAlign>>,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+// SAFETY: a plane is a `Vec<u8>` or a `&[u8]`, and writing to it takes `&mut self`.
+unsafe impl Send for Plane<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Plane<'_> {}
+
+impl Plane<'static> {
+    /// An owned plane of `len` bytes: `prefix`, cut short if need be, and then zeros.
+    pub fn new(prefix: &[u8], len: u64) -> Result<Self, OutOfMemory> {
+        let failed = OutOfMemory { bytes: len };
+        // aligned-vec does not check that the size, rounded up to the alignment, fits `isize`.
+        if len > (isize::MAX as usize - HUGE_PAGE) as u64 {
+            return Err(failed);
+        }
+        let len = len as usize;
+        let mut bytes = AVec::new(if len >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE });
+        bytes.try_reserve_exact(len).map_err(|_| failed)?;
+        let start = NonNull::new(bytes.as_mut_ptr()).ok_or(failed)?;
+        advise_huge_pages(start, len - len % HUGE_PAGE);
+        let copied = prefix.len().min(len);
+        // SAFETY: the new allocation holds `len` bytes, and `prefix` at least `copied`.
+        unsafe {
+            start.as_ptr().copy_from_nonoverlapping(prefix.as_ptr(), copied);
+            start.as_ptr().add(copied).write_bytes(0, len - copied);
+        }
+        Ok(Plane { start, len, writable: len, owner: Some(bytes), borrow: PhantomData })
+    }
+}
+
+impl<'a> Plane<'a> {
+    /// A read-only plane over `bytes`, at any alignment.
+    pub fn borrowed(bytes: &'a [u8]) -> Self {
+        let start = NonNull::from(bytes).cast();
+        Plane { start, len: bytes.len(), writable: 0, owner: None, borrow: PhantomData }
+    }
+
+    /// Another plane over the same borrowed bytes, or `None` if they are owned.
+    pub fn share(&self) -> Option<Self> {
+        self.owner.is_none().then_some(Plane { owner: None, ..*self })
+    }
+
+    /// The bytes.
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: `start` points to `len` initialised bytes that `owner` or `'a` keeps alive.
+        unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+
+    /// The bytes if they are owned, and an empty slice if they are borrowed.
+    #[inline(always)]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: `writable` is 0 unless this plane alone owns that many initialised bytes.
+        unsafe { core::slice::from_raw_parts_mut(self.start.as_ptr(), self.writable) }
+    }
+
+    /// The size of the allocation: 0 if the bytes are borrowed.
+    pub fn allocated(&self) -> usize {
+        self.writable
+    }
+}
+
+/// Asks for huge pages, which Linux in its `madvise` mode gives only if asked before first touch.
+#[cfg(all(feature = "std", target_os = "linux"))]
+fn advise_huge_pages(start: NonNull<u8>, len: usize) {
+    if len > 0 {
+        // SAFETY: the range lies in one allocation of ours, and the advice changes no contents.
+        // A refusal costs only speed.
+        unsafe { libc::madvise(start.as_ptr().cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux")))]
+fn advise_huge_pages(_: NonNull<u8>, _: usize) {}
+
+/// Starts loading the cache line at `offset`, which need not lie inside `bytes`.
+#[inline(always)]
+pub fn prefetch(bytes: &[u8], offset: usize) {
+    let address = bytes.as_ptr().wrapping_add(offset);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: PRFM is in the base instruction set, and never faults.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+    let _ = address;
+}

@@ -1,0 +1,99 @@
+//! Little-endian aarch64: a window of two 16-byte NEON registers.
+
+use crate::{Cpu, Portable};
+use core::arch::aarch64::*;
+
+/// The NEON back end. The module is built only for targets that always have NEON.
+#[derive(Clone, Copy, Debug)]
+pub struct Neon(pub(crate) ());
+
+/// Byte `i` has only bit `i % 8` set.
+#[inline(always)]
+fn bit_of_byte() -> uint8x16_t {
+    bytemuck::cast([0x8040_2010_0804_0201_u64; 2])
+}
+
+/// One bit from each byte of two comparisons. NEON has no instruction for it: pairwise adds do.
+#[inline(always)]
+fn gather([low, high]: [uint8x16_t; 2]) -> u64 {
+    // SAFETY: the target has NEON.
+    unsafe {
+        let sums = vpaddq_u8(vandq_u8(low, bit_of_byte()), vandq_u8(high, bit_of_byte()));
+        let sums = vpaddq_u8(sums, sums);
+        u64::from(vgetq_lane_u32::<0>(vreinterpretq_u32_u8(vpaddq_u8(sums, sums))))
+    }
+}
+
+#[inline(always)]
+fn load(window: &[u8]) -> [uint8x16_t; 2] {
+    bytemuck::pod_read_unaligned(&window[..32])
+}
+
+/// Byte `i` counts the bits of `closes` up to and including `i`, less those of `opens`.
+#[inline(always)]
+fn running_deficit(opens: u16, closes: u16) -> uint8x16_t {
+    // SAFETY: the target has NEON.
+    unsafe {
+        let spread = |bits: u16| {
+            let [low, high] = bits.to_le_bytes();
+            vtstq_u8(vcombine_u8(vdup_n_u8(low), vdup_n_u8(high)), bit_of_byte())
+        };
+        let zero = vdupq_n_u8(0);
+        let sum = vsubq_u8(spread(opens), spread(closes));
+        let sum = vaddq_u8(sum, vextq_u8::<15>(zero, sum));
+        let sum = vaddq_u8(sum, vextq_u8::<14>(zero, sum));
+        let sum = vaddq_u8(sum, vextq_u8::<12>(zero, sum));
+        vaddq_u8(sum, vextq_u8::<8>(zero, sum))
+    }
+}
+
+impl Cpu for Neon {
+    const WINDOW: usize = 32;
+    const VECTOR: bool = true;
+
+    #[inline(never)]
+    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    #[inline(always)]
+    fn select_bit(self, word: u64, rank: u32) -> u64 {
+        Portable.select_bit(word, rank)
+    }
+
+    #[inline(always)]
+    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+        // SAFETY: the target has NEON.
+        gather(load(window).map(|half| unsafe { vceqq_u8(half, vdupq_n_u8(value)) }))
+    }
+
+    #[inline(always)]
+    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+        // SAFETY: the target has NEON.
+        gather(load(window).map(|half| unsafe { vcltq_u8(half, vdupq_n_u8(value)) }))
+    }
+
+    #[inline(always)]
+    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+        // The shift makes the sums exclusive.
+        let (opens, closes) = (opens << 1, closes << 1);
+        let low = running_deficit(opens as u16, closes as u16);
+        let high = running_deficit((opens >> 16) as u16, (closes >> 16) as u16);
+        // SAFETY: the target has NEON.
+        unsafe {
+            let high = vaddq_u8(high, vdupq_laneq_u8::<15>(low));
+            gather([low, high].map(|half| vceqq_u8(half, vdupq_n_u8(open as u8))))
+        }
+    }
+
+    // With only two words to a register, vectors would save little on these.
+    #[inline(always)]
+    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        Portable.insert_bits(window, from, to, width, value);
+    }
+
+    #[inline(always)]
+    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        Portable.remove_bits(window, from, to, width, above);
+    }
+}

@@ -1,0 +1,160 @@
+//! The two AVX2 back ends. They differ in select, since PDEP is microcoded on older AMD CPUs.
+//!
+//! Those CPUs run the rest of BMI2 (shifts, masks and multiplies) at full speed, so both use it.
+
+use super::popcnt::select_bit_by_halving;
+use crate::Cpu;
+use core::arch::x86_64::*;
+
+cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
+
+/// Proof that the CPU has AVX2, BMI1, BMI2 and POPCNT.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx2<const PDEP: bool>(());
+
+impl<const PDEP: bool> Avx2<PDEP> {
+    pub(crate) fn detect() -> Option<Self> {
+        features::get().then_some(Self(()))
+    }
+
+    /// The number of the first bit of each 64-bit lane.
+    #[inline(always)]
+    fn lane_starts(self) -> __m256i {
+        bytemuck::cast([0u64, 64, 128, 192])
+    }
+
+    /// All bits from number `first` up. A shift by 64 or more clears its lane.
+    #[inline(always)]
+    fn bits_from(self, first: u32) -> __m256i {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let below = _mm256_subs_epu16(_mm256_set1_epi64x(first.into()), self.lane_starts());
+            _mm256_sllv_epi64(_mm256_set1_epi8(-1), below)
+        }
+    }
+}
+
+#[inline(always)]
+fn load(window: &[u8]) -> __m256i {
+    bytemuck::pod_read_unaligned(&window[..32])
+}
+
+#[inline(always)]
+fn store(window: &mut [u8], bits: __m256i) {
+    window[..32].copy_from_slice(bytemuck::bytes_of(&bits));
+}
+
+impl<const PDEP: bool> Cpu for Avx2<PDEP> {
+    const WINDOW: usize = 32;
+    const VECTOR: bool = true;
+
+    #[inline(always)]
+    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn entry<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: `self` exists only where detection found these features.
+        unsafe { entry(body) }
+    }
+
+    #[inline(always)]
+    fn select_bit(self, word: u64, rank: u32) -> u64 {
+        if PDEP {
+            // SAFETY: `self` proves BMI2.
+            unsafe { _pdep_u64(1u64.wrapping_shl(rank), word) }
+        } else {
+            select_bit_by_halving(word, rank)
+        }
+    }
+
+    #[inline(always)]
+    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let equal = _mm256_cmpeq_epi8(load(window), _mm256_set1_epi8(value as i8));
+            u64::from(_mm256_movemask_epi8(equal) as u32)
+        }
+    }
+
+    #[inline(always)]
+    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+        let bytes = load(window);
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let larger = _mm256_max_epu8(bytes, _mm256_set1_epi8(value as i8));
+            u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(larger, bytes)) as u32)
+        }
+    }
+
+    #[inline(always)]
+    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+        const EACH: i64 = 0x0101_0101_0101_0101;
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            // One byte for each bit, -1 if it is set. The shift makes the sums exclusive.
+            let both = u64::from((opens as u32) << 1) | closes << 33;
+            let both = _mm256_set1_epi64x(both as i64);
+            let bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
+            let opens = _mm256_shuffle_epi8(both, _mm256_setr_epi64x(0, EACH, 2 * EACH, 3 * EACH));
+            let closes = _mm256_setr_epi64x(4 * EACH, 5 * EACH, 6 * EACH, 7 * EACH);
+            let closes = _mm256_shuffle_epi8(both, closes);
+            let opens = _mm256_cmpeq_epi8(_mm256_and_si256(opens, bit), bit);
+            let closes = _mm256_cmpeq_epi8(_mm256_and_si256(closes, bit), bit);
+
+            // A prefix sum in each 128-bit half, then the low half's total onto the high half.
+            let sum = _mm256_sub_epi8(opens, closes);
+            let sum = _mm256_add_epi8(sum, _mm256_slli_si256::<1>(sum));
+            let sum = _mm256_add_epi8(sum, _mm256_slli_si256::<2>(sum));
+            let sum = _mm256_add_epi8(sum, _mm256_slli_si256::<4>(sum));
+            let sum = _mm256_add_epi8(sum, _mm256_slli_si256::<8>(sum));
+            let totals = _mm256_shuffle_epi8(sum, _mm256_set1_epi8(15));
+            let sum = _mm256_add_epi8(sum, _mm256_permute2x128_si256::<0x08>(totals, totals));
+            let balanced = _mm256_cmpeq_epi8(sum, _mm256_set1_epi8(open as i8));
+            u64::from(_mm256_movemask_epi8(balanced) as u32)
+        }
+    }
+
+    #[inline(always)]
+    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        let old = load(window);
+        // SAFETY: `self` proves AVX2.
+        let new = unsafe {
+            let moving = _mm256_and_si256(old, self.bits_from(from));
+            let below = _mm256_permute4x64_epi64::<0b10_01_00_00>(moving);
+            let below = _mm256_blend_epi32::<0b11>(below, _mm256_setzero_si256());
+            let moved = _mm256_or_si256(
+                _mm256_sll_epi64(moving, _mm_cvtsi32_si128(width as i32)),
+                _mm256_srl_epi64(below, _mm_cvtsi32_si128(64 - width as i32)),
+            );
+            // A negative count is huge as an unsigned one, and clears its lane.
+            let (from, value) = (_mm256_set1_epi64x(from.into()), _mm256_set1_epi64x(value as i64));
+            let placed = _mm256_or_si256(
+                _mm256_sllv_epi64(value, _mm256_sub_epi64(from, self.lane_starts())),
+                _mm256_srlv_epi64(value, _mm256_sub_epi64(self.lane_starts(), from)),
+            );
+            let change = _mm256_xor_si256(moving, _mm256_or_si256(moved, placed));
+            _mm256_xor_si256(old, _mm256_andnot_si256(self.bits_from(to), change))
+        };
+        store(window, new);
+    }
+
+    #[inline(always)]
+    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        let old = load(window);
+        // SAFETY: `self` proves AVX2.
+        let new = unsafe {
+            let inside = _mm256_andnot_si256(self.bits_from(to), old);
+            let next = _mm256_permute4x64_epi64::<0b11_11_10_01>(inside);
+            let next = _mm256_blend_epi32::<0b1100_0000>(next, _mm256_set1_epi64x(above as i64));
+            let moved = _mm256_or_si256(
+                _mm256_srl_epi64(inside, _mm_cvtsi32_si128(width as i32)),
+                _mm256_sll_epi64(next, _mm_cvtsi32_si128(64 - width as i32)),
+            );
+            let change = _mm256_xor_si256(inside, moved);
+            _mm256_xor_si256(old, _mm256_and_si256(self.bits_from(from), change))
+        };
+        store(window, new);
+    }
+}

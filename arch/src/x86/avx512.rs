@@ -1,0 +1,150 @@
+//! Ice Lake, Zen 4 and later: a window of 64 bytes, with mask registers and two-lane shifts.
+
+use crate::Cpu;
+use core::arch::x86_64::*;
+
+// FMA is listed because the compiler takes AVX-512 to imply it.
+cpufeatures::new!(
+    features,
+    "avx512f",
+    "avx512bw",
+    "avx512vbmi",
+    "avx512vbmi2",
+    "avx512vpopcntdq",
+    "avx2",
+    "fma",
+    "bmi1",
+    "bmi2",
+    "popcnt"
+);
+
+/// Proof that the CPU has AVX-512 F, BW, VBMI, VBMI2 and VPOPCNTDQ, with BMI1, BMI2 and POPCNT.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx512(());
+
+impl Avx512 {
+    pub(crate) fn detect() -> Option<Self> {
+        features::get().then_some(Self(()))
+    }
+
+    /// The number of the first bit of each 64-bit lane.
+    #[inline(always)]
+    fn lane_starts(self) -> __m512i {
+        bytemuck::cast([0u64, 64, 128, 192, 256, 320, 384, 448])
+    }
+
+    /// All bits from number `first` up. A shift by 64 or more clears its lane.
+    #[inline(always)]
+    fn bits_from(self, first: u32) -> __m512i {
+        // SAFETY: `self` proves AVX-512 F and BW.
+        unsafe {
+            let below = _mm512_subs_epu16(_mm512_set1_epi64(first.into()), self.lane_starts());
+            _mm512_sllv_epi64(_mm512_set1_epi8(-1), below)
+        }
+    }
+
+    /// Byte `i` counts the set bits below bit `i`.
+    #[inline(always)]
+    fn running_count(self, bits: u64) -> __m512i {
+        // SAFETY: `self` proves AVX-512 F, BW and VPOPCNTDQ.
+        unsafe {
+            // Each lane starts from the count of the bytes before its own...
+            let earlier: [u64; 8] = core::array::from_fn(|lane| (1 << (8 * lane)) - 1);
+            let earlier = _mm512_and_si512(_mm512_set1_epi64(bits as i64), bytemuck::cast(earlier));
+            // ...and adds its own bits, each one byte up, in a prefix sum.
+            let own = _mm512_maskz_set1_epi8(bits << 1 & 0xfefe_fefe_fefe_fefe, 1);
+            let sum = _mm512_or_si512(_mm512_popcnt_epi64(earlier), own);
+            let sum = _mm512_add_epi8(sum, _mm512_slli_epi64::<8>(sum));
+            let sum = _mm512_add_epi8(sum, _mm512_slli_epi64::<16>(sum));
+            _mm512_add_epi8(sum, _mm512_slli_epi64::<32>(sum))
+        }
+    }
+}
+
+#[inline(always)]
+fn load(window: &[u8]) -> __m512i {
+    bytemuck::pod_read_unaligned(&window[..64])
+}
+
+#[inline(always)]
+fn store(window: &mut [u8], bits: __m512i) {
+    window[..64].copy_from_slice(bytemuck::bytes_of(&bits));
+}
+
+impl Cpu for Avx512 {
+    const WINDOW: usize = 64;
+    const VECTOR: bool = true;
+
+    #[inline(always)]
+    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
+        #[target_feature(enable = "bmi1,bmi2,popcnt")]
+        fn entry<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: `self` exists only where detection found these features.
+        unsafe { entry(body) }
+    }
+
+    #[inline(always)]
+    fn select_bit(self, word: u64, rank: u32) -> u64 {
+        // SAFETY: `self` proves BMI2.
+        unsafe { _pdep_u64(1u64.wrapping_shl(rank), word) }
+    }
+
+    #[inline(always)]
+    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+        // SAFETY: `self` proves AVX-512 BW.
+        unsafe { _mm512_cmpeq_epi8_mask(load(window), _mm512_set1_epi8(value as i8)) }
+    }
+
+    #[inline(always)]
+    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+        // SAFETY: `self` proves AVX-512 BW.
+        unsafe { _mm512_cmplt_epu8_mask(load(window), _mm512_set1_epi8(value as i8)) }
+    }
+
+    #[inline(always)]
+    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+        // SAFETY: `self` proves AVX-512 BW.
+        unsafe {
+            let opened = _mm512_add_epi8(self.running_count(opens), _mm512_set1_epi8(open as i8));
+            _mm512_cmpeq_epi8_mask(opened, self.running_count(closes))
+        }
+    }
+
+    #[inline(always)]
+    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        let old = load(window);
+        // SAFETY: `self` proves AVX-512 F and VBMI2.
+        let new = unsafe {
+            let moving = _mm512_and_si512(old, self.bits_from(from));
+            let below = _mm512_alignr_epi64::<7>(moving, _mm512_setzero_si512());
+            let moved = _mm512_shldv_epi64(moving, below, _mm512_set1_epi64(width.into()));
+            // A negative count is huge as an unsigned one, and clears its lane.
+            let (from, value) = (_mm512_set1_epi64(from.into()), _mm512_set1_epi64(value as i64));
+            let placed = _mm512_or_si512(
+                _mm512_sllv_epi64(value, _mm512_sub_epi64(from, self.lane_starts())),
+                _mm512_srlv_epi64(value, _mm512_sub_epi64(self.lane_starts(), from)),
+            );
+            let change = _mm512_xor_si512(moving, _mm512_or_si512(moved, placed));
+            _mm512_xor_si512(old, _mm512_andnot_si512(self.bits_from(to), change))
+        };
+        store(window, new);
+    }
+
+    #[inline(always)]
+    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        let old = load(window);
+        // SAFETY: `self` proves AVX-512 F and VBMI2.
+        let new = unsafe {
+            let inside = _mm512_andnot_si512(self.bits_from(to), old);
+            let next = _mm512_alignr_epi64::<1>(_mm512_set1_epi64(above as i64), inside);
+            let moved = _mm512_shrdv_epi64(inside, next, _mm512_set1_epi64(width.into()));
+            let change = _mm512_xor_si512(inside, moved);
+            _mm512_xor_si512(old, _mm512_and_si512(self.bits_from(from), change))
+        };
+        store(window, new);
+    }
+}

@@ -1,0 +1,47 @@
+//! What batches, merges and sorts work on: a hash, alone or with a count.
+
+/// A hash, and how many times it occurs.
+pub trait Item: Copy + Default {
+    /// The hash, by which items are ordered.
+    fn hash(self) -> u64;
+
+    /// The count: 1 for a hash alone.
+    fn count(self) -> u64;
+
+    /// The same count, with another hash.
+    fn with_hash(self, hash: u64) -> Self;
+}
+
+impl Item for u64 {
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        self
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        1
+    }
+
+    #[inline(always)]
+    fn with_hash(self, hash: u64) -> Self {
+        hash
+    }
+}
+
+impl Item for (u64, u64) {
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        self.0
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        self.1
+    }
+
+    #[inline(always)]
+    fn with_hash(self, hash: u64) -> Self {
+        (hash, self.1)
+    }
+}

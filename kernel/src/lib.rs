@@ -1,0 +1,87 @@
+//! The slot table under every rsqf filter. It sees hashes, never keys.
+//!
+//! **Internal to [rsqf](https://docs.rs/rsqf).** Any release may change anything here.
+//!
+//! The modules, in reading order:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `geometry` | From a hash to a quotient and a remainder, and back |
+//! | `block` | The metadata of 64 slots |
+//! | `lanes`, `remainders` | Comparing and moving bit-packed remainders |
+//! | `table` | The two planes, and the tail |
+//! | `run` | Finding a quotient's run by rank and select |
+//! | `shift` | Adding a slot to a run, and taking one out |
+//! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
+//! | `prefetch` | Overlapping the cache misses of a batch |
+//! | `cursor`, `writer` | Reading and writing a table in order |
+//! | `item`, `merge`, `sort` | Putting hashes in that order |
+//! | `validate` | Checking every invariant |
+//!
+//! A borrowed table may hold any bytes at all, so every read is bounded and cannot panic. Only
+//! owned tables change, and those are always valid.
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod block;
+mod cursor;
+mod geometry;
+mod item;
+mod lanes;
+mod merge;
+mod multiset;
+mod prefetch;
+mod remainders;
+mod run;
+mod shift;
+mod sort;
+mod table;
+mod validate;
+mod writer;
+
+pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
+pub use cursor::{CHUNK, Chunked, Cursor, HashSource, Items, Slot, Source};
+pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
+pub use item::Item;
+pub use lanes::{AnyWidth, ByteWidth, Lanes, Width};
+pub use merge::Merged;
+pub use multiset::{CROWD, Inserted, MAX_COPIES};
+pub use rsqf_arch as arch;
+pub use rsqf_arch::OutOfMemory;
+pub use run::{Run, Window};
+pub use sort::{sort_hashes, try_reserve};
+pub use table::Table;
+pub use validate::Fault;
+pub use writer::Writer;
+
+/// Evaluates the body with `cpu` bound to a table's back end and `width` to its [`Width`].
+///
+/// See [`arch::dispatch!`] for what the body may call.
+#[macro_export]
+macro_rules! tuned {
+    ($table:expr, |$cpu:ident, $width:ident| $body:expr) => {
+        if $table.geometry().remainder_bits() == 8 {
+            let $width = $crate::ByteWidth;
+            $crate::arch::dispatch!($table.token(), |$cpu| $body)
+        } else {
+            let $width = $crate::AnyWidth;
+            $crate::arch::dispatch!($table.token(), |$cpu| $body)
+        }
+    };
+}
+
+/// Marks the branch that calls it as rarely taken.
+#[cold]
+#[inline(always)]
+pub fn rarely() {}
+
+/// Evaluates a rarely needed body out of line, with the instructions of `cpu` enabled.
+#[macro_export]
+macro_rules! enter_rarely {
+    ($cpu:expr, $body:expr) => {{
+        $crate::rarely();
+        $crate::arch::enter!($cpu, $body)
+    }};
+}

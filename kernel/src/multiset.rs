@@ -1,0 +1,221 @@
+//! A multiset of fingerprints: each copy takes a slot, and remainders ascend within a run.
+//!
+//! Each operation has a fast path on the [`Window`], beside a general one that it must agree with.
+
+use crate::arch::Cpu;
+use crate::{Place, Run, Table, Width, Window, enter_rarely, tuned};
+
+/// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
+pub const MAX_COPIES: usize = 1024;
+
+/// So many different fingerprints between a home slot and its run are no accident: at 95% load the
+/// odds are about 1 in 10^10. It is below the count at which `open` saturates.
+pub const CROWD: usize = 240;
+
+/// What an insert did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inserted {
+    /// It added a copy.
+    Yes,
+    /// It added a copy behind a [`CROWD`], so a larger table would be much faster.
+    Crowded,
+    /// Nothing: there are [`MAX_COPIES`] already.
+    TooManyCopies,
+    /// Nothing: the tail could not be extended.
+    OutOfMemory,
+}
+
+impl Table<'_> {
+    /// Whether the fingerprint of `hash` is stored.
+    pub fn contains(&self, hash: u64) -> bool {
+        tuned!(self, |cpu, width| self.contains_on((cpu, width), hash))
+    }
+
+    /// [`Self::contains`] for each hash, into the slice of equal length.
+    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        tuned!(self, |cpu, width| {
+            let table = &self.as_borrowed();
+            table.prefetch_first(width, hashes);
+            for (i, (&hash, found)) in hashes.iter().zip(found).enumerate() {
+                table.prefetch_ahead(width, hashes, i);
+                *found = table.contains_on((cpu, width), hash);
+            }
+        })
+    }
+
+    /// Adds a copy of the fingerprint of `hash`.
+    pub fn insert(&mut self, hash: u64) -> Inserted {
+        tuned!(self, |cpu, width| self.insert_on((cpu, width), hash))
+    }
+
+    /// Inserts the hashes in order, up to the first that does not give [`Inserted::Yes`]. Returns
+    /// how many did, and what that one gave.
+    pub fn insert_each(&mut self, hashes: &[u64]) -> (usize, Inserted) {
+        tuned!(self, |cpu, width| {
+            self.prefetch_first(width, hashes);
+            for (i, &hash) in hashes.iter().enumerate() {
+                self.prefetch_ahead(width, hashes, i);
+                match self.insert_on((cpu, width), hash) {
+                    Inserted::Yes => {}
+                    other => return (i, other),
+                }
+            }
+            (hashes.len(), Inserted::Yes)
+        })
+    }
+
+    /// Removes one copy of the fingerprint of `hash`, if there is one.
+    pub fn remove(&mut self, hash: u64) -> bool {
+        tuned!(self, |cpu, width| self.remove_on((cpu, width), hash))
+    }
+
+    /// [`Self::remove`] for each hash. Returns how many were removed.
+    pub fn remove_each(&mut self, hashes: &[u64]) -> usize {
+        tuned!(self, |cpu, width| {
+            self.prefetch_first(width, hashes);
+            let mut removed = 0;
+            for (i, &hash) in hashes.iter().enumerate() {
+                self.prefetch_ahead(width, hashes, i);
+                removed += usize::from(self.remove_on((cpu, width), hash));
+            }
+            removed
+        })
+    }
+
+    #[inline(always)]
+    fn contains_on(&self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> bool {
+        match self.contains_in_window((cpu, width), self.geometry.place(width, hash)) {
+            Some(found) => found,
+            None => enter_rarely!(cpu, {
+                let place = self.geometry.place(width, hash);
+                self.find(width, self.run(cpu, place.quotient), place.remainder).is_some()
+            }),
+        }
+    }
+
+    /// Does not branch on the occupied bit, which is a coin toss.
+    #[inline(always)]
+    fn contains_in_window<C: Cpu, W: Width>(&self, on: (C, W), place: Place) -> Option<bool> {
+        let ((cpu, width), home) = (on, place.quotient);
+        let window = self.window(cpu, home)?;
+        if W::BYTE && C::VECTOR {
+            let bytes = self.remainders.bytes().get(home..home + C::WINDOW)?;
+            if !window.holds_run(C::WINDOW) {
+                return None;
+            }
+            let matches = cpu.equal_bytes(bytes, place.remainder as u8) & window.run_bits();
+            return Some((matches != 0) & window.occupied());
+        }
+        self.prefetch_remainders(width, home);
+        let lanes = self.lanes(width);
+        let (distance, len) = window.run_span();
+        if window.first == 0 || len > lanes.count {
+            return None;
+        }
+        let word = self.whole_word(width, home + distance)?;
+        let matches = lanes.first_equal(word, lanes.splat(place.remainder)) & lanes.first(len);
+        Some((matches != 0) & window.occupied())
+    }
+
+    /// The first slot of `run` whose remainder is at least `remainder`, or the run's end.
+    #[inline(always)]
+    pub fn lower_bound(&self, width: impl Width, mut run: Run, remainder: u64) -> usize {
+        let lanes = self.lanes(width);
+        while run.len > lanes.count as usize {
+            let half = run.len / 2;
+            let passed = self.remainder(width, run.start + half - 1) < remainder;
+            run = Run { start: run.start + half * usize::from(passed), len: run.len - half };
+        }
+        let lesser = lanes.lesser(self.word(width, run.start), lanes.splat(remainder));
+        run.start + (lesser & lanes.first(run.len as u32)).count_ones() as usize
+    }
+
+    /// The first slot of `run` that holds `remainder`.
+    #[inline(always)]
+    fn find(&self, width: impl Width, run: Run, remainder: u64) -> Option<usize> {
+        let slot = self.lower_bound(width, run, remainder);
+        ((slot < run.end()) & (self.remainder(width, slot) == remainder)).then_some(slot)
+    }
+
+    #[inline(always)]
+    fn insert_on(&mut self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> Inserted {
+        let place = self.geometry.place(width, hash);
+        if let Some(window) = self.window(cpu, place.quotient)
+            && let Some(reach) = window.through_empty(cpu)
+        {
+            let distance = self.distance_in_window((cpu, width), &window, place.remainder);
+            self.add_slot_in_window((cpu, width), &window, reach, distance, place.remainder);
+            return Inserted::Yes;
+        }
+        enter_rarely!(cpu, self.insert_anywhere((cpu, width), self.geometry.place(width, hash)))
+    }
+
+    /// How far from home `remainder` belongs, given that an empty slot is in reach.
+    #[inline(always)]
+    fn distance_in_window<C: Cpu, W: Width>(
+        &self,
+        on: (C, W),
+        window: &Window,
+        remainder: u64,
+    ) -> u32 {
+        let ((cpu, width), home) = (on, window.home);
+        let (distance, len) = window.run_span();
+        let occupied = u64::from(window.occupied());
+        if W::BYTE && C::VECTOR {
+            let bytes = &self.remainders.bytes()[home..home + C::WINDOW];
+            let run = window.run_bits() & occupied.wrapping_neg();
+            return distance as u32 + (cpu.lesser_bytes(bytes, remainder as u8) & run).count_ones();
+        }
+        self.prefetch_remainders(width, home);
+        let run = Run { start: home + distance, len: (u64::from(len) * occupied) as usize };
+        (self.lower_bound(width, run, remainder) - home) as u32
+    }
+
+    #[inline(always)]
+    fn insert_anywhere(&mut self, (cpu, width): (impl Cpu, impl Width), place: Place) -> Inserted {
+        let Place { quotient: home, remainder } = place;
+        let run = self.run(cpu, home);
+        let slot = self.lower_bound(width, run, remainder);
+        let last_allowed = slot + MAX_COPIES - 1;
+        if last_allowed < run.end() && self.remainder(width, last_allowed) == remainder {
+            return Inserted::TooManyCopies;
+        }
+        if self.reserve_tail().is_err() {
+            return Inserted::OutOfMemory;
+        }
+        self.add_slot((cpu, width), home, run, slot, remainder);
+        if slot - home > CROWD && self.is_crowd(home, slot) {
+            Inserted::Crowded
+        } else {
+            Inserted::Yes
+        }
+    }
+
+    /// Whether the slots hold a crowd, and not just many copies, which no growth would spread.
+    #[cold]
+    fn is_crowd(&self, from: usize, to: usize) -> bool {
+        let value = |slot| self.remainder(crate::AnyWidth, slot);
+        let (mut slot, mut different) = (from, 0);
+        while slot < to && different <= CROWD {
+            // Leaps over copies, so that this costs no more than the insert did.
+            let step = if value(slot) == value(slot + 32) && value(slot) == value(slot + 1) {
+                32
+            } else {
+                1
+            };
+            different += usize::from(value(slot) != value(slot + step));
+            slot += step;
+        }
+        different > CROWD
+    }
+
+    #[inline(always)]
+    fn remove_on(&mut self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> bool {
+        let Place { quotient: home, remainder } = self.geometry.place(width, hash);
+        self.prefetch_remainders(width, home);
+        let run = self.run(cpu, home);
+        let Some(slot) = self.find(width, run, remainder) else { return false };
+        self.take_slot((cpu, width), home, run, slot);
+        true
+    }
+}

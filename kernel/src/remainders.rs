@@ -1,0 +1,158 @@
+//! The plane of remainders: bit-packed with no gaps, little-endian, zero where a slot is empty.
+
+use crate::arch::{Cpu, MAX_WINDOW, low_bits};
+use crate::{BLOCK_SLOTS, Table, Width, rarely};
+
+/// Zero bytes after an owned plane, so that a window and the word after it fit at any slot.
+pub(crate) const PADDING: usize = MAX_WINDOW + 8;
+
+/// The word at byte `at`, with zeros past the end: a borrowed plane has no padding.
+#[inline(always)]
+fn load(bytes: &[u8], at: usize) -> u64 {
+    match bytes.get(at..at + 8).and_then(|word| word.first_chunk()) {
+        Some(word) => u64::from_le_bytes(*word),
+        None => load_near_end(bytes, at),
+    }
+}
+
+#[cold]
+fn load_near_end(bytes: &[u8], at: usize) -> u64 {
+    bytes.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+impl Table<'_> {
+    /// The byte in which `slot` starts, and the bit in that byte.
+    #[inline(always)]
+    pub(crate) fn offset<W: Width>(&self, _: W, slot: usize) -> (usize, u32) {
+        if W::BYTE {
+            return (slot, 0);
+        }
+        let bit = slot as u64 * u64::from(self.lanes.bits);
+        ((bit / 8) as usize, (bit % 8) as u32)
+    }
+
+    /// The remainders from `slot` on, one to a lane.
+    #[inline(always)]
+    pub fn word(&self, width: impl Width, slot: usize) -> u64 {
+        let (byte, bit) = self.offset(width, slot);
+        load(self.remainders.bytes(), byte) >> bit
+    }
+
+    /// [`Self::word`] for fast paths, which leave the end of a borrowed plane to general ones.
+    #[inline(always)]
+    pub fn whole_word(&self, width: impl Width, slot: usize) -> Option<u64> {
+        let (byte, bit) = self.offset(width, slot);
+        Some(
+            u64::from_le_bytes(*self.remainders.bytes().get(byte..byte + 8)?.first_chunk()?) >> bit,
+        )
+    }
+
+    /// The remainder in `slot`.
+    #[inline(always)]
+    pub fn remainder<W: Width>(&self, width: W, slot: usize) -> u64 {
+        if W::BYTE {
+            return self.remainders.bytes().get(slot).map_or(0, |&byte| byte.into());
+        }
+        self.word(width, slot) & self.lanes.mask
+    }
+
+    /// Flips the given bits of [`Self::word`].
+    #[inline(always)]
+    pub fn flip(&mut self, width: impl Width, slot: usize, bits: u64) {
+        let (byte, bit) = self.offset(width, slot);
+        let word = &mut self.remainders.bytes_mut()[byte..byte + 8];
+        word.copy_from_slice(&(load(word, 0) ^ bits << bit).to_le_bytes());
+    }
+
+    /// Moves the remainders in `slot..empty` up by one slot, and puts `value` in `slot`.
+    #[inline(always)]
+    pub(crate) fn move_up<C: Cpu>(
+        &mut self,
+        (cpu, width): (C, impl Width),
+        slot: usize,
+        empty: usize,
+        mut value: u64,
+    ) {
+        let (bits, step) = (self.lanes(width).bits, 8 * C::WINDOW as u64);
+        let (mut byte, mut from) = self.offset(width, slot);
+        let mut to = u64::from(from) + (empty + 1 - slot) as u64 * u64::from(bits);
+        let bytes = self.remainders.bytes_mut();
+        loop {
+            let window = &mut bytes[byte..byte + C::WINDOW];
+            let pushed_out = load(window, C::WINDOW - 8) >> (64 - bits);
+            cpu.insert_bits(window, from, to.min(step) as u32, bits, value);
+            if to <= step {
+                return;
+            }
+            (byte, from, to, value) = (byte + C::WINDOW, 0, to - step, pushed_out);
+        }
+    }
+
+    /// Moves the remainders in `slot + 1..stop` down by one slot, and clears the slot before `stop`.
+    #[inline(always)]
+    pub(crate) fn move_down<C: Cpu>(
+        &mut self,
+        (cpu, width): (C, impl Width),
+        slot: usize,
+        stop: usize,
+    ) {
+        let (bits, step) = (self.lanes(width).bits, 8 * C::WINDOW as u64);
+        let (mut byte, mut from) = self.offset(width, slot);
+        let mut to = u64::from(from) + (stop - slot) as u64 * u64::from(bits);
+        let bytes = self.remainders.bytes_mut();
+        loop {
+            let window = &mut bytes[byte..byte + C::WINDOW + 8];
+            let beyond = to.saturating_sub(step);
+            let above = load(window, C::WINDOW) & low_bits(beyond.min(64) as u32);
+            cpu.remove_bits(window, from, to.min(step) as u32, bits, above);
+            if beyond == 0 {
+                return;
+            }
+            (byte, from, to) = (byte + C::WINDOW, 0, beyond);
+        }
+    }
+
+    /// The remainders of one block.
+    #[inline(always)]
+    pub(crate) fn unpack<W: Width>(&self, width: W, block: usize, values: &mut [u64; BLOCK_SLOTS]) {
+        let lanes = self.lanes(width);
+        let first = block * BLOCK_SLOTS;
+        if lanes.count >= 4 {
+            for (i, group) in values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+                let word = self.word(width, first + 4 * i);
+                *group = [0, 1, 2, 3].map(|lane| word >> (lane * lanes.bits) & lanes.mask);
+            }
+        } else {
+            rarely();
+            for (i, value) in values.iter_mut().enumerate() {
+                *value = self.remainder(width, first + i);
+            }
+        }
+    }
+
+    /// Stores the remainders of one block. It may clear the start of the next, so go in order.
+    #[inline(always)]
+    pub(crate) fn pack(&mut self, width: impl Width, block: usize, values: &[u64; BLOCK_SLOTS]) {
+        let bits = self.lanes(width).bits;
+        let start = self.offset(width, block * BLOCK_SLOTS).0;
+        let bytes = &mut self.remainders.bytes_mut()[start..start + 8 * bits as usize + 16];
+        if bits <= 16 {
+            // Eight remainders are a whole number of bytes, and four fit a word.
+            let join = |four: &[u64]| four.iter().rfold(0, |word, value| word << bits | value);
+            for (i, eight) in values.as_chunks::<8>().0.iter().enumerate() {
+                let (low, high) = (u128::from(join(&eight[..4])), u128::from(join(&eight[4..])));
+                let joined = low | high << (4 * bits);
+                bytes[i * bits as usize..][..16].copy_from_slice(&joined.to_le_bytes());
+            }
+        } else {
+            let (mut pending, mut filled, mut at) = (0, 0, 0);
+            for value in values {
+                pending |= value << filled;
+                bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
+                let done = (filled + bits) / 8;
+                pending = pending >> 1 >> (8 * done - 1);
+                (filled, at) = ((filled + bits) % 8, at + done as usize);
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Sorting hashes in linear time, by their being well mixed. Others take `n log n`.
+
+use crate::{Item, OutOfMemory};
+use alloc::vec::Vec;
+
+/// Below this, a comparison sort is faster.
+const SMALL: usize = 256;
+/// The most items to finish in one go: they and their copy should fit the L2 or L3 cache.
+const CACHED: usize = 1 << 17;
+/// The widest digit. More buckets than this would thrash the L1 cache and the TLB.
+const DIGIT_BITS: u32 = 10;
+
+/// [`Vec::try_reserve`], with the size in its error.
+pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    let wanted = (items.len() as u64).saturating_add(more as u64);
+    let bytes = wanted.saturating_mul(size_of::<T>() as u64);
+    items.try_reserve(more).map_err(|_| OutOfMemory { bytes })
+}
+
+/// Sorts by hash, with as much memory again if that is to be had.
+pub fn sort_hashes<T: Item>(items: &mut [T]) {
+    if items.is_sorted_by_key(|item| item.hash()) {
+        return;
+    }
+    let mut scratch = Vec::new();
+    if items.len() < SMALL || try_reserve(&mut scratch, items.len()).is_err() {
+        return items.sort_unstable_by_key(|item| item.hash());
+    }
+    scratch.resize(items.len(), T::default());
+    sort_below(items, &mut scratch, 0, false);
+}
+
+/// Sorts `items`, whose top `equal_bits` are equal, in place or into `other`.
+fn sort_below<T: Item>(items: &mut [T], other: &mut [T], equal_bits: u32, into_other: bool) {
+    if items.len() > CACHED && equal_bits + DIGIT_BITS <= 64 {
+        let mut start = 0;
+        for end in scatter(items, other, equal_bits, DIGIT_BITS) {
+            let (bucket, home) = (&mut other[start..end], &mut items[start..end]);
+            sort_below(bucket, home, equal_bits + DIGIT_BITS, !into_other);
+            start = end;
+        }
+        return;
+    }
+    // Two digits give many more buckets than items, so few are left out of order.
+    let digit = (items.len().max(1).ilog2() / 2 + 3).min(DIGIT_BITS);
+    let spread = items.len() >= SMALL && equal_bits + 2 * digit <= 64;
+    if spread {
+        scatter(items, other, equal_bits + digit, digit);
+        scatter(other, items, equal_bits, digit);
+    }
+    if !(spread && finish_by_insertion(items)) {
+        items.sort_unstable_by_key(|item| item.hash());
+    }
+    if into_other {
+        other.copy_from_slice(items);
+    }
+}
+
+/// A stable counting sort on the `bits` after the top `skip`. Returns where each bucket ends.
+fn scatter<T: Item>(from: &[T], to: &mut [T], skip: u32, bits: u32) -> [usize; 1 << DIGIT_BITS] {
+    let digit = |item: &T| (item.hash() << skip >> (64 - bits)) as usize % (1 << DIGIT_BITS);
+    let mut next = [0; 1 << DIGIT_BITS];
+    from.iter().for_each(|item| next[digit(item)] += 1);
+    next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+    for item in from {
+        let slot = &mut next[digit(item)];
+        to[*slot] = *item;
+        *slot += 1;
+    }
+    next
+}
+
+/// An insertion sort that gives up once it has moved more items than there are.
+fn finish_by_insertion<T: Item>(items: &mut [T]) -> bool {
+    let mut moves = 0;
+    for next in 1..items.len() {
+        let mut at = next;
+        while at > 0 && items[at - 1].hash() > items[at].hash() {
+            items.swap(at - 1, at);
+            at -= 1;
+        }
+        moves += next - at;
+        if moves > items.len() {
+            return false;
+        }
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorts_mixed_and_skewed_hashes_of_every_size() {
+        for len in [0, 1, SMALL - 1, SMALL, 5000, CACHED + 1] {
+            for mask in [u64::MAX, 0xff, 0xff << 56, 0xffff_ffff, 1 << 63 | 1] {
+                let mix = |i: u64| (i * i).wrapping_mul(0x9e37_79b9_7f4a_7c15) & mask;
+                let mut hashes: Vec<u64> = (0..len as u64).map(mix).collect();
+                let mut expected = hashes.clone();
+                expected.sort_unstable();
+                sort_hashes(&mut hashes);
+                assert!(hashes == expected, "{len} hashes under {mask:#x}");
+            }
+        }
+    }
+}

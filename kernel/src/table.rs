@@ -1,0 +1,204 @@
+//! The table: a plane of metadata blocks and a plane of remainders.
+//!
+//! Both addresses follow from the hash alone, so the two cache misses of a lookup overlap. Nothing
+//! wraps round: runs spill past the last home slot into a tail of extra blocks.
+
+use crate::arch::{Plane, Token};
+use crate::block::SATURATED;
+use crate::remainders::PADDING;
+use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, Lanes, OutOfMemory, Width};
+
+/// The empty blocks that [`Table::reserve_tail`] keeps at the end: enough for the longest counter.
+const SPARE_BLOCKS: usize = 2;
+/// The tail of a new table. A shift within one window reaches only the first of its blocks.
+const FIRST_TAIL: usize = SPARE_BLOCKS + 1;
+
+/// A slot table over owned (`Table<'static>`) or borrowed bytes.
+pub struct Table<'a> {
+    pub(crate) metadata: Plane<'a>,
+    pub(crate) remainders: Plane<'a>,
+    pub(crate) geometry: Geometry,
+    pub(crate) lanes: Lanes,
+    token: Token,
+}
+
+impl Table<'static> {
+    /// An empty table.
+    pub fn new(geometry: Geometry, token: Token) -> Result<Self, OutOfMemory> {
+        Self::copied(geometry, token, [&[], &[]], geometry.slots() / BLOCK_SLOTS)
+    }
+
+    /// The planes' contents, in a table with room for `blocks` and a spare tail.
+    fn copied(
+        geometry: Geometry,
+        token: Token,
+        [metadata, remainders]: [&[u8]; 2],
+        blocks: usize,
+    ) -> Result<Self, OutOfMemory> {
+        let [metadata_len, remainders_len] = Self::owned_lens(geometry, blocks);
+        let failed = |_| OutOfMemory { bytes: metadata_len + remainders_len };
+        // Larger first, so that a refusal comes before any page is touched.
+        let remainders = Plane::new(remainders, remainders_len).map_err(failed)?;
+        let metadata = Plane::new(metadata, metadata_len).map_err(failed)?;
+        Ok(Table::from_planes(geometry, token, [metadata, remainders]))
+    }
+
+    /// How long the planes of an owned table must be, to hold `blocks` and take inserts.
+    pub fn owned_lens(geometry: Geometry, blocks: usize) -> [u64; 2] {
+        // Extending the tail copies the table, so large ones start with more of it.
+        let blocks = (blocks + FIRST_TAIL + (blocks >> 10).min(16)) as u64;
+        let remainders = blocks * 8 * u64::from(geometry.remainder_bits());
+        [blocks * BLOCK_BYTES as u64, remainders + PADDING as u64]
+    }
+}
+
+impl<'a> Table<'a> {
+    /// A table over the metadata and the remainders, which may hold anything.
+    ///
+    /// It may be changed only if they are owned, have [`Table::owned_lens`], and pass validation.
+    pub fn from_planes(geometry: Geometry, token: Token, planes: [Plane<'a>; 2]) -> Self {
+        let [metadata, remainders] = planes;
+        Table {
+            metadata,
+            remainders,
+            geometry,
+            lanes: Lanes::new(geometry.remainder_bits()),
+            token,
+        }
+    }
+
+    /// A table that borrows this one's bytes.
+    pub fn as_borrowed(&self) -> Table<'_> {
+        let planes = [&self.metadata, &self.remainders].map(|plane| Plane::borrowed(plane.bytes()));
+        Table::from_planes(self.geometry, self.token, planes)
+    }
+
+    /// A copy that owns its bytes.
+    pub fn to_owned(&self) -> Result<Table<'static>, OutOfMemory> {
+        Table::copied(self.geometry, self.token, self.stored_planes(), self.stored_blocks())
+    }
+
+    /// A copy that owns its bytes if this table does, and else shares them.
+    pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        match (self.metadata.share(), self.remainders.share()) {
+            (Some(metadata), Some(remainders)) => Ok(Table { metadata, remainders, ..*self }),
+            _ => self.to_owned(),
+        }
+    }
+
+    /// The table's sizes.
+    #[inline(always)]
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// How remainders lie in a word: constants, if they are known to be bytes.
+    #[inline(always)]
+    pub fn lanes<W: Width>(&self, _: W) -> Lanes {
+        if W::BYTE { Lanes::BYTE } else { self.lanes }
+    }
+
+    /// The back end that calls on this table use.
+    #[inline(always)]
+    pub fn token(&self) -> Token {
+        self.token
+    }
+
+    /// Changes the back end. No answer and no byte depends on it.
+    pub fn set_token(&mut self, token: Token) {
+        self.token = token;
+    }
+
+    /// The bytes that this table allocated.
+    pub fn memory_bytes(&self) -> usize {
+        self.metadata.allocated() + self.remainders.allocated()
+    }
+
+    /// Empties the table.
+    pub fn clear(&mut self) {
+        self.metadata.bytes_mut().fill(0);
+        self.remainders.bytes_mut().fill(0);
+    }
+
+    /// The number of blocks, the tail included.
+    #[inline(always)]
+    pub fn blocks(&self) -> usize {
+        self.metadata.bytes().len() / BLOCK_BYTES
+    }
+
+    /// The number of blocks without the empty end of the tail.
+    pub fn stored_blocks(&self) -> usize {
+        let homes = (self.geometry.slots() / BLOCK_SLOTS).min(self.blocks());
+        let last = (homes..self.blocks()).rfind(|&i| self.block(i) != Some(Block::default()));
+        last.map_or(homes, |last| last + 1)
+    }
+
+    /// Whether a copy would take less memory, because the tail once grew and has emptied.
+    pub fn has_excess_tail(&self) -> bool {
+        self.memory_bytes() as u64
+            > Table::owned_lens(self.geometry, self.stored_blocks()).iter().sum()
+    }
+
+    /// Both planes up to [`Self::stored_blocks`]. At one geometry they follow from the contents.
+    pub fn stored_planes(&self) -> [&[u8]; 2] {
+        let blocks = self.stored_blocks();
+        let remainders = blocks * 8 * self.lanes.bits as usize;
+        [&self.metadata.bytes()[..blocks * BLOCK_BYTES], &self.remainders.bytes()[..remainders]]
+    }
+
+    /// Block number `index`, or `None` past the end.
+    #[inline(always)]
+    pub fn block(&self, index: usize) -> Option<Block> {
+        let start = index * BLOCK_BYTES;
+        self.metadata.bytes().get(start..start + BLOCK_BYTES).map(Block::read)
+    }
+
+    #[inline(always)]
+    pub(crate) fn block_bytes_mut(&mut self, index: usize) -> &mut [u8] {
+        let start = index * BLOCK_BYTES;
+        &mut self.metadata.bytes_mut()[start..start + BLOCK_BYTES]
+    }
+
+    /// The true number of open runs at the start of block `index`.
+    #[inline(always)]
+    pub fn open_runs(&self, index: usize) -> usize {
+        match self.block(index).unwrap_or_default().open {
+            SATURATED => self.count_open_runs(index),
+            open => open.into(),
+        }
+    }
+
+    /// Walks back to a block that is not saturated, and counts forward from there.
+    #[cold]
+    fn count_open_runs(&self, index: usize) -> usize {
+        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0.iter();
+        let mut opened = 0usize;
+        for block in blocks.take(index).rev().map(|bytes| Block::read(bytes)) {
+            opened = block.open_after(opened);
+            if block.open != SATURATED {
+                return opened.wrapping_add(block.open.into());
+            }
+        }
+        opened
+    }
+
+    /// Makes sure that 128 slots can be added anywhere without running off the end.
+    #[inline(always)]
+    pub fn reserve_tail(&mut self) -> Result<(), OutOfMemory> {
+        // No run has its home in the tail, so a tail block with no open run is empty.
+        let metadata = self.metadata.bytes();
+        if metadata[metadata.len() - (SPARE_BLOCKS - 1) * BLOCK_BYTES - 1] == 0 {
+            return Ok(());
+        }
+        self.extend_tail()
+    }
+
+    /// Doubles the tail, at least.
+    #[cold]
+    pub(crate) fn extend_tail(&mut self) -> Result<(), OutOfMemory> {
+        let blocks = 2 * self.blocks() - self.geometry.slots() / BLOCK_SLOTS;
+        let planes = [self.metadata.bytes(), self.remainders.bytes()];
+        *self = Table::copied(self.geometry, self.token, planes, blocks)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! Writing a fresh table in order. Nothing ever shifts, so it takes linear time however the
+//! fingerprints fall. Bulk builds, merges and resizes all end here.
+
+use crate::arch::{Cpu, Token, dispatch};
+use crate::block::saturate;
+use crate::{AnyWidth, BLOCK_SLOTS, Block, CHUNK, Geometry, OutOfMemory, Place, Source, Table};
+use crate::{Width, enter_rarely, tuned};
+
+/// Appends slots to an empty table. Quotients must not descend.
+pub struct Writer {
+    table: Table<'static>,
+    /// The remainders of the block being filled.
+    staged: [u64; BLOCK_SLOTS],
+    pen: Pen,
+}
+
+/// What changes with every slot, apart so that it stays in registers.
+#[derive(Clone, Copy)]
+struct Pen {
+    /// The slot after the last one written.
+    next: usize,
+    /// The last quotient written.
+    quotient: usize,
+    /// The run ends of the block being filled, which ends before `slots_end`.
+    runends: u64,
+    slots_end: usize,
+    /// The occupied bits of the block that ends before `homes_end`.
+    occupieds: u64,
+    homes_end: usize,
+}
+
+impl Writer {
+    /// Starts a table.
+    pub fn new(geometry: Geometry, token: Token) -> Result<Writer, OutOfMemory> {
+        let (slots_end, homes_end) = (BLOCK_SLOTS, BLOCK_SLOTS);
+        let pen =
+            Pen { next: 0, quotient: usize::MAX, runends: 0, slots_end, occupieds: 0, homes_end };
+        Ok(Writer { table: Table::new(geometry, token)?, staged: [0; BLOCK_SLOTS], pen })
+    }
+
+    /// Appends one copy of each hash's fingerprint.
+    pub fn push_hashes(&mut self, hashes: &[u64]) -> Result<(), OutOfMemory> {
+        tuned!(self.table, |cpu, width| {
+            let geometry = self.table.geometry;
+            self.push((cpu, width), hashes.iter().map(|&hash| geometry.place(width, hash)))
+        })
+    }
+
+    /// [`Self::push_hashes`] for hashes whose order is not certain. Stops early with the index of a
+    /// fingerprint that is below the one before it.
+    pub fn push_ascending(&mut self, hashes: &[u64]) -> Result<Option<usize>, OutOfMemory> {
+        let mask = self.table.geometry.fingerprint_mask();
+        let falls = move |(before, hash): (&u64, &u64)| before & mask > hash & mask;
+        for start in (0..hashes.len()).step_by(4 * CHUNK) {
+            let (first, end) = (start.saturating_sub(1), hashes.len().min(start + 4 * CHUNK));
+            let pairs = || hashes[first..end].iter().zip(&hashes[first + 1..end]);
+            // Without an early exit, the test runs on vectors.
+            if dispatch!(self.table.token(), |_cpu| pairs()
+                .fold(false, |any, pair| any | falls(pair)))
+            {
+                return Ok(pairs().position(falls).map(|i| first + i + 1));
+            }
+            self.push_hashes(&hashes[start..end])?;
+        }
+        Ok(None)
+    }
+
+    /// Appends all that `source` has.
+    pub fn push_source(&mut self, mut source: impl Source<Item = u64>) -> Result<(), OutOfMemory> {
+        let mut chunk = [0; CHUNK];
+        loop {
+            match source.fill(&mut chunk) {
+                0 => return Ok(()),
+                len => self.push_hashes(&chunk[..len])?,
+            }
+        }
+    }
+
+    /// Appends a slot to each place's run. Remainders are stored as they come, in any order.
+    pub fn push_places(&mut self, places: &[Place]) -> Result<(), OutOfMemory> {
+        tuned!(self.table, |cpu, width| self.push((cpu, width), places.iter().copied()))
+    }
+
+    #[inline(always)]
+    fn push(
+        &mut self,
+        (cpu, width): (impl Cpu, impl Width),
+        places: impl Iterator<Item = Place>,
+    ) -> Result<(), OutOfMemory> {
+        let mut pen = self.pen;
+        for Place { quotient, remainder } in places {
+            // Every slot is written as a run end, and unmarked if its run turns out to go on.
+            let goes_on = u64::from(quotient == pen.quotient);
+            pen.runends ^= goes_on << (pen.next.wrapping_sub(1) % BLOCK_SLOTS);
+            let slot = pen.next.max(quotient);
+            if slot >= pen.slots_end {
+                let (this, Pen { slots_end, runends, .. }) = (&mut *self, pen);
+                enter_rarely!(cpu, this.store_slots(width, slots_end, runends))?;
+                (pen.runends, pen.slots_end) = (0, (slot | (BLOCK_SLOTS - 1)) + 1);
+            }
+            if quotient >= pen.homes_end {
+                crate::rarely();
+                self.store_homes(pen.homes_end, pen.occupieds);
+                (pen.occupieds, pen.homes_end) = (0, (quotient | (BLOCK_SLOTS - 1)) + 1);
+            }
+            self.staged[slot % BLOCK_SLOTS] = remainder;
+            pen.runends |= 1 << (slot % BLOCK_SLOTS);
+            pen.occupieds |= 1 << (quotient % BLOCK_SLOTS);
+            (pen.next, pen.quotient) = (slot + 1, quotient);
+        }
+        self.pen = pen;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn store_slots(
+        &mut self,
+        width: impl Width,
+        end: usize,
+        runends: u64,
+    ) -> Result<(), OutOfMemory> {
+        let number = end / BLOCK_SLOTS - 1;
+        if number >= self.table.blocks() {
+            self.table.extend_tail()?;
+        }
+        self.table.block_bytes_mut(number)[..8].copy_from_slice(&runends.to_le_bytes());
+        self.table.pack(width, number, &self.staged);
+        self.staged = [0; BLOCK_SLOTS];
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn store_homes(&mut self, end: usize, occupieds: u64) {
+        let bytes = self.table.block_bytes_mut(end / BLOCK_SLOTS - 1);
+        bytes[8..16].copy_from_slice(&occupieds.to_le_bytes());
+    }
+
+    /// The finished table.
+    pub fn finish(mut self) -> Result<Table<'static>, OutOfMemory> {
+        self.store_slots(AnyWidth, self.pen.slots_end, self.pen.runends)?;
+        self.store_homes(self.pen.homes_end, self.pen.occupieds);
+        let table = &mut self.table;
+        dispatch!(table.token(), |_cpu| {
+            let mut open = 0;
+            for number in 0..table.blocks() {
+                let bytes = table.block_bytes_mut(number);
+                let block = Block { open: saturate(open), ..Block::read(bytes) };
+                block.write(bytes);
+                open = block.open_after(open);
+            }
+        });
+        Ok(self.table)
+    }
+}

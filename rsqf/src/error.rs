@@ -1,0 +1,255 @@
+//! What can go wrong.
+
+use crate::Backend;
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use rsqf_kernel::{Fault, OutOfMemory};
+
+/// Why a call failed. Except for [`Error::PartialBatch`], the filter's contents are unchanged.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument is out of range.
+    #[non_exhaustive]
+    InvalidParameter {
+        /// The parameter's name.
+        name: &'static str,
+        /// What was given.
+        value: String,
+        /// What it must be.
+        expected: String,
+    },
+    /// The filter has no room for more keys.
+    #[non_exhaustive]
+    Full {
+        /// The most keys that it may hold.
+        capacity: usize,
+    },
+    /// One key was inserted too many times.
+    #[non_exhaustive]
+    TooManyCopies {
+        /// The most copies that inserts accept.
+        limit: usize,
+    },
+    /// A count would pass `u64::MAX`.
+    #[non_exhaustive]
+    CountOverflow {
+        /// What it would have been.
+        count: u128,
+    },
+    /// An allocation failed.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size that was asked for.
+        bytes: u64,
+    },
+    /// This CPU cannot run a back end.
+    #[non_exhaustive]
+    UnsupportedBackend {
+        /// The one that was asked for.
+        backend: Backend,
+    },
+    /// Two filters cannot be combined, because they map keys to fingerprints differently.
+    #[non_exhaustive]
+    Incompatible {
+        /// The parameter that differs.
+        name: &'static str,
+        /// Its value in the first filter.
+        left: u64,
+        /// Its value in the other.
+        right: u64,
+    },
+    /// A resize or a merge would take the false-positive rate past 25%.
+    #[non_exhaustive]
+    RateTooHigh {
+        /// The keys that the result would have room for.
+        keys: usize,
+        /// The length of its fingerprints.
+        fingerprint_bits: u32,
+        /// Its rate.
+        rate: f64,
+    },
+    /// The bytes do not start as an rsqf file does.
+    #[non_exhaustive]
+    NotAFilter,
+    /// The file uses something that this release does not know.
+    #[non_exhaustive]
+    UnsupportedFormat {
+        /// The header field.
+        name: &'static str,
+        /// Its value.
+        value: u64,
+    },
+    /// The file holds another kind of filter.
+    #[non_exhaustive]
+    WrongKind {
+        /// The type that was asked to open it.
+        expected: &'static str,
+        /// The type that can.
+        found: &'static str,
+    },
+    /// The file is cut short, or other bytes follow it.
+    #[non_exhaustive]
+    WrongLength {
+        /// The bytes that it needs, as far as its header tells.
+        expected: u64,
+        /// The bytes that there are.
+        found: u64,
+    },
+    /// The file does not match its checksum.
+    #[non_exhaustive]
+    ChecksumMismatch {
+        /// The checksum in the file.
+        stored: u64,
+        /// The checksum of its bytes.
+        computed: u64,
+    },
+    /// An invariant is broken.
+    #[non_exhaustive]
+    Corrupt {
+        /// Which.
+        what: &'static str,
+        /// Where, if it is in the table.
+        slot: Option<usize>,
+    },
+    /// A batch on a filter shared between threads stopped part of the way.
+    #[non_exhaustive]
+    PartialBatch {
+        /// `applied[i]` says whether key `i` was applied. Keys past the end were not.
+        applied: Vec<bool>,
+        /// What stopped it.
+        cause: Box<Error>,
+    },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn invalid(
+        name: &'static str,
+        value: impl fmt::Debug,
+        expected: impl fmt::Display,
+    ) -> Self {
+        Error::InvalidParameter {
+            name,
+            value: format!("{value:?}"),
+            expected: format!("{expected}"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const RESTORE: &str = "restore or rebuild it";
+        match self {
+            Error::InvalidParameter { name, value, expected } => {
+                write!(f, "{name} is {value}, but must be {expected}")
+            }
+            Error::Full { capacity } => write!(
+                f,
+                "no room: the filter's capacity is {capacity} keys; remove some, resize it, \
+                 or build it with grow_to"
+            ),
+            Error::TooManyCopies { limit } => write!(
+                f,
+                "the filter already has {limit} copies of this key; use insert_if_absent for a \
+                 set, or Cqf to count"
+            ),
+            Error::CountOverflow { count } => {
+                write!(f, "a count of {count} would pass the largest, {}; add less", u64::MAX)
+            }
+            Error::OutOfMemory { bytes } => {
+                write!(
+                    f,
+                    "cannot allocate {bytes} bytes; free memory or ask for a smaller capacity"
+                )
+            }
+            Error::UnsupportedBackend { backend } => {
+                write!(f, "this CPU cannot run the {backend} back end; see Backend::available")
+            }
+            Error::Incompatible { name, left, right } => write!(
+                f,
+                "the filters differ in {name} ({left} and {right}); build both with the same"
+            ),
+            Error::RateTooHigh { keys, fingerprint_bits, rate } => write!(
+                f,
+                "{keys} keys with {fingerprint_bits}-bit fingerprints would have a false-positive \
+                 rate of {:.1}%, past the limit of 25%; build from the keys again, with grow_to \
+                 set to the final size",
+                100.0 * rate
+            ),
+            Error::NotAFilter => {
+                write!(
+                    f,
+                    "not an rsqf filter: the magic bytes are wrong; check the file and offset"
+                )
+            }
+            Error::UnsupportedFormat { name, value } => write!(
+                f,
+                "unknown {name} {value}: the file is damaged, or needs a newer release of rsqf"
+            ),
+            Error::WrongKind { expected, found } => {
+                write!(
+                    f,
+                    "the file's kind of filter is {found}, not {expected}; open it with {found}"
+                )
+            }
+            Error::WrongLength { expected, found } if found < expected => write!(
+                f,
+                "the filter is truncated: it has {found} bytes and needs {expected}; {RESTORE}"
+            ),
+            Error::WrongLength { expected, found } => write!(
+                f,
+                "trailing bytes: the filter ends after {expected} of {found}; pass only its own"
+            ),
+            Error::ChecksumMismatch { stored, computed } => write!(
+                f,
+                "the filter is damaged: its checksum is {stored:#018x} but its bytes give \
+                 {computed:#018x}; {RESTORE}"
+            ),
+            Error::Corrupt { what, slot: Some(slot) } => {
+                write!(f, "the filter is corrupt at slot {slot}: {what}; {RESTORE}")
+            }
+            Error::Corrupt { what, slot: None } => {
+                write!(f, "the filter is corrupt: {what}; {RESTORE}")
+            }
+            Error::PartialBatch { applied, cause } => {
+                let count = applied.iter().filter(|&&applied| applied).count();
+                write!(f, "the batch stopped with {count} keys applied: {cause}")
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+#[doc(hidden)]
+impl From<OutOfMemory> for Error {
+    fn from(OutOfMemory { bytes }: OutOfMemory) -> Self {
+        Error::OutOfMemory { bytes }
+    }
+}
+
+#[doc(hidden)]
+impl From<Fault> for Error {
+    fn from(Fault { slot, what }: Fault) -> Self {
+        Error::Corrupt { what, slot: Some(slot) }
+    }
+}
+
+/// The [`Error`] stays inside, and `downcast` gives it back.
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind;
+        let kind = match error {
+            Error::OutOfMemory { .. } => ErrorKind::OutOfMemory,
+            Error::WrongLength { expected, found } if found < expected => ErrorKind::UnexpectedEof,
+            Error::InvalidParameter { .. } => ErrorKind::InvalidInput,
+            _ => ErrorKind::InvalidData,
+        };
+        std::io::Error::new(kind, error)
+    }
+}

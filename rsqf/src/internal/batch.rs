@@ -1,0 +1,84 @@
+//! Batches of keys, hashed a chunk at a time on the stack.
+
+use crate::{Error, Key};
+use alloc::vec::Vec;
+use rsqf_kernel::try_reserve;
+
+/// Long enough that starting the prefetches again for each chunk costs little.
+const CHUNK: usize = 1024;
+
+/// Panics unless a batch has one place for each answer.
+#[track_caller]
+#[inline]
+pub fn check_lengths(keys: usize, answers: usize) {
+    assert!(
+        keys == answers,
+        "a batch of {keys} keys needs a slice of the same length for its answers, not {answers}"
+    );
+}
+
+/// Passes the hashes of `keys` to `apply` a chunk at a time, with the index of the chunk's first.
+#[inline]
+pub fn in_chunks<K, H: Copy + Default, E>(
+    keys: &[K],
+    hash: impl Fn(&K) -> H,
+    mut apply: impl FnMut(usize, &[H]) -> Result<(), E>,
+) -> Result<(), E> {
+    // Clearing the large buffer would dwarf a short batch.
+    let (mut short, mut long);
+    let buffer: &mut [H] = if keys.len() <= 32 {
+        short = [H::default(); 32];
+        &mut short
+    } else {
+        long = [H::default(); CHUNK];
+        &mut long
+    };
+    for (number, chunk) in keys.chunks(CHUNK).enumerate() {
+        buffer.iter_mut().zip(chunk).for_each(|(slot, key)| *slot = hash(key));
+        apply(number * CHUNK, &buffer[..chunk.len()])?;
+    }
+    Ok(())
+}
+
+/// Answers `keys` through `ask`, which takes hashes.
+#[track_caller]
+#[inline]
+pub fn answer<K, T>(
+    keys: &[K],
+    hash: impl Fn(&K) -> u64,
+    answers: &mut [T],
+    ask: impl Fn(&[u64], &mut [T]),
+) {
+    check_lengths(keys.len(), answers.len());
+    let Ok(()) = in_chunks(keys, hash, |start, hashes| {
+        ask(hashes, &mut answers[start..start + hashes.len()]);
+        Ok::<_, core::convert::Infallible>(())
+    });
+}
+
+/// Collects into a vector, with a failed allocation as an error.
+#[inline]
+pub fn try_collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Error> {
+    let (mut items, mut collected) = (items.into_iter(), Vec::new());
+    try_reserve(&mut collected, items.size_hint().0)?;
+    loop {
+        collected.extend(items.by_ref().take(collected.capacity() - collected.len()));
+        // Room left over means that the iterator has ended, and must not be asked again.
+        let full = collected.len() == collected.capacity();
+        let Some(item) = full.then(|| items.next()).flatten() else { return Ok(collected) };
+        try_reserve(&mut collected, 1)?;
+        collected.push(item);
+    }
+}
+
+/// The function that hashes keys with `seed`.
+#[inline]
+pub fn hasher<K: Key>(seed: u64) -> impl Fn(&K) -> u64 + Copy {
+    move |key| key.hash_key(seed)
+}
+
+/// The function that writes the hash of each key to a slice, and says how many.
+#[inline]
+pub fn each<K>(hash: impl Fn(&K) -> u64) -> impl Fn(&[K], &mut [u64]) -> usize {
+    move |keys, hashes| hashes.iter_mut().zip(keys).map(|(slot, key)| *slot = hash(key)).count()
+}

@@ -1,0 +1,192 @@
+//! Batches on a sharded filter: group the keys by shard, then take each lock once.
+
+use super::{MAX_SHARDS, Part, Shard, Shards, Split, unpoisoned};
+use crate::Error;
+use crate::internal::batch;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::iter;
+use core::ops::Range;
+use rsqf_kernel::Item;
+
+/// The keys of a batch that are grouped at a time. More would hold locks longer, and spill the cache.
+const ROUND: usize = 1 << 15;
+
+impl Split {
+    /// Copies `items` into `grouped` in shard order, as the shards know them.
+    #[inline]
+    fn group<I: Item>(self, items: &[I], grouped: &mut [I]) -> Groups {
+        let mut next = self.census(items.iter().copied());
+        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        let starts = next;
+        for &item in items {
+            let at = &mut next[self.shard(item.hash())];
+            grouped[*at] = self.local(item);
+            *at += 1;
+        }
+        Groups { starts, ends: next }
+    }
+}
+
+/// Where each shard's items that are still to be done lie.
+struct Groups {
+    starts: [usize; MAX_SHARDS],
+    ends: [usize; MAX_SHARDS],
+}
+
+impl Groups {
+    fn of(&self, shard: usize) -> Range<usize> {
+        self.starts[shard]..self.ends[shard]
+    }
+}
+
+impl<T: Part> Shards<T> {
+    /// The shards in the order that a batch visits them: twice, first without waiting. Threads
+    /// start at different ones.
+    fn visits(&self, hash: u64) -> impl Iterator<Item = (usize, bool)> {
+        let (first, count) = (self.split.shard(hash), self.shards.len());
+        (0..2 * count).map(move |i| ((first + i) % count, i >= count))
+    }
+
+    /// Answers `keys` through `ask`, taking each lock once a round.
+    #[track_caller]
+    pub fn read_batch<K, A: Copy + Default>(
+        &self,
+        keys: &[K],
+        hash: impl Fn(&K) -> u64,
+        answers: &mut [A],
+        ask: impl Fn(&T, &[u64], &mut [A]),
+    ) {
+        batch::check_lengths(keys.len(), answers.len());
+        let round = keys.len().min(ROUND);
+        let (Ok(mut hashes), Ok(mut grouped), Ok(mut replies)) =
+            (scratch(round), scratch(round), scratch(round))
+        else {
+            // Out of memory, and there is no error to return.
+            for (key, answer) in keys.iter().zip(answers.chunks_mut(1)) {
+                self.read(hash(key), |part, hash| ask(part, &[hash], answer));
+            }
+            return;
+        };
+        for (keys, answers) in keys.chunks(ROUND).zip(answers.chunks_mut(ROUND)) {
+            hashes.iter_mut().zip(keys).for_each(|(slot, key)| *slot = hash(key));
+            let mut groups = self.split.group(&hashes[..keys.len()], &mut grouped);
+            let mut next = groups.starts;
+            for (number, wait) in self.visits(hashes[0]) {
+                let (lock, range) = (&self.shards[number].0, groups.of(number));
+                if !range.is_empty()
+                    && let Some(shard) =
+                        if wait { Some(unpoisoned(lock.read())) } else { lock.try_read().ok() }
+                {
+                    groups.starts[number] = range.end;
+                    ask(&shard.part, &grouped[range.clone()], &mut replies[range]);
+                }
+            }
+            for (answer, &hash) in answers.iter_mut().zip(&hashes) {
+                let at = &mut next[self.split.shard(hash)];
+                (*answer, *at) = (replies[*at], *at + 1);
+            }
+        }
+    }
+
+    /// Applies `keys`, taking each lock once a round.
+    ///
+    /// `prepare` turns a round of keys into at most as many items, and says how many. `apply` works
+    /// through a shard's items in order, and moves the slice past those that it has done.
+    pub fn write_batch<K, I: Item>(
+        &self,
+        keys: &[K],
+        hash: impl Fn(&K) -> u64,
+        prepare: impl Fn(&[K], &mut [I]) -> usize,
+        mut apply: impl FnMut(&mut Shard<T>, &mut &[I]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let round = keys.len().min(ROUND);
+        let (mut items, mut grouped) = (scratch(round)?, scratch(round)?);
+        // Reserved now, so that running out of memory can itself be reported.
+        let mut applied = Vec::new();
+        rsqf_kernel::try_reserve(&mut applied, keys.len())?;
+        for (done, keys) in (0..).step_by(ROUND).zip(keys.chunks(ROUND)) {
+            let len = prepare(keys, &mut items);
+            let mut groups = self.split.group(&items[..len], &mut grouped);
+            if let Err(cause) =
+                self.write_groups(items[0].hash(), &mut groups, &grouped, &mut apply)
+            {
+                let left = (0..self.shards.len()).flat_map(|n| {
+                    grouped[groups.of(n)].iter().map(move |&item| self.split.global(n, item))
+                });
+                let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
+                applied.resize(done, true);
+                mark_applied(keys.iter().map(hash), &mut items[..len], &mut applied);
+                return Err(Error::PartialBatch { applied, cause: Box::new(cause) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a change that adds no key on each shard's hashes, taking each lock once a round.
+    pub fn shrink_batch<K>(
+        &self,
+        keys: &[K],
+        hash: impl Fn(&K) -> u64 + Copy,
+        mut change: impl FnMut(&mut T, &[u64]),
+    ) {
+        let result = self.write_batch(keys, hash, batch::each(hash), |shard, rest| {
+            change(&mut shard.part, core::mem::take(rest));
+            Ok(())
+        });
+        if result.is_err() {
+            // Out of memory before anything was done, and there is no error to return.
+            keys.iter().for_each(|key| self.shrink(hash(key), |part, hash| change(part, &[hash])));
+        }
+    }
+
+    fn write_groups<I>(
+        &self,
+        first_hash: u64,
+        groups: &mut Groups,
+        grouped: &[I],
+        mut apply: impl FnMut(&mut Shard<T>, &mut &[I]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        for (number, wait) in self.visits(first_hash) {
+            let (lock, mut rest) = (&self.shards[number].0, &grouped[groups.of(number)]);
+            if !rest.is_empty()
+                && let Some(guard) =
+                    if wait { Some(unpoisoned(lock.write())) } else { lock.try_write().ok() }
+            {
+                let result = self.with_quota(number, guard, |shard| apply(shard, &mut rest));
+                groups.starts[number] = groups.ends[number] - rest.len();
+                result?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn scratch<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
+    batch::try_collect(iter::repeat_n(T::default(), len))
+}
+
+/// Appends whether each of `hashes` was applied, given the items that were not. Equal hashes stand
+/// for one another.
+fn mark_applied<I: Item>(
+    hashes: impl DoubleEndedIterator<Item = u64>,
+    left: &mut [I],
+    applied: &mut Vec<bool>,
+) {
+    left.sort_unstable_by_key(|item| item.hash());
+    let mut owed: Vec<(u64, u64)> = left
+        .chunk_by(|a, b| a.hash() == b.hash())
+        .map(|equal| (equal[0].hash(), equal.iter().map(|item| item.count()).sum()))
+        .collect();
+    let start = applied.len();
+    applied.extend(hashes.rev().map(
+        |hash| match owed.binary_search_by_key(&hash, |owed| owed.0) {
+            Ok(i) if owed[i].1 > 0 => {
+                owed[i].1 -= 1;
+                false
+            }
+            _ => true,
+        },
+    ));
+    applied[start..].reverse();
+}

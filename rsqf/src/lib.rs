@@ -1,0 +1,56 @@
+//! A rank-and-select quotient filter: a compact set that may answer "yes" wrongly, at a rate you
+//! choose, and never answers "no" wrongly. Unlike a Bloom filter it also removes, merges and resizes.
+//!
+//! ```
+//! use rsqf::{Rsqf, RsqfView};
+//!
+//! let mut filter = Rsqf::new(10_000, 0.01)?;
+//! filter.insert("apple")?;
+//! filter.insert(42)?;
+//! assert!(filter.contains("apple"));
+//!
+//! filter.remove("apple");
+//! let bytes = filter.to_bytes();
+//! assert!(RsqfView::new(&bytes)?.contains(42));
+//! # Ok::<(), rsqf::Error>(())
+//! ```
+//!
+//! The fastest instructions that the CPU has are chosen at run time: see [`Backend`]. For counts,
+//! see the [`cqf`](https://docs.rs/cqf) crate.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | `SyncRsqf`, streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
+//! | `rayon` | Parallel bulk build and batch lookup |
+//! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod backend;
+mod builder;
+mod combine;
+mod error;
+mod filter;
+#[doc(hidden)]
+pub mod internal;
+mod key;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod reading;
+mod resize;
+mod storage;
+#[cfg(feature = "std")]
+mod sync;
+
+pub use backend::Backend;
+pub use builder::{Builder, BulkBuilder};
+pub use error::Error;
+pub use filter::Rsqf;
+pub use key::Key;
+pub use storage::RsqfView;
+#[cfg(feature = "std")]
+pub use sync::SyncRsqf;

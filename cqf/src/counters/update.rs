@@ -1,0 +1,279 @@
+//! Changing counts. Adding has two fast paths, for a new key and for a last digit that does not
+//! carry. The general path writes the whole entry again.
+
+use super::lookup::{Entry, count_of, plain_run, seek};
+use super::{Counters, weight};
+use crate::Error;
+use crate::encoding::{encode, encoded_len};
+use rsqf::internal::error;
+use rsqf_kernel::arch::Cpu;
+use rsqf_kernel::{CROWD, Item, Place, Run, Width, enter_rarely, tuned};
+
+/// What to do to a count.
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    Add(u64),
+    Remove(u64),
+    Set(u64),
+}
+
+/// What keeps the general path from finishing by itself.
+enum Obstacle {
+    /// The table must first grow to carry this weight.
+    Load(usize),
+    /// It is done, and this is the count, but a larger table would be much faster.
+    Crowd(u64),
+    Failed(Error),
+}
+
+impl Counters<'static> {
+    /// Adds `n`, and returns the new count.
+    #[inline]
+    pub fn add(&mut self, hash: u64, n: u64) -> Result<u64, Error> {
+        match self.add_quickly(hash, n) {
+            0 => self.change(hash, Change::Add(n)),
+            count => Ok(count),
+        }
+    }
+
+    /// The new count, or 0 if nothing was done.
+    fn add_quickly(&mut self, hash: u64, n: u64) -> u64 {
+        if n == 1 {
+            // With two values to capture and not three, they travel in registers.
+            tuned!(self.core.table, |cpu, width| self.add_on::<true>((cpu, width), hash, 1))
+        } else {
+            tuned!(self.core.table, |cpu, width| self.add_on::<true>((cpu, width), hash, n))
+        }
+    }
+
+    /// Adds the items in order, and moves the slice past those that it has done.
+    pub fn add_until_error<I: Item>(&mut self, rest: &mut &[I]) -> Result<(), Error> {
+        loop {
+            let (this, items) = (&mut *self, *rest);
+            let done = tuned!(this.core.table, |cpu, width| {
+                this.core.table.prefetch_first(width, items);
+                for (i, item) in items.iter().enumerate() {
+                    this.core.table.prefetch_ahead(width, items, i);
+                    if this.add_on::<false>((cpu, width), item.hash(), item.count()) == 0 {
+                        return i;
+                    }
+                }
+                items.len()
+            });
+            *rest = &items[done..];
+            let Some((item, after)) = rest.split_first() else { return Ok(()) };
+            self.change(item.hash(), Change::Add(item.count()))?;
+            *rest = after;
+        }
+    }
+
+    /// Adds all of `keys` or none.
+    pub fn add_all<K, I: Item>(
+        &mut self,
+        keys: &[K],
+        item: impl Fn(&K) -> I + Copy,
+    ) -> Result<(), Error> {
+        let foreseen = self.foreseen;
+        let result = rsqf::internal::batch::in_chunks(keys, item, |start, items| {
+            // A batch shows how many keys may come, so keys in hash order need not crowd.
+            self.foreseen =
+                foreseen.max(self.core.max_capacity.min(self.core.len + keys.len() - start));
+            let mut rest = items;
+            self.add_until_error(&mut rest)
+                .map_err(|error| (start + items.len() - rest.len(), error))
+        });
+        self.foreseen = foreseen;
+        result.map_err(|(added, error)| {
+            self.remove_all(&keys[..added], item);
+            error
+        })
+    }
+
+    /// Removes each item's count, stopping at 0.
+    pub fn remove_all<K, I: Item>(&mut self, keys: &[K], item: impl Fn(&K) -> I) {
+        let Ok(()) = rsqf::internal::batch::in_chunks(keys, item, |_, items| {
+            for (i, item) in items.iter().enumerate() {
+                self.core.table.prefetch_ahead(rsqf_kernel::AnyWidth, items, i);
+                self.remove(item.hash(), item.count());
+            }
+            Ok::<_, core::convert::Infallible>(())
+        });
+    }
+
+    /// Removes `n`, stopping at 0, and returns what is left.
+    pub fn remove(&mut self, hash: u64, n: u64) -> u64 {
+        // An entry never lengthens when its count falls, so nothing can fail.
+        self.change(hash, Change::Remove(n)).unwrap_or_default()
+    }
+
+    /// Returns the new count.
+    #[inline(never)]
+    pub fn change(&mut self, hash: u64, change: Change) -> Result<u64, Error> {
+        loop {
+            let this = &mut *self;
+            let outcome = tuned!(this.core.table, |cpu, width| {
+                let place = this.core.table.geometry().place(width, hash);
+                let run = this.core.table.run(cpu, place.quotient);
+                let entry = seek(&this.core.table, width, run, place.remainder);
+                this.rewrite((cpu, width), place, (run, entry), change)
+            });
+            match outcome {
+                Ok(count) => return Ok(count),
+                Err(Obstacle::Load(weight)) => self.grow(weight)?,
+                Err(Obstacle::Crowd(count)) => {
+                    self.spread();
+                    return Ok(count);
+                }
+                Err(Obstacle::Failed(error)) => return Err(error),
+            }
+        }
+    }
+
+    /// Returns the new count, or if that is not `WANTED` just something above 0. It returns 0, with
+    /// nothing done, for whatever needs [`Self::change`].
+    #[inline(always)]
+    fn add_on<const WANTED: bool>(
+        &mut self,
+        (cpu, width): (impl Cpu, impl Width),
+        hash: u64,
+        n: u64,
+    ) -> u64 {
+        let table = &mut self.core.table;
+        let (lanes, place) = (table.lanes(width), table.geometry().place(width, hash));
+        let Place { quotient: home, remainder } = place;
+        table.prefetch_remainders(width, home);
+        let Some(window) = table.window(cpu, home) else { return 0 };
+
+        let (run, entry);
+        if let Some(plain) = plain_run(table, width, &window, home) {
+            let everywhere = lanes.splat(remainder);
+            let distance =
+                plain.distance + (lanes.lesser(plain.word, everywhere) & plain.lanes).count_ones();
+            let present = lanes.first_equal(plain.word, everywhere) & plain.lanes != 0;
+            if !present & (n == 1) & (self.core.len < self.unchecked_len) {
+                if let Some(reach) = window.through_empty(cpu) {
+                    table.add_slot_in_window((cpu, width), &window, reach, distance, remainder);
+                } else {
+                    let run = Run {
+                        start: home + plain.distance as usize,
+                        len: plain.lanes.count_ones() as usize,
+                    };
+                    let slot = home + distance as usize;
+                    if enter_rarely!(
+                        cpu,
+                        table.reserve_tail().map(|()| table.add_slot(
+                            (cpu, width),
+                            home,
+                            run,
+                            slot,
+                            remainder
+                        ))
+                    )
+                    .is_err()
+                    {
+                        return 0;
+                    }
+                }
+                (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
+                return 1;
+            }
+            run = Run {
+                start: home + plain.distance as usize,
+                len: plain.lanes.count_ones() as usize,
+            };
+            entry = Entry { start: home + distance as usize, len: present.into() };
+        } else {
+            let Some(shown) = window.run() else { return 0 };
+            (run, entry) = (shown, seek(table, width, shown, remainder));
+            // Digits in under 64 bits cannot overflow the count.
+            if entry.len > 2 && (entry.len as u32 - 2) * lanes.bits < 64 && remainder != 0 {
+                let slot = entry.end() - 2;
+                let digit = table.remainder(width, slot);
+                let ceiling = if digit < remainder { remainder - 1 } else { lanes.mask };
+                if digit != 0 && n.wrapping_sub(1) < ceiling - digit {
+                    let count =
+                        if WANTED { count_of(table, width, entry, remainder) + n } else { 1 };
+                    let lane = entry.len as u32 - 2;
+                    if lane + 1 < lanes.count {
+                        // The next call reads this very word, which a store elsewhere would stall.
+                        table.flip(
+                            width,
+                            entry.start,
+                            (digit ^ (digit + n)) << (lane * lanes.bits),
+                        );
+                    } else {
+                        table.flip(width, slot, digit ^ (digit + n));
+                    }
+                    self.total += u128::from(n);
+                    return count;
+                }
+            }
+        }
+        if entry.start - home > CROWD {
+            return 0;
+        }
+        enter_rarely!(
+            cpu,
+            self.rewrite((cpu, width), place, (run, entry), Change::Add(n)).unwrap_or(0)
+        )
+    }
+
+    #[inline(always)]
+    fn rewrite(
+        &mut self,
+        (cpu, width): (impl Cpu, impl Width),
+        Place { quotient: home, remainder }: Place,
+        (mut run, entry): (Run, Entry),
+        change: Change,
+    ) -> Result<u64, Obstacle> {
+        let bits = self.core.table.lanes(width).bits;
+        let old = count_of(&self.core.table, width, entry, remainder);
+        let overflow = |n| Obstacle::Failed(error::count_overflow(u128::from(old) + u128::from(n)));
+        let count = match change {
+            Change::Add(n) => old.checked_add(n).ok_or_else(|| overflow(n))?,
+            Change::Remove(n) => old.saturating_sub(n),
+            Change::Set(n) => n,
+        };
+        let slots = encoded_len(remainder, count, bits);
+        let len = self.core.len + slots.min(1) - entry.len.min(1);
+        let extra = self.extra + slots.saturating_sub(1) - entry.len.saturating_sub(1);
+        if slots > entry.len {
+            if len > self.core.max_capacity {
+                return Err(Obstacle::Failed(error::full(self.core.max_capacity)));
+            } else if weight(len, extra) > self.load_limit() {
+                return Err(Obstacle::Load(weight(len, extra)));
+            }
+            self.core.table.reserve_tail().map_err(|error| Obstacle::Failed(error.into()))?;
+        }
+
+        let table = &mut self.core.table;
+        for _ in entry.len..slots {
+            table.add_slot((cpu, width), home, run, entry.start, 0);
+            run.len += 1;
+        }
+        for _ in slots..entry.len {
+            table.take_slot((cpu, width), home, run, entry.start);
+            run.len -= 1;
+        }
+        if count > 0 {
+            let mut slot = entry.start;
+            encode(
+                remainder,
+                count,
+                bits,
+                #[inline(always)]
+                |value| {
+                    table.flip(width, slot, table.remainder(width, slot) ^ value);
+                    slot += 1;
+                },
+            );
+        }
+        (self.core.len, self.extra) = (len, extra);
+        self.total = self.total - u128::from(old) + u128::from(count);
+        self.recheck();
+
+        let distance = entry.start - home;
+        let crowded = distance > CROWD && slots > entry.len && distance / CROWD > extra / len;
+        if crowded { Err(Obstacle::Crowd(count)) } else { Ok(count) }
+    }
+}

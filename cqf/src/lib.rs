@@ -1,0 +1,46 @@
+//! Counting quotient filters: compact maps from keys to counts, which go up and down, merge and grow.
+//!
+//! [`Cqf`] takes any [`Key`] and keeps fingerprints, so a count is sometimes too high and never too
+//! low. [`ExactCqf`] takes integers of up to 64 bits, is always right, and gives its keys back.
+//!
+//! ```
+//! let mut words = cqf::Cqf::new(1_000, 0.001)?;
+//! for word in "to be or not to be".split(' ') {
+//!     words.add(word, 1)?;
+//! }
+//! assert_eq!(words.count("be"), 2);
+//! assert_eq!(words.remove("be", 1), 1);
+//! # Ok::<(), cqf::Error>(())
+//! ```
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | `SyncCqf` and `SyncExactCqf`, streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
+//! | `rayon` | Parallel bulk build and batch lookup |
+//! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod approximate;
+mod builder;
+mod calls;
+mod counters;
+#[doc(hidden)]
+pub mod encoding;
+mod exact;
+mod mixer;
+#[cfg(feature = "rayon")]
+mod parallel;
+#[cfg(feature = "std")]
+mod sync;
+
+pub use approximate::{Cqf, CqfView};
+pub use builder::{Builder, BulkBuilder, ExactBuilder};
+pub use exact::{ExactCqf, ExactCqfView};
+pub use rsqf::{Backend, Error, Key};
+#[cfg(feature = "std")]
+pub use sync::{SyncCqf, SyncExactCqf};

@@ -1,0 +1,75 @@
+//! The bijection that spreads [`ExactCqf`](crate::ExactCqf)'s keys. It is part of the file format.
+
+use crate::Error;
+use rsqf::internal::error;
+
+/// Odd, so that each has an inverse at every key length. They are SplitMix64's.
+const FACTORS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];
+const INVERSES: [u64; 2] = [inverse(FACTORS[0]), inverse(FACTORS[1])];
+
+/// Newton's method: each step doubles the correct low bits, from the three that `odd` has.
+const fn inverse(odd: u64) -> u64 {
+    let mut inverse = odd;
+    while odd.wrapping_mul(inverse) != 1 {
+        inverse = inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+    }
+    inverse
+}
+
+/// Maps keys of `bits` bits to fingerprints of as many.
+#[derive(Clone, Copy)]
+pub(crate) struct Mixer {
+    pub bits: u32,
+    pub seed: u64,
+}
+
+impl Mixer {
+    #[inline(always)]
+    fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits)
+    }
+
+    /// Folds the top half onto the bottom. With a shift of at least half, it is its own inverse.
+    #[inline(always)]
+    fn fold(self, value: u64) -> u64 {
+        let value = value & self.mask();
+        value ^ value >> self.bits.div_ceil(2)
+    }
+
+    #[inline(always)]
+    pub fn fits(self, key: u64) -> bool {
+        key <= self.mask()
+    }
+
+    /// Refuses the first key that is too long.
+    #[inline]
+    pub fn check(self, mut keys: impl Iterator<Item = u64> + Clone) -> Result<(), Error> {
+        if self.fits(keys.clone().fold(0, |all, key| all | key)) {
+            return Ok(());
+        }
+        let key = keys.find(|&key| !self.fits(key)).unwrap_or_default();
+        Err(error::invalid(
+            "key",
+            key,
+            format_args!("below 2^{0}, since key_bits is {0}", self.bits),
+        ))
+    }
+
+    /// The fingerprint of a key that fits, in the top bits of a hash.
+    #[inline(always)]
+    pub fn hash(self, key: u64) -> u64 {
+        let mixed = FACTORS
+            .iter()
+            .fold(key ^ self.seed, |value, &factor| self.fold(value).wrapping_mul(factor));
+        self.fold(mixed) << (64 - self.bits)
+    }
+
+    /// The inverse of [`Self::hash`].
+    #[inline(always)]
+    pub fn key(self, hash: u64) -> u64 {
+        let unmixed = INVERSES.iter().rfold(hash >> (64 - self.bits), |value, &inverse| {
+            self.fold(value).wrapping_mul(inverse)
+        });
+        (self.fold(unmixed) ^ self.seed) & self.mask()
+    }
+}

@@ -1,0 +1,152 @@
+//! The shared counting filter for any key.
+
+use super::Counting;
+use crate::counters::Counters;
+use crate::{Builder, Cqf, Error, Key};
+use rsqf::internal::file::Kind;
+use rsqf::internal::shards::Whole;
+use rsqf::internal::{batch, sizing};
+
+/// A [`Cqf`] that many threads change at once, through `&self`. No increment is lost.
+///
+/// - Each call on one key is linearizable: it takes effect at one moment, for all threads.
+/// - A batch is atomic key by key, in no promised order. It sums repeats first, and takes each lock
+///   once for every 32,768 keys, so a hot key does not stall the rest. If it stops part of the way,
+///   [`Error::PartialBatch`] says which keys were applied.
+/// - The table is split into 16 to 256 shards with a lock each, and they grow one at a time. Only
+///   calls on the whole filter, and new keys when it is all but full, take every lock.
+/// - Keys are hashed before any lock is taken, so a panic in your code, a [`Key`] included, leaves
+///   the filter whole for the other threads.
+///
+/// ```
+/// let hits = cqf::SyncCqf::new(1_000, 0.001)?;
+/// std::thread::scope(|scope| {
+///     for _ in 0..4 {
+///         scope.spawn(|| hits.add("/", 1).unwrap());
+///     }
+/// });
+/// assert_eq!(hits.count("/"), 4);
+/// # Ok::<(), cqf::Error>(())
+/// ```
+pub struct SyncCqf {
+    shards: Counting,
+}
+
+impl Builder {
+    /// An empty filter for many threads. Fails as [`Builder::build`] does.
+    pub fn build_sync(self) -> Result<SyncCqf, Error> {
+        Ok(SyncCqf {
+            shards: super::empty(Whole::planned(self.0, "distinct_keys")?, Kind::Counting)?,
+        })
+    }
+}
+
+impl SyncCqf {
+    /// As [`Cqf::new`]. For a seed or growth, use [`Builder::build_sync`].
+    pub fn new(distinct_keys: usize, false_positive_rate: f64) -> Result<SyncCqf, Error> {
+        Cqf::builder(distinct_keys, false_positive_rate).build_sync()
+    }
+
+    /// A shared copy of `filter`, in linear time. Fails if memory runs out.
+    pub fn from_cqf(filter: &Cqf) -> Result<SyncCqf, Error> {
+        Ok(SyncCqf { shards: super::split(Whole::of(&filter.counters.core), &filter.counters)? })
+    }
+
+    /// A plain copy as of one moment, equal to one filled with the same keys on one thread.
+    ///
+    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
+    pub fn to_cqf(&self) -> Result<Cqf, Error> {
+        Ok(Cqf { counters: super::join(&self.shards)? })
+    }
+
+    /// As [`Cqf::add`].
+    pub fn add(&self, key: impl Key, n: u64) -> Result<u64, Error> {
+        self.add_hash(self.hash(key), n)
+    }
+
+    /// As [`Cqf::count`].
+    pub fn count(&self, key: impl Key) -> u64 {
+        self.count_hash(self.hash(key))
+    }
+
+    /// As [`Cqf::contains`].
+    pub fn contains(&self, key: impl Key) -> bool {
+        self.count(key) > 0
+    }
+
+    /// As [`Cqf::remove`].
+    pub fn remove(&self, key: impl Key, n: u64) -> u64 {
+        self.remove_hash(self.hash(key), n)
+    }
+
+    /// As [`Cqf::set`].
+    pub fn set(&self, key: impl Key, n: u64) -> Result<(), Error> {
+        self.set_hash(self.hash(key), n)
+    }
+
+    /// Adds 1 for each key. If one fails, [`Error::PartialBatch`] says which were added.
+    pub fn add_many<K: Key>(&self, keys: &[K]) -> Result<(), Error> {
+        super::add_batch(&self.shards, keys, batch::hasher(self.seed()))
+    }
+
+    /// As [`Cqf::count_many`], and it too panics if the slices differ in length.
+    #[track_caller]
+    pub fn count_many<K: Key>(&self, keys: &[K], counts: &mut [u64]) {
+        self.shards.read_batch(keys, batch::hasher(self.seed()), counts, Counters::count_each);
+    }
+
+    /// As [`Cqf::remove_many`].
+    pub fn remove_many<K: Key>(&self, keys: &[K]) {
+        self.shards.shrink_batch(keys, batch::hasher(self.seed()), super::remove_each);
+    }
+
+    /// As [`Cqf::hash`].
+    pub fn hash(&self, key: impl Key) -> u64 {
+        key.hash_key(self.seed())
+    }
+
+    /// [`SyncCqf::add`] for a key that is already hashed.
+    pub fn add_hash(&self, hash: u64, n: u64) -> Result<u64, Error> {
+        super::add(&self.shards, hash, n)
+    }
+
+    /// [`SyncCqf::count`] for a key that is already hashed.
+    pub fn count_hash(&self, hash: u64) -> u64 {
+        self.shards.read(hash, Counters::count)
+    }
+
+    /// [`SyncCqf::remove`] for a key that is already hashed.
+    pub fn remove_hash(&self, hash: u64, n: u64) -> u64 {
+        self.shards.shrink(hash, |part, hash| part.remove(hash, n))
+    }
+
+    /// [`SyncCqf::set`] for a key that is already hashed.
+    pub fn set_hash(&self, hash: u64, n: u64) -> Result<(), Error> {
+        super::set(&self.shards, hash, n)
+    }
+
+    /// [`SyncCqf::add_many`] for keys that are already hashed.
+    pub fn add_hashes(&self, hashes: &[u64]) -> Result<(), Error> {
+        super::add_batch(&self.shards, hashes, |&hash| hash)
+    }
+
+    /// [`SyncCqf::count_many`] for keys that are already hashed.
+    #[track_caller]
+    pub fn count_hashes(&self, hashes: &[u64], counts: &mut [u64]) {
+        self.shards.read_batch(hashes, |&hash| hash, counts, Counters::count_each);
+    }
+
+    /// [`SyncCqf::remove_many`] for keys that are already hashed.
+    pub fn remove_hashes(&self, hashes: &[u64]) {
+        self.shards.shrink_batch(hashes, |&hash| hash, super::remove_each);
+    }
+
+    /// As [`Cqf::false_positive_rate`]. It takes every lock.
+    pub fn false_positive_rate(&self) -> f64 {
+        sizing::share(self.distinct(), self.fingerprint_bits())
+    }
+
+    super::counting_calls!();
+}
+
+rsqf::__sync_traits!(SyncCqf);

@@ -4,6 +4,7 @@
 //! cargo run --release --example kmers -- -k 21 reads.fastq.gz
 //! ```
 
+mod recent;
 mod report;
 mod scanner;
 mod sequences;
@@ -11,6 +12,7 @@ mod sequences;
 use anyhow::{Context, Result};
 use clap::{Parser, value_parser};
 use cqf::{ExactCqf, SyncExactCqf};
+use recent::{Recent, Tally};
 use scanner::Scanner;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
@@ -41,9 +43,25 @@ struct Args {
 
 fn count_alone(args: &Args) -> Result<ExactCqf> {
     let mut counts = ExactCqf::new(2 * args.k, 0)?;
-    let mut scanner = Scanner::new(args.k);
-    sequences::read(&args.files, args.k, |chunk| Ok(counts.add_many(scanner.kmers(chunk))?))?;
+    let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
+    sequences::read(&args.files, args.k, |chunk| {
+        Ok(counts.add_counts(recent.add(scanner.kmers(chunk)))?)
+    })?;
+    counts.add_counts(&recent.finish())?;
     Ok(counts)
+}
+
+/// Nearly all tallies are of one sighting, and those go in as a batch that takes each lock once.
+fn add_shared(counts: &SyncExactCqf, tallies: &[Tally]) -> Result<(), cqf::Error> {
+    let mut singles = Vec::with_capacity(tallies.len());
+    for &(kmer, count) in tallies {
+        if count == 1 {
+            singles.push(kmer);
+        } else {
+            counts.add(kmer, count)?;
+        }
+    }
+    counts.add_many(&singles)
 }
 
 /// This thread reads the files, and counts a chunk itself whenever the others are all busy.
@@ -53,8 +71,11 @@ fn count_shared(args: &Args) -> Result<SyncExactCqf> {
     let queue = Mutex::new(queue);
     let next_chunk = || queue.lock().ok()?.recv().ok();
     let work = || {
-        let mut scanner = Scanner::new(args.k);
-        std::iter::from_fn(next_chunk).try_for_each(|chunk| counts.add_many(scanner.kmers(&chunk)))
+        let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
+        while let Some(chunk) = next_chunk() {
+            add_shared(&counts, recent.add(scanner.kmers(&chunk)))?;
+        }
+        add_shared(&counts, &recent.finish())
     };
     thread::scope(|scope| {
         // Owned here, so that an early return closes the queue and the workers end.
@@ -63,12 +84,13 @@ fn count_shared(args: &Args) -> Result<SyncExactCqf> {
             .map(|_| thread::Builder::new().spawn_scoped(scope, work))
             .collect::<io::Result<Vec<_>>>()
             .context("cannot start a thread")?;
-        let mut scanner = Scanner::new(args.k);
+        let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
         sequences::read(&args.files, args.k, |chunk| match sender.try_send(chunk.to_vec()) {
             Ok(()) => Ok(()),
-            Err(_) => Ok(counts.add_many(scanner.kmers(chunk))?),
+            Err(_) => Ok(add_shared(&counts, recent.add(scanner.kmers(chunk)))?),
         })?;
         drop(sender);
+        add_shared(&counts, &recent.finish())?;
         for worker in workers {
             worker.join().expect("a worker panicked")?;
         }

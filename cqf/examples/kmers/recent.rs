@@ -25,9 +25,8 @@ impl Recent {
     /// Takes in `kmers`, and gives the tallies that had to make way for them.
     pub fn add(&mut self, kmers: &[u64]) -> &[Tally] {
         self.evicted.resize(self.evicted.len().max(kmers.len()), (0, 0));
-        let (sets, evicted) = (&mut self.sets[..SETS], &mut self.evicted[..]);
-        let mut len = 0;
-        for &kmer in kmers {
+        let (sets, evicted) = (&mut self.sets[..SETS], &mut self.evicted[..kmers.len()]);
+        for (&kmer, evicted) in kmers.iter().zip(&mut *evicted) {
             // Fibonacci hashing: the top bits of the product depend on every base.
             let number = kmer.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SETS.ilog2());
             let set = &mut sets[number as usize];
@@ -35,9 +34,15 @@ impl Recent {
             let (is_later, is_earlier) = (later.0 == kmer, earlier.0 == kmer);
             let before = select(is_later, later.1, select(is_earlier, earlier.1, 0));
             *set = [(kmer, before + 1), select(is_later, earlier, later)];
-            // Always written, and kept only if it has left the set.
-            evicted[len] = earlier;
-            len += usize::from(!is_later & !is_earlier & (earlier.1 > 0));
+            *evicted = (earlier.0, select(is_later | is_earlier, 0, earlier.1));
+        }
+        // A pass of its own: above, a store whose address waited for one set would hold up the
+        // load of the next.
+        let mut len = 0;
+        for i in 0..evicted.len() {
+            let tally = evicted[i];
+            evicted[len] = tally;
+            len += usize::from(tally.1 > 0);
         }
         &evicted[..len]
     }

@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 /// Letters in a chunk: enough to make a good batch, and few enough that its k-mers stay in cache.
 const CHUNK: usize = 1 << 14;
 
+const MALFORMED: &str = "cut short, or not FASTA or four-line FASTQ with LF or CRLF line ends";
+
 /// Calls `count` on chunks that together hold each k-mer of the files once.
 pub fn read(files: &[PathBuf], k: u32, count: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let name = |path: &Path| path.display().to_string();
@@ -42,9 +44,9 @@ impl<F: FnMut(&[u8]) -> Result<()>> Chunks<F> {
         let mut reader = BufReader::new(progress.wrap_read(file));
         // The parser would report any failure of the first read as an empty file.
         reader.fill_buf()?;
-        let mut records = needletail::parse_fastx_reader(reader)?;
+        let mut records = needletail::parse_fastx_reader(reader).context(MALFORMED)?;
         while let Some(record) = records.next() {
-            self.add_record(&record?)?;
+            self.add_record(&record.context(MALFORMED)?)?;
         }
         Ok(())
     }

@@ -1,1 +1,24 @@
-//! rsqf-capi.
+//! The C interface to the [rsqf](https://docs.rs/rsqf) and [cqf](https://docs.rs/cqf) filters.
+//!
+//! This crate has no Rust API. `install.sh` builds it and installs `librsqf.a`, `librsqf.so`,
+//! `rsqf.h` and `rsqf.pc`. The header is the reference: it is generated from the comments here.
+//!
+//! Every `unsafe` block relies on the caller keeping the rules at the top of that header. Pointers
+//! to one value arrive as `Option`s of references, so only arrays and ownership need `unsafe`.
+
+#[cfg(panic = "abort")]
+compile_error!("rsqf-capi turns panics into RSQF_INTERNAL_ERROR, which needs panic = \"unwind\"");
+
+// The header follows this order.
+mod info;
+mod key;
+mod status;
+
+mod filter;
+
+mod counter;
+mod exact;
+mod iter;
+
+mod handle;
+mod pointers;

@@ -1,0 +1,62 @@
+// Builds a filter in two halves, merges them, queries the stored bytes in place, and saves them.
+//
+//     cc membership.c $(pkg-config --cflags --libs rsqf) -o membership && ./membership keys.rsqf
+#include <rsqf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { KEYS = 10000, HALF = KEYS / 2 };
+
+static void check(rsqf_status status) {
+    if (status != RSQF_OK) {
+        fprintf(stderr, "rsqf: %s\n", rsqf_last_error());
+        exit(1);
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2) {
+        fprintf(stderr, "usage: membership OUTPUT_FILE\n");
+        return 2;
+    }
+
+    // The integers below KEYS go in. As many others are only asked for.
+    static uint64_t hashes[2 * KEYS];
+    for (uint64_t key = 0; key < 2 * KEYS; key++) hashes[key] = rsqf_hash_u64(key, RSQF_DEFAULT_SEED);
+
+    // Each half is told the final size, so that the merged filter keeps the rate.
+    rsqf_filter *filter, *other;
+    check(rsqf_filter_new_with(HALF, 0.01, RSQF_DEFAULT_SEED, KEYS + 1, &filter));
+    check(rsqf_filter_new_with(HALF, 0.01, RSQF_DEFAULT_SEED, KEYS + 1, &other));
+    check(rsqf_filter_insert_hashes(filter, hashes, HALF));
+    check(rsqf_filter_insert_hashes(other, hashes + HALF, HALF));
+    check(rsqf_filter_merge(filter, other));
+    rsqf_filter_free(other);
+    check(rsqf_filter_insert(filter, "apple", 5));
+
+    rsqf_info info;
+    check(rsqf_filter_info(filter, &info));
+    size_t len = info.stored_len;
+    void *bytes = malloc(len);
+    check(rsqf_filter_to_bytes(filter, bytes, len));
+    rsqf_filter_free(filter);
+
+    rsqf_filter *view;
+    static bool found[2 * KEYS];
+    check(rsqf_filter_view(bytes, len, &view));
+    check(rsqf_filter_contains_hashes(view, hashes, 2 * KEYS, found));
+    rsqf_filter_free(view);
+
+    int present = 0, absent = 0;
+    for (int key = 0; key < KEYS; key++) {
+        present += found[key];
+        absent += found[KEYS + key];
+    }
+    printf("%zu bytes; found %d of %d keys, and %d of as many others\n", len, present, KEYS, absent);
+
+    FILE *file = fopen(argv[1], "wb");
+    bool saved = file && fwrite(bytes, 1, len, file) == len && fclose(file) == 0;
+    if (!saved) perror(argv[1]);
+    free(bytes);
+    return saved && present == KEYS ? 0 : 1;
+}

@@ -1,0 +1,79 @@
+//! Keys as C passes them, and their hashes.
+
+use crate::pointers::{answer, input};
+use crate::status::{Result, Status};
+use rsqf::Key;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::slice;
+
+/// The seed of the constructors that take none.
+pub const RSQF_DEFAULT_SEED: u64 = 0;
+
+/// One key of a batch.
+#[repr(C)]
+pub struct RawKey {
+    /// Its bytes.
+    pub data: *const c_void,
+    /// How many there are.
+    pub len: usize,
+}
+
+/// A key that only [`batch`] hands out, and so may be read.
+#[repr(transparent)]
+pub struct CheckedKey(RawKey);
+
+impl Key for CheckedKey {
+    #[inline]
+    fn hash_key(&self, seed: u64) -> u64 {
+        let RawKey { data, len } = self.0;
+        // SAFETY: `batch` checked it, and only an empty key may be null.
+        let bytes = if len == 0 { &[] } else { unsafe { slice::from_raw_parts(data.cast(), len) } };
+        <[u8]>::hash_key(bytes, seed)
+    }
+}
+
+/// The bytes of one key.
+///
+/// # Safety
+///
+/// As for [`input`].
+#[inline]
+pub unsafe fn one<'a>(key: *const c_void, len: usize) -> Result<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    unsafe { input(key.cast(), len, "key") }
+}
+
+/// A batch of keys, all checked before any is used.
+///
+/// # Safety
+///
+/// As for [`input`], for the array and for each key in it.
+pub unsafe fn batch<'a>(keys: *const RawKey, len: usize) -> Result<&'a [CheckedKey]> {
+    // SAFETY: the caller's promise; the two types of key have one layout.
+    let keys = unsafe { input(keys.cast::<CheckedKey>(), len, "keys")? };
+    for CheckedKey(key) in keys {
+        // SAFETY: the caller's promise.
+        unsafe { input(key.data.cast::<u8>(), key.len, "the data of one of the keys")? };
+    }
+    Ok(keys)
+}
+
+/// The hash that a filter with this `seed` gives to the `len` bytes at `key`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rsqf_hash(
+    key: *const c_void,
+    len: usize,
+    seed: u64,
+    out: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    // SAFETY: the header's rule on arrays.
+    answer(out, || Ok(unsafe { one(key, len)? }.hash_key(seed)))
+}
+
+/// The hash of an integer key. It is that of its 8 little-endian bytes on every platform, and the
+/// one that Rust gives to the same number.
+#[unsafe(no_mangle)]
+pub extern "C" fn rsqf_hash_u64(key: u64, seed: u64) -> u64 {
+    key.hash_key(seed)
+}

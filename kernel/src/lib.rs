@@ -13,6 +13,7 @@
 //! | `run` | Finding a quotient's run by rank and select |
 //! | `shift` | Adding a slot to a run, and taking one out |
 //! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
+//! | `successor` | The next stored place, for range queries |
 //! | `prefetch` | Overlapping the cache misses of a batch |
 //! | `cursor`, `writer` | Reading and writing a table in order |
 //! | `item`, `merge`, `sort` | Putting hashes in that order |
@@ -37,6 +38,7 @@ mod remainders;
 mod run;
 mod shift;
 mod sort;
+mod successor;
 mod table;
 mod validate;
 mod writer;

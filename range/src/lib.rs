@@ -1,1 +1,35 @@
-//! rsqf-range.
+//! Range filters: compact sets that say whether a range of keys may hold any, so that a store can
+//! skip the files that a scan would read in vain. "No" is always right.
+//!
+//! ```
+//! use rsqf_range::RangeFilter;
+//!
+//! let timestamps: Vec<u64> = (0..10_000).map(|i| 1_700_000_000_000 + i * 60_000).collect();
+//! let filter = RangeFilter::from_keys(&timestamps, 10.0)?;
+//! assert!(filter.may_contain(1_700_000_050_000..1_700_000_070_000));
+//! assert!(!filter.may_contain(1_700_000_010_000..1_700_000_050_000));
+//! # Ok::<(), rsqf_range::Error>(())
+//! ```
+//!
+//! | Type | For |
+//! |---|---|
+//! | [`RangeFilter`] | `u64` keys. The default: it needs no tuning |
+//! | [`BytesRangeFilter`] | Byte strings in lexicographic order, with range and prefix queries |
+//!
+//! Without the default `std` feature the crate needs only `alloc`.
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod budget;
+mod bytes;
+mod keys;
+mod math;
+mod ordered;
+mod vectors;
+mod wire;
+
+pub use bytes::BytesRangeFilter;
+pub use ordered::RangeFilter;
+pub use rsqf::{Backend, Error};

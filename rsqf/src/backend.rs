@@ -3,6 +3,7 @@
 use crate::Error;
 use core::fmt;
 use core::str::FromStr;
+use rsqf_kernel::Table;
 use rsqf_kernel::arch::{Isa, Token};
 
 /// The CPU instructions that a filter uses. All back ends give the same answers and bytes.
@@ -25,6 +26,17 @@ impl Backend {
     pub fn available() -> impl Iterator<Item = Backend> {
         Isa::ALL.into_iter().filter(|isa| isa.detect().is_some()).map(Backend)
     }
+}
+
+/// The back end that calls on `table` use.
+pub fn backend_of(table: &Table<'_>) -> Backend {
+    Backend(table.token().isa())
+}
+
+/// Changes the back end of `table`, unless this CPU cannot run it.
+pub fn set_backend(table: &mut Table<'_>, backend: Backend) -> Result<(), Error> {
+    table.set_token(backend.0.detect().ok_or(Error::UnsupportedBackend { backend })?);
+    Ok(())
 }
 
 impl Default for Backend {

@@ -79,12 +79,11 @@ impl<'a> Core<'a> {
     }
 
     pub fn backend(&self) -> Backend {
-        Backend(self.table.token().isa())
+        super::backend_of(&self.table)
     }
 
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.table.set_token(backend.0.detect().ok_or(Error::UnsupportedBackend { backend })?);
-        Ok(())
+        super::set_backend(&mut self.table, backend)
     }
 
     /// Whether the filters are equal, given a way to compare contents across sizes.

@@ -20,6 +20,9 @@ pub enum Kind {
     Membership = 1,
     Counting = 2,
     Exact = 3,
+    Range = 4,
+    BytesRange = 5,
+    Prefix = 6,
 }
 
 /// How keys were mapped, as stored in the header.
@@ -27,10 +30,19 @@ pub enum Kind {
 enum Hash {
     Xxh3 = 1,
     Mixer = 2,
+    /// No hash: the file holds a map that keeps the keys' order.
+    Ordered = 3,
 }
 
 impl Kind {
-    const ALL: [Kind; 3] = [Kind::Membership, Kind::Counting, Kind::Exact];
+    const ALL: [Kind; 6] = [
+        Kind::Membership,
+        Kind::Counting,
+        Kind::Exact,
+        Kind::Range,
+        Kind::BytesRange,
+        Kind::Prefix,
+    ];
 
     /// The type that opens it, its hash, and the length of its own header fields.
     fn facts(self) -> (&'static str, Hash, usize) {
@@ -38,6 +50,9 @@ impl Kind {
             Kind::Membership => ("Rsqf", Hash::Xxh3, 28),
             Kind::Counting => ("Cqf", Hash::Xxh3, 52),
             Kind::Exact => ("ExactCqf", Hash::Mixer, 52),
+            Kind::Range => ("RangeFilter", Hash::Ordered, 28),
+            Kind::BytesRange => ("BytesRangeFilter", Hash::Ordered, 28),
+            Kind::Prefix => ("PrefixFilter", Hash::Xxh3, 16),
         }
     }
 

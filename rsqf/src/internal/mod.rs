@@ -14,6 +14,7 @@ pub mod sizing;
 pub mod stream;
 
 pub use self::core::{Core, TABLE_FIELDS};
+pub use crate::backend::{backend_of, set_backend};
 
 /// Other crates cannot write the variants of [`Error`](crate::Error), which are non-exhaustive.
 pub mod error {

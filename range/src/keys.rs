@@ -1,0 +1,32 @@
+//! Keys and ranges as callers give them, put in one form.
+
+use crate::{Error, vectors};
+use alloc::borrow::Cow;
+use core::ops::{Bound, RangeBounds};
+
+/// The first and last key of `range`, or `None` if it is empty or reversed.
+#[inline(always)]
+pub fn ends(range: &impl RangeBounds<u64>) -> Option<(u64, u64)> {
+    let first = match range.start_bound() {
+        Bound::Included(&key) => key,
+        Bound::Excluded(&key) => key.checked_add(1)?,
+        Bound::Unbounded => 0,
+    };
+    let last = match range.end_bound() {
+        Bound::Included(&key) => key,
+        Bound::Excluded(&key) => key.checked_sub(1)?,
+        Bound::Unbounded => u64::MAX,
+    };
+    (first <= last).then_some((first, last))
+}
+
+/// The distinct keys, ascending. They are copied only if they are not so already.
+pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
+    if keys.is_sorted_by(|a, b| a < b) {
+        return Ok(Cow::Borrowed(keys));
+    }
+    let mut keys = vectors::copied(keys)?;
+    keys.sort_unstable();
+    keys.dedup();
+    Ok(Cow::Owned(keys))
+}

@@ -1,1 +1,13 @@
-//! rsqf-tests.
+//! What the test suite and the fuzz targets share. Every check panics at the first disagreement.
+#![forbid(unsafe_code)]
+
+pub mod classic;
+pub mod damage;
+pub mod encoding;
+pub mod filter;
+pub mod interpreter;
+pub mod keys;
+pub mod mixer;
+pub mod primitives;
+pub mod program;
+pub mod reference;

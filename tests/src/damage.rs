@@ -1,0 +1,152 @@
+//! Damaged files: a loader refuses them or gets a sound filter, and an unverified view survives them.
+
+use crate::filter::{Filter, Kind};
+use crate::interpreter::Lockstep;
+use crate::keys::{Keys, Random, Target};
+use crate::program::{Amount, Combination, Op, Route, Shape, Via};
+use crate::reference::Multiset;
+use arbitrary::Arbitrary;
+use rsqf::Backend;
+use std::ops::Range;
+
+const CHECKSUM_LEN: usize = 8;
+
+/// Where the table lies in a file whose header has its true length.
+pub fn body(file: &[u8]) -> Range<usize> {
+    u16::from_le_bytes([file[6], file[7]]).into()..file.len() - CHECKSUM_LEN
+}
+
+/// Makes the checksum right again.
+pub fn reseal(file: &mut [u8]) {
+    if let Some((covered, checksum)) = file.split_last_chunk_mut::<CHECKSUM_LEN>() {
+        *checksum = xxhash_rust::xxh3::xxh3_64(covered).to_le_bytes();
+    }
+}
+
+/// A sound file, and what happens to it.
+#[derive(Arbitrary, Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Damage {
+    pub kind: Kind,
+    pub shape: Shape,
+    pub contents: [(Keys, Amount); 2],
+    /// What to do with the filter, if the file still loads.
+    pub then: [Op; 2],
+    pub edits: Vec<Edit>,
+}
+
+/// One change to a file. Offsets wrap round.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum Edit {
+    /// Flips a bit of the header.
+    HeaderBit(u16),
+    /// Flips a bit of the metadata.
+    MetadataBit(u16),
+    /// Flips a bit anywhere in the body.
+    BodyBit(u32),
+    /// Sets up to 255 bytes of the body to one value.
+    Fill(u16, u8, u8),
+    /// Makes the whole body random.
+    Scramble(u16),
+    /// Adds or drops up to three blocks at the end, and says so in the header.
+    Blocks(i8),
+}
+
+impl Damage {
+    /// Makes the file, damages it, makes its checksum right again and tries it.
+    pub fn check(&self) {
+        match self.kind {
+            Kind::Membership => self.check_as::<rsqf::Rsqf>(),
+            Kind::Counting => self.check_as::<cqf::Cqf>(),
+            Kind::Exact => self.check_as::<cqf::ExactCqf>(),
+        }
+    }
+
+    fn check_as<F: Filter>(&self) {
+        let mut filter = F::start(Shape { slots: self.shape.slots.min(512), ..self.shape });
+        let facts = filter.facts();
+        let contents = &Multiset::new(F::KIND, facts.bits);
+        let target = Target { contents, slots: facts.slots, width: facts.width, room: facts.slots };
+        for (keys, amount) in self.contents {
+            // A refusal leaves a filter that is just as good to damage.
+            keys.hashes(&target)
+                .iter()
+                .take(500)
+                .for_each(|&h| _ = filter.add_one(h, amount.get()));
+        }
+        let mut file = filter.bytes();
+        let (header_len, block_len) = (body(&file).start, 17 + 8 * filter.facts().width as usize);
+        self.edits.iter().take(16).for_each(|edit| edit.apply(&mut file, header_len, block_len));
+        reseal(&mut file);
+        // A header may allow growth that the steps would then ask for.
+        let modest = |loaded: &F| loaded.facts().capacity < 1 << 14;
+        let bounded = |loaded: &F| loaded.facts().max_capacity <= facts.max_capacity.max(1 << 14);
+        if let Some(loaded) = try_file::<F>(&file).filter(modest).filter(bounded) {
+            Lockstep::new(loaded).run(&self.then);
+        }
+    }
+}
+
+impl Edit {
+    fn apply(self, file: &mut Vec<u8>, header_len: usize, block_len: usize) {
+        let end = file.len() - CHECKSUM_LEN;
+        let (header, body) = file[..end].split_at_mut(header_len);
+        let (len, blocks) = (body.len(), body.len() / block_len);
+        let flip = |bytes: &mut [u8], bit: usize| bytes[bit / 8 % bytes.len()] ^= 1 << (bit % 8);
+        match self {
+            Edit::HeaderBit(bit) => flip(header, bit.into()),
+            Edit::MetadataBit(bit) => flip(&mut body[..17 * blocks], bit.into()),
+            Edit::BodyBit(bit) => flip(body, bit as usize),
+            Edit::Fill(at, count, byte) => {
+                body[usize::from(at) % len..].iter_mut().take(count.into()).for_each(|b| *b = byte);
+            }
+            Edit::Scramble(seed) => {
+                let mut random = Random(seed.into());
+                body.fill_with(|| random.word() as u8);
+            }
+            Edit::Blocks(by) => {
+                let after = blocks.saturating_add_signed((by % 4).into()).max(1);
+                let (metadata, remainders) = body.split_at(17 * blocks);
+                let (mut metadata, mut remainders) = (metadata.to_vec(), remainders.to_vec());
+                metadata.resize(17 * after, 0);
+                remainders.resize((block_len - 17) * after, 0);
+                header[8..16].copy_from_slice(&((after * block_len) as u64).to_le_bytes());
+                file.splice(header_len..end, metadata.into_iter().chain(remainders));
+            }
+        }
+    }
+}
+
+/// Opens any bytes in every way, and returns the filter if they are one.
+///
+/// All ways must agree, every call on an unverified view must end, and an accepted file must be the
+/// one that its filter writes.
+pub fn try_file<F: Filter>(file: &[u8]) -> Option<F> {
+    let loaded = F::load(file, Route::Slice).ok();
+    assert_eq!(F::view(file).is_ok(), loaded.is_some());
+    match (F::load(file, Route::Stream), &loaded) {
+        // A stream leaves whatever follows the filter.
+        (Ok(streamed), None) => assert!(streamed.facts().stored_len < file.len()),
+        (streamed, _) => assert_eq!(streamed.ok(), loaded),
+    }
+    if let Ok(mut view) = F::unverified_view(file) {
+        let hashes = [&[0, u64::MAX][..], &Random(0).words(150)].concat();
+        for backend in Backend::available() {
+            view.use_backend(backend);
+            assert_eq!(view.check().is_ok(), loaded.is_some(), "{backend}");
+            let stored = view.entries().into_iter().map(|entry| entry.0).step_by(7);
+            let hashes: Vec<u64> = stored.chain(hashes.iter().copied()).collect();
+            assert_eq!(view.count_batch(&hashes, Via::Hashes).len(), hashes.len());
+            hashes.iter().for_each(|&hash| _ = view.count_one(hash));
+        }
+        assert!(view.bytes() == file, "a view must not give damage a fresh checksum");
+        if loaded.is_none() {
+            let sound = F::start(Shape::new(64, 8, false));
+            assert!(sound.combine_with(file, Combination::Union).is_err());
+            assert!(F::merge_files(&[file], Backend::default()).is_err());
+        }
+    }
+    // 32-bit targets lower a maximum that they cannot reach.
+    let same = |filter: &F| filter.bytes() == file || usize::BITS < 64;
+    loaded.inspect(|filter| assert!(same(filter), "{filter:?} has a second form"))
+}

@@ -1,0 +1,102 @@
+//! `Rsqf` as a [`Filter`].
+
+use super::{Facts, Filter, Kind, Reading, as_keys, common_reading, rate_for};
+use crate::program::{Shape, Via};
+use rsqf::{Error, Rsqf, RsqfView, SyncRsqf};
+
+macro_rules! reading {
+    ($($type:ty),*) => {$(
+        impl Reading for $type {
+            common_reading!(|f| f.len(), f.len() as u128, f.false_positive_rate());
+
+            fn count_one(&self, hash: u64) -> u64 {
+                self.contains_hash(hash).into()
+            }
+
+            fn count_batch(&self, hashes: &[u64], via: Via) -> Vec<u64> {
+                // Stale answers of both kinds, which the call must overwrite.
+                let mut found: Vec<bool> = (0..hashes.len()).map(|i| i % 2 == 0).collect();
+                match via {
+                    Via::Hashes => self.contains_hashes(hashes, &mut found),
+                    Via::Keys => self.contains_many(&as_keys(hashes), &mut found),
+                }
+                found.into_iter().map(u64::from).collect()
+            }
+
+            fn entries(&self) -> Vec<(u64, u64)> {
+                let hashes: Vec<u64> = self.hashes().collect();
+                hashes.chunk_by(u64::eq).map(|copies| (copies[0], copies.len() as u64)).collect()
+            }
+        }
+    )*};
+}
+
+reading!(Rsqf, RsqfView<'_>);
+
+impl Filter for Rsqf {
+    const KIND: Kind = Kind::Membership;
+
+    fn start(shape: Shape) -> Self {
+        let growing = Rsqf::builder(0, rate_for(shape.capacity(), shape.bits()));
+        match shape.grows {
+            true => growing.grow_to(shape.capacity()).build().unwrap(),
+            false => Rsqf::with_slots(shape.slots, shape.width).unwrap(),
+        }
+    }
+
+    fn rebuilt(&self, entries: &[(u64, u64)]) -> Option<Self> {
+        let rate = Some(rate_for(self.len(), self.fingerprint_bits())).filter(|&r| r <= 0.25)?;
+        let mut builder = Rsqf::builder(0, rate).seed(self.seed()).bulk();
+        for &(hash, copies) in entries.iter().rev() {
+            (0..copies).for_each(|_| builder.push_hash(hash).unwrap());
+        }
+        Some(builder.build().unwrap())
+    }
+
+    fn add_one(&mut self, hash: u64, _: u64) -> Result<u64, Error> {
+        self.insert_hash(hash).map(|()| 1)
+    }
+
+    fn set_one(&mut self, hash: u64, _: u64) -> Result<(), Error> {
+        let before = self.len();
+        let new = self.insert_hash_if_absent(hash)?;
+        assert_eq!(self.len(), before + usize::from(new));
+        Ok(())
+    }
+
+    fn remove_one(&mut self, hash: u64, _: u64) -> u64 {
+        self.remove_hash(hash).into()
+    }
+
+    fn insert_batch(&mut self, hashes: &[u64], via: Via) -> Result<(), Error> {
+        match via {
+            Via::Hashes => self.insert_hashes(hashes),
+            Via::Keys => self.insert_many(&as_keys(hashes)),
+        }
+    }
+
+    fn add_batch(&mut self, entries: &[(u64, u64)]) -> Result<(), Error> {
+        self.insert_hashes(&entries.iter().map(|entry| entry.0).collect::<Vec<_>>())
+    }
+
+    fn remove_batch(&mut self, hashes: &[u64], via: Via) {
+        let before = self.len();
+        let removed = match via {
+            Via::Hashes => self.remove_hashes(hashes),
+            Via::Keys => self.remove_many(&as_keys(hashes)),
+        };
+        assert_eq!(removed, before - self.len());
+    }
+
+    fn insert_shared(&mut self, hashes: &[u64]) -> Result<(), Error> {
+        let shared = SyncRsqf::from_rsqf(self).unwrap();
+        let result = shared.insert_hashes(hashes);
+        shared.validate().unwrap();
+        *self = shared.to_rsqf().unwrap();
+        result
+    }
+
+    fn product(&self, _: &Self) -> Option<Result<u128, Error>> {
+        None
+    }
+}

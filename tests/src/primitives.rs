@@ -1,0 +1,118 @@
+//! Each primitive of each back end, the portable one included, against one that goes bit by bit.
+//!
+//! Windows differ in length between back ends, so that is how they are shown to be twins.
+
+use rsqf_arch::{Cpu, Isa, MAX_WINDOW, dispatch, low_bits};
+
+/// Raw arguments, which each check brings into its primitive's stated range.
+#[derive(arbitrary::Arbitrary, Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Arguments {
+    pub words: [u64; 2],
+    pub rank: u8,
+    pub byte: u8,
+    pub from: u16,
+    pub len: u16,
+    pub width: u8,
+    pub window: [u8; MAX_WINDOW],
+}
+
+fn mask(len: usize, test: impl Fn(usize) -> bool) -> u64 {
+    (0..len).fold(0, |mask, i| mask | u64::from(test(i)) << i)
+}
+
+fn bit(bytes: &[u8], index: u32) -> bool {
+    bytes[index as usize / 8] >> (index % 8) & 1 == 1
+}
+
+/// `window` with each of its bits in `from..to` replaced.
+fn with_bits(window: &[u8], from: u32, to: u32, new: impl Fn(u32) -> bool) -> Vec<u8> {
+    let at = |i| if (from..to).contains(&i) { new(i) } else { bit(window, i) };
+    (0..window.len()).map(|byte| mask(8, |i| at((8 * byte + i) as u32)) as u8).collect()
+}
+
+impl Arguments {
+    /// Checks every primitive on every back end that this CPU has.
+    pub fn check(&self) {
+        for token in Isa::ALL.into_iter().filter_map(Isa::detect) {
+            dispatch!(token, |cpu| {
+                self.select(cpu, token.isa());
+                self.compare(cpu, token.isa());
+                self.balance(cpu, token.isa());
+                self.insert(cpu, token.isa());
+                self.remove(cpu, token.isa());
+            });
+        }
+    }
+
+    /// On the heap and no longer than it must be, so that AddressSanitizer sees an overrun.
+    fn window<C: Cpu>(&self, _: C) -> Vec<u8> {
+        self.window[..C::WINDOW].to_vec()
+    }
+
+    fn width(&self) -> u32 {
+        1 + u32::from(self.width) % 63
+    }
+
+    /// Mostly within the window, and now and then far past it.
+    fn len(&self) -> u32 {
+        u32::from(if self.len >> 12 == 15 { self.len % (1 << 14) } else { self.len % 600 })
+    }
+
+    fn select(&self, cpu: impl Cpu, isa: Isa) {
+        let ([a, b], rank) = (self.words, u32::from(self.rank % 64));
+        for word in [a, a & b, a | b] {
+            let expected =
+                (0..64).map(|i| word & 1 << i).filter(|&bit| bit != 0).nth(rank as usize);
+            assert_eq!(cpu.select_bit(word, rank), expected.unwrap_or(0), "{isa:?}");
+        }
+    }
+
+    fn compare<C: Cpu>(&self, cpu: C, isa: Isa) {
+        let window = self.window(cpu);
+        for value in [self.byte, window[usize::from(self.rank) % C::WINDOW]] {
+            let equal = mask(C::WINDOW, |i| window[i] == value);
+            assert_eq!(cpu.equal_bytes(&window, value), equal, "{isa:?}");
+            let lesser = mask(C::WINDOW, |i| window[i] < value);
+            assert_eq!(cpu.lesser_bytes(&window, value), lesser, "{isa:?}");
+        }
+    }
+
+    fn balance<C: Cpu>(&self, cpu: C, isa: Isa) {
+        let [opens, closes] = self.words;
+        let below = |word: u64, j: usize| (word & low_bits(j as u32)).count_ones();
+        for open in [self.rank % 4, self.rank % 128].map(u32::from) {
+            let balanced = |len| mask(len, |j| open + below(opens, j) == below(closes, j));
+            assert_eq!(cpu.balanced_window(opens, closes, open), balanced(C::WINDOW), "{isa:?}");
+            // No valid table closes a run that is not open.
+            if open <= 64 && open + below(opens, 32) >= below(closes, 32) {
+                assert_eq!(cpu.balanced(opens, closes, open), balanced(64), "{isa:?}");
+            }
+        }
+    }
+
+    fn insert<C: Cpu>(&self, cpu: C, isa: Isa) {
+        let (width, value) = (self.width(), self.words[0] & low_bits(self.width()));
+        let from = u32::from(self.from) % (8 * C::WINDOW as u32 - width + 1);
+        for (from, to) in [(from, from + width + self.len()), (0, 1 + self.len() % 64)] {
+            let (old, mut window) = (self.window(cpu), self.window(cpu));
+            cpu.insert_bits(&mut window, from, to, width, value);
+            let moved = |i| match i < from + width {
+                true => value >> (i - from) & 1 == 1,
+                false => bit(&old, i - width),
+            };
+            assert_eq!(window, with_bits(&old, from, to, moved), "{isa:?} {from} {to} {width}");
+        }
+    }
+
+    fn remove<C: Cpu>(&self, cpu: C, isa: Isa) {
+        let (width, from) = (self.width(), u32::from(self.from % 64));
+        let to = from + 1 + self.len();
+        let above = self.words[1] & low_bits(to.saturating_sub(8 * C::WINDOW as u32));
+        let (old, mut window) = (self.window(cpu), self.window(cpu));
+        cpu.remove_bits(&mut window, from, to, width, above);
+        let longer = [&old[..], &above.to_le_bytes()].concat();
+        let moved = |i| i + width < to && bit(&longer, i + width);
+        assert_eq!(window, with_bits(&old, from, to, moved), "{isa:?} {from} {to} {width}");
+    }
+}

@@ -20,13 +20,25 @@ pub fn ends(range: &impl RangeBounds<u64>) -> Option<(u64, u64)> {
     (first <= last).then_some((first, last))
 }
 
-/// The distinct keys, ascending. They are copied only if they are not so already.
-pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
-    if keys.is_sorted_by(|a, b| a < b) {
+/// The keys in order, repeats included. They are copied only if they are not so already.
+pub fn sorted(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
+    if keys.is_sorted() {
         return Ok(Cow::Borrowed(keys));
     }
     let mut keys = vectors::copied(keys)?;
     keys.sort_unstable();
+    Ok(Cow::Owned(keys))
+}
+
+/// [`sorted`], without repeats.
+pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
+    if keys.is_sorted_by(|a, b| a < b) {
+        return Ok(Cow::Borrowed(keys));
+    }
+    let mut keys = match sorted(keys)? {
+        Cow::Owned(keys) => keys,
+        Cow::Borrowed(keys) => vectors::copied(keys)?,
+    };
     keys.dedup();
     Ok(Cow::Owned(keys))
 }

@@ -15,6 +15,8 @@
 //! |---|---|
 //! | [`RangeFilter`] | `u64` keys. The default: it needs no tuning |
 //! | [`BytesRangeFilter`] | Byte strings in lexicographic order, with range and prefix queries |
+//! | [`PrefixFilter`] | `u64` keys in under 5 bits each, or that must be removed. [`PrefixBuilder::tune`] picks its lengths |
+//! | [`Recorder`] | Keeps recent ranges for the tuner, and says when they are of mixed kinds |
 //!
 //! Without the default `std` feature the crate needs only `alloc`.
 #![no_std]
@@ -27,9 +29,13 @@ mod bytes;
 mod keys;
 mod math;
 mod ordered;
+mod prefix;
+mod recorder;
 mod vectors;
 mod wire;
 
 pub use bytes::BytesRangeFilter;
 pub use ordered::RangeFilter;
+pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter};
+pub use recorder::{Recorder, Workload};
 pub use rsqf::{Backend, Error};

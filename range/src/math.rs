@@ -17,3 +17,13 @@ pub fn log2(value: u64) -> u64 {
 pub fn scale(value: u64, fraction: u64) -> u64 {
     ((u128::from(value) * u128::from(fraction)) >> 64) as u64
 }
+
+/// `base` to the power of `exponent`, by squaring: `core` has no `powi`.
+pub fn power(mut base: f64, mut exponent: u64) -> f64 {
+    let mut result = 1.0;
+    while exponent > 0 {
+        result *= if exponent % 2 == 1 { base } else { 1.0 };
+        (base, exponent) = (base * base, exponent / 2);
+    }
+    result
+}

@@ -14,7 +14,9 @@ const ROUNDS: usize = 6;
 /// How many bytes are learnt past the one that tells a key from its neighbours.
 const TAIL: usize = 6;
 /// A prefix counts for no more keys than this: segments and groups take care of commoner ones.
-const MAX_WEIGHT: u8 = 64;
+const MAX_WEIGHT: u8 = 32;
+/// So many bytes without a branch count once. A group stores a byte in a fraction of a state's room.
+const LONG_CHAIN: usize = 16;
 /// With [`STATE_BYTES`] and [`EDGE_BYTES`], this keeps states and edges within 16 bits.
 const MAX_BYTES: u64 = 1 << 17;
 /// The symbol for the end of a key. Bytes that occur are numbered from 1.
@@ -52,6 +54,8 @@ fn trie(keys: &[&[u8]]) -> Result<(Vec<Node>, Vec<u8>), Error> {
         }
         before = after;
     }
+    let chains = nodes.chunk_by_mut(|a, b| a.depth < b.depth && a.weight == b.weight);
+    chains.filter(|chain| chain.len() >= LONG_CHAIN).flatten().for_each(|node| node.weight = 1);
     let (mut alphabet, mut numbers) = (vectors::with_room(256)?, [END; 257]);
     for byte in (0..=u8::MAX).filter(|&byte| seen[usize::from(byte) + 1]) {
         alphabet.push(byte);

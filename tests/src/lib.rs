@@ -11,3 +11,7 @@ pub mod mixer;
 pub mod primitives;
 pub mod program;
 pub mod reference;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+struct Guide;

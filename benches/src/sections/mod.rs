@@ -1,0 +1,69 @@
+//! The parts of the comparison.
+
+mod counting;
+mod data;
+mod membership;
+mod sweeps;
+mod threads;
+
+use crate::report::Report;
+use clap::{Args, ValueEnum, value_parser};
+use rsqf::{Backend, Rsqf};
+
+/// A part of the comparison.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Section {
+    /// Membership, in cache
+    Cache,
+    /// Membership, in memory
+    Memory,
+    /// Counting
+    Counting,
+    /// Iterating, merging, resizing, building and opening
+    Data,
+    /// Many threads on one filter
+    Threads,
+    /// Load, size and false-positive rate
+    Sweeps,
+}
+
+/// The sizes to measure at.
+#[derive(Args)]
+pub struct Settings {
+    /// The table in memory has 2^LARGE slots. The default needs 12 GB for all the peers together
+    #[arg(long, default_value_t = 27, value_parser = value_parser!(u32).range(10..=30))]
+    large: u32,
+    /// The sweep of sizes ends at 2^LARGEST slots
+    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(14..=34))]
+    largest: u32,
+    /// How many threads share a filter
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(2..=1024))]
+    threads: u32,
+}
+
+/// The table in cache has 2^`SMALL` slots.
+const SMALL: u32 = 19;
+
+/// The keys that fill 2^`log` slots to this many per cent.
+fn keys_at(log: u32, load: usize) -> usize {
+    (1 << log) * load / 100
+}
+
+/// The back end that a new filter has.
+pub fn default_backend() -> Backend {
+    Rsqf::with_slots(64, 8).unwrap().backend()
+}
+
+impl Section {
+    /// Measures, and writes the results to `report`.
+    pub fn run(self, settings: &Settings, report: &mut Report) {
+        match self {
+            Section::Cache => membership::in_cache(report),
+            Section::Memory => membership::in_memory(settings.large, report),
+            Section::Counting => counting::run(settings.large, report),
+            Section::Data => data::run(settings.large, report),
+            Section::Threads => threads::run(settings.large, settings.threads as usize, report),
+            Section::Sweeps => sweeps::run(settings.largest, report),
+        }
+    }
+}

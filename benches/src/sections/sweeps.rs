@@ -1,0 +1,109 @@
+//! Time against load and size, and memory against the false-positive rate, with charts.
+
+use super::data::as_qfilter;
+use super::{SMALL, keys_at};
+use crate::chart::Chart;
+use crate::contenders::{Batched, Contender, Cuckoo, Fuse, qfilter_with};
+use crate::keys;
+use crate::profile::Field;
+use crate::report::{Report, nanos};
+use rsqf::Rsqf;
+
+const TIME: &str = "nanoseconds a key";
+
+pub(super) fn run(largest: u32, report: &mut Report) {
+    by_load(report);
+    by_size(largest, report);
+    by_rate(report);
+}
+
+/// Prints the chart's lines as columns, and keeps its picture.
+fn publish(chart: Chart<'_>, file: &'static str, report: &mut Report) {
+    let names = chart.lines.iter().map(|line| line.0.as_str());
+    report.table(chart.title, &[chart.x].into_iter().chain(names).collect::<Vec<_>>());
+    for (i, (x, _)) in chart.lines[0].1.iter().enumerate() {
+        let cells = chart.lines.iter().map(|line| nanos(line.1[i].1));
+        report.row(&[(chart.x_label)(x)].into_iter().chain(cells).collect::<Vec<_>>());
+    }
+    show(&chart, file, report);
+}
+
+fn show(chart: &Chart<'_>, file: &'static str, report: &mut Report) {
+    report.line(format_args!("\n![{}]({file})", chart.title));
+    report.charts.push((file, chart.svg()));
+}
+
+fn by_load(report: &mut Report) {
+    let chart =
+        |title| Chart { title, x: "load", y: TIME, x_label: |x| format!("{x:.0}%"), lines: vec![] };
+    let mut lookup = chart("Lookup of absent keys against load, 2^19 slots");
+    let mut change = chart("Insert and remove at each load, 2^19 slots");
+    for load in [10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95] {
+        let rsqf = || Rsqf::with_slots(1 << SMALL, 8).unwrap();
+        let field = Field::default().with("rsqf", rsqf()).with("rsqf, batch", Batched(rsqf()));
+        let profiles = field.with("qfilter", qfilter_with(SMALL, 8)).measure(keys_at(SMALL, load));
+        for (name, profile) in &profiles.0 {
+            lookup.add(name, (load as f64, profile.absent));
+        }
+        for name in ["rsqf", "qfilter"] {
+            change.add(&format!("{name} insert"), (load as f64, profiles.of(name).reinsert));
+            change.add(&format!("{name} remove"), (load as f64, profiles.of(name).remove));
+        }
+    }
+    publish(lookup, "load-lookup.svg", report);
+    publish(change, "load-change.svg", report);
+}
+
+fn by_size(largest: u32, report: &mut Report) {
+    let title = "Lookup of absent keys against size, 90% load";
+    let mut chart =
+        Chart { title, x: "slots", y: TIME, x_label: |x| format!("2^{x}"), lines: vec![] };
+    for log in (14..=largest).step_by(2) {
+        let (len, mut rsqf) = (keys_at(log, 90), Rsqf::with_slots(1 << log, 8).unwrap());
+        let mut bloom = sbbf_rs_safe::Filter::new(8, rsqf.memory_bytes());
+        for chunk in keys::in_chunks(len) {
+            rsqf.insert_hashes(&chunk).unwrap();
+            bloom.insert(&chunk);
+        }
+        let qfilter = as_qfilter(&rsqf, log);
+        let field = Field::default().with("rsqf", rsqf.clone()).with("rsqf, batch", Batched(rsqf));
+        let field = field.with("qfilter", qfilter).with("sbbf-rs-safe (Bloom)", bloom);
+        for (name, profile) in field.measure_filled(len).0 {
+            chart.add(&name, (log.into(), profile.absent));
+        }
+    }
+    publish(chart, "size.svg", report);
+}
+
+fn by_rate(report: &mut Report) {
+    const LEN: usize = 1_000_000;
+    let title = "Memory against measured false-positive rate, a million keys";
+    let x_label = |x: &f64| format!("1 in {:.0}", x.exp2());
+    let mut chart =
+        Chart { title, x: "false-positive rate", y: "bits a key", x_label, lines: vec![] };
+    let (hashes, absent) =
+        (keys::hashes(0..LEN), keys::absent(1 << 24, &mut fastrand::Rng::with_seed(4)));
+    report.table(title, &["Filter", "Rate", "Bits a key"]);
+    let mut point = |name: &str, filter: &mut dyn Contender| {
+        filter.insert(&hashes);
+        filter.seal();
+        let rate = filter.lookup(&absent) as f64 / absent.len() as f64;
+        let bits = 8.0 * filter.bytes() as f64 / LEN as f64;
+        chart.add(name, (-rate.log2(), bits));
+        report.row(&[name, &format!("{:.4}%", 100.0 * rate), &format!("{bits:.1}")]);
+    };
+    let rates = [4, 7, 10, 13, 15].map(|bits| 0.5f64.powi(bits));
+    rates.iter().for_each(|&rate| point("rsqf", &mut Rsqf::new(LEN, rate).unwrap()));
+    rates
+        .iter()
+        .for_each(|&rate| point("qfilter", &mut qfilter::Filter::new(LEN as u64, rate).unwrap()));
+    for bits in [7, 11, 16, 24, 32] {
+        point("sbbf-rs-safe", &mut sbbf_rs_safe::Filter::new(bits, LEN));
+    }
+    for rate in rates {
+        point("fastbloom", &mut fastbloom::BloomFilter::with_false_pos(rate).expected_items(LEN));
+    }
+    point("cuckoofilter", &mut Cuckoo::new(LEN + LEN / 10));
+    point("xorf BinaryFuse8", &mut Fuse::default());
+    show(&chart, "rate.svg", report);
+}

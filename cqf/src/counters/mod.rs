@@ -12,7 +12,7 @@ pub(crate) use combine::{Combination, combine, inner_product, merge, merged_rate
 pub(crate) use rebuild::Size;
 pub(crate) use update::Change;
 
-use crate::{Backend, Error};
+use crate::Error;
 use rsqf::internal::Core;
 use rsqf::internal::file::Kind;
 use rsqf::internal::sizing::{self, MAX_CAPACITY};
@@ -81,7 +81,8 @@ impl<'a> Counters<'a> {
         Ok(Counters { core: self.core.try_clone()?, ..*self })
     }
 
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+    #[cfg(feature = "std")]
+    pub fn set_backend(&mut self, backend: crate::Backend) -> Result<(), Error> {
         self.core.set_backend(backend)
     }
 

@@ -1,13 +1,8 @@
 //! Sharing a filter between threads: the top bits of a hash pick one of several plain filters, each
 //! behind its own lock and keyed by the remaining bits.
-//!
-//! The capacity belongs to the whole, since keys may all fall in one shard. Each shard draws a quota
-//! from a pool a share at a time, so threads seldom touch anything in common. Only when the pool is
-//! dry does a writer take every lock, to gather what others have not used.
-//!
-//! Whoever holds two locks took them in ascending order, so there is no deadlock.
 
 mod batches;
+mod quota;
 mod split;
 
 pub use split::{Split, Whole};
@@ -48,10 +43,6 @@ fn unpoisoned<G>(guard: LockResult<G>) -> G {
     guard.unwrap_or_else(|_| {
         panic!("an earlier panic inside rsqf may have lost keys of this filter")
     })
-}
-
-fn is_full<R>(result: &Result<R, Error>) -> bool {
-    matches!(result, Err(Error::Full { .. }))
 }
 
 #[allow(clippy::len_without_is_empty)]
@@ -102,10 +93,6 @@ impl<T: Part> Shards<T> {
         self.sum(|part| part.core().table.memory_bytes()) + size_of_val(&self.shards[..])
     }
 
-    fn lock_all(&self) -> [Option<RwLockWriteGuard<'_, Shard<T>>>; MAX_SHARDS] {
-        core::array::from_fn(|i| self.shards.get(i).map(|shard| unpoisoned(shard.0.write())))
-    }
-
     /// Changes every shard at one moment. `change` must not add keys.
     pub fn change_all(&self, mut change: impl FnMut(&mut T)) {
         let mut guards = self.lock_all();
@@ -136,49 +123,5 @@ impl<T: Part> Shards<T> {
         let number = self.split.shard(hash);
         let guard = unpoisoned(self.shards[number].0.write());
         self.with_quota(number, guard, |shard| change(shard, self.split.local(hash)))
-    }
-
-    #[inline]
-    fn with_quota<'s, R>(
-        &'s self,
-        number: usize,
-        mut guard: RwLockWriteGuard<'s, Shard<T>>,
-        mut change: impl FnMut(&mut Shard<T>) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let mut none_left = false;
-        loop {
-            let result = change(&mut guard);
-            if !is_full(&result) {
-                return result;
-            } else if none_left {
-                return Err(Error::Full { capacity: self.whole.max_capacity });
-            } else if !self.draw(&mut guard) {
-                drop(guard);
-                (guard, none_left) = self.gather(number);
-            }
-        }
-    }
-
-    /// Moves a share of the pool into the shard's quota, unless the pool is dry.
-    #[cold]
-    fn draw(&self, shard: &mut Shard<T>) -> bool {
-        let mut pool = unpoisoned(self.pool.0.lock());
-        let share = pool.div_ceil(2 * self.shards.len());
-        (*pool, shard.quota) = (*pool - share, shard.quota + share);
-        share > 0
-    }
-
-    /// Returns every unused quota to the pool and draws for one shard, which stays locked. Says
-    /// whether the filter was full at that moment.
-    #[cold]
-    fn gather(&self, number: usize) -> (RwLockWriteGuard<'_, Shard<T>>, bool) {
-        let mut guards = self.lock_all();
-        for shard in guards.iter_mut().flatten() {
-            let len = shard.part.core().len;
-            *unpoisoned(self.pool.0.lock()) += core::mem::replace(&mut shard.quota, len) - len;
-        }
-        let mut guard = guards[number].take().expect("every shard is locked");
-        let drew = self.draw(&mut guard);
-        (guard, !drew)
     }
 }

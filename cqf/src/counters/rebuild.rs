@@ -180,7 +180,7 @@ impl Counters<'static> {
         let bits = self.core.fingerprint_bits();
         self.core.check_resize(
             capacity,
-            if self.kind == Kind::Exact { 0.0 } else { sizing::rate(capacity, bits) },
+            if self.kind == Kind::Exact { 0.0 } else { sizing::share(capacity, bits) },
         )?;
         let max_capacity = self.core.max_after_resize(capacity);
         self.fit(capacity)?;

@@ -29,10 +29,12 @@ pub fn reseal(file: &mut [u8]) {
 pub struct Damage {
     pub kind: Kind,
     pub shape: Shape,
+    /// Early in the input, so that even a short one does damage.
+    pub first_edit: Edit,
     pub contents: [(Keys, Amount); 2],
     /// What to do with the filter, if the file still loads.
     pub then: [Op; 2],
-    pub edits: Vec<Edit>,
+    pub more_edits: Vec<Edit>,
 }
 
 /// One change to a file. Offsets wrap round.
@@ -52,9 +54,22 @@ pub enum Edit {
     Blocks(i8),
 }
 
+/// How far a damaged file got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// The edits changed nothing.
+    Unharmed,
+    /// Nothing opened it.
+    Refused,
+    /// Only an unverified view opened it.
+    UnverifiedView,
+    /// It is another sound filter.
+    Loaded,
+}
+
 impl Damage {
     /// Makes the file, damages it, makes its checksum right again and tries it.
-    pub fn check(&self) {
+    pub fn check(&self) -> Reach {
         match self.kind {
             Kind::Membership => self.check_as::<rsqf::Rsqf>(),
             Kind::Counting => self.check_as::<cqf::Cqf>(),
@@ -62,7 +77,7 @@ impl Damage {
         }
     }
 
-    fn check_as<F: Filter>(&self) {
+    fn check_as<F: Filter>(&self) -> Reach {
         let mut filter = F::start(Shape { slots: self.shape.slots.min(512), ..self.shape });
         let facts = filter.facts();
         let contents = &Multiset::new(F::KIND, facts.bits);
@@ -76,14 +91,23 @@ impl Damage {
         }
         let mut file = filter.bytes();
         let (header_len, block_len) = (body(&file).start, 17 + 8 * filter.facts().width as usize);
-        self.edits.iter().take(16).for_each(|edit| edit.apply(&mut file, header_len, block_len));
+        // Few, because one edit of the header often hides all the others.
+        for edit in [&self.first_edit].into_iter().chain(&self.more_edits).take(4) {
+            edit.apply(&mut file, header_len, block_len);
+        }
         reseal(&mut file);
         // A header may allow growth that the steps would then ask for.
         let modest = |loaded: &F| loaded.facts().capacity < 1 << 14;
         let bounded = |loaded: &F| loaded.facts().max_capacity <= facts.max_capacity.max(1 << 14);
-        if let Some(loaded) = try_file::<F>(&file).filter(modest).filter(bounded) {
+        let Some(loaded) = try_file::<F>(&file) else {
+            return F::unverified_view(&file).map_or(Reach::Refused, |_| Reach::UnverifiedView);
+        };
+        if file == filter.bytes() {
+            return Reach::Unharmed;
+        } else if modest(&loaded) && bounded(&loaded) {
             Lockstep::new(loaded).run(&self.then);
         }
+        Reach::Loaded
     }
 }
 

@@ -138,18 +138,19 @@ impl Multiset {
         if self.kind == Kind::Membership { old.min(1) } else { self.count(hash) }
     }
 
-    /// The chance that one of `keys` random fingerprints equals a given one.
+    /// The false-positive rate with this many [`Self::keys`].
     pub fn rate_with(&self, keys: usize) -> f64 {
-        -(keys as f64 * (-(0.5f64.powi(self.bits as i32))).ln_1p()).exp_m1()
+        let (keys, one) = (keys as f64, 0.5f64.powi(self.bits as i32));
+        match self.kind {
+            Kind::Membership => -(keys * (-one).ln_1p()).exp_m1(),
+            Kind::Counting => keys * one,
+            Kind::Exact => 0.0,
+        }
     }
 
     /// The false-positive rate that the filter must state.
     pub fn rate(&self) -> f64 {
-        match self.kind {
-            Kind::Membership => self.rate_with(self.keys()),
-            Kind::Counting => self.keys() as f64 * 0.5f64.powi(self.bits as i32),
-            Kind::Exact => 0.0,
-        }
+        self.rate_with(self.keys())
     }
 
     /// The length of the fingerprints in a combination of `all`.

@@ -4,12 +4,13 @@ use crate::support::{decoded, for_all};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rsqf_tests::classic::{Classic, Slot};
-use rsqf_tests::damage::Damage;
+use rsqf_tests::damage::{Damage, Reach};
 use rsqf_tests::filter::Kind;
 use rsqf_tests::interpreter::run;
 use rsqf_tests::keys::{Keys, Len, Source, Spot};
 use rsqf_tests::primitives::Arguments;
 use rsqf_tests::program::{Amount, Op, Program, Shape, Via, WholeOp};
+use std::{cell::RefCell, collections::BTreeSet};
 
 fn programs() -> impl Strategy<Value = Program> {
     let steps = vec(decoded::<Op, 32>(), 0..24);
@@ -79,8 +80,15 @@ fn primitives() {
 
 #[test]
 fn damaged_files() {
-    let cases = (decoded::<Damage, 128>(), vec(decoded::<_, 8>(), 0..3));
-    for_all(4, cases, |(damage, edits)| Damage { edits, ..damage }.check());
+    let reached = RefCell::new(BTreeSet::new());
+    for_all(4, decoded::<Damage, 128>(), |damage| {
+        reached.borrow_mut().insert((damage.kind as u8, damage.check()));
+    });
+    for kind in [Kind::Membership, Kind::Counting, Kind::Exact] {
+        for reach in [Reach::Refused, Reach::UnverifiedView, Reach::Loaded] {
+            assert!(reached.borrow().contains(&(kind as u8, reach)), "no {kind:?} is {reach:?}");
+        }
+    }
 }
 
 /// A textbook example, with 3-bit remainders: (2, 5), (2, 1) and (3, 4), in that order.

@@ -1,7 +1,21 @@
 //! The test suite. docs/testing.md says what each module is for.
+#![forbid(unsafe_code)]
 
+mod arguments;
+mod counting;
 mod differential;
+mod encoding;
+mod features;
+mod files;
+mod golden;
+mod growth;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod interleavings;
+mod membership;
+mod merging;
+mod sizes;
 mod support;
+mod threads;
 
 use rsqf::{Backend, Rsqf};
 
@@ -13,22 +27,20 @@ fn default_backend() {
     if let Ok(expected) = std::env::var("RSQF_EXPECT_BACKEND") {
         assert_eq!(chosen.to_string(), expected);
     } else {
-        let usable = Backend::available().filter(|b| b.to_string() != "avx2-bmi2" || fast_pdep());
-        assert_eq!(Some(chosen), usable.last());
+        let suits = |backend: &Backend| backend.to_string() != "avx2-bmi2" || fast_pdep();
+        assert_eq!(Some(chosen), Backend::available().filter(suits).last());
     }
 }
 
 /// PDEP is microcoded on AMD before family 19h, and on Hygon.
-#[cfg(target_arch = "x86_64")]
-#[allow(unused_unsafe, reason = "CPUID is unsafe to call in older compilers")]
 fn fast_pdep() -> bool {
-    // SAFETY: every x86-64 CPU has CPUID, with these two leaves.
-    let [vendor, model] = [0, 1].map(|leaf| unsafe { std::arch::x86_64::__cpuid(leaf) });
-    let family = (model.eax >> 8 & 0xf) + (model.eax >> 20 & 0xff);
-    !matches!(&vendor.ebx.to_le_bytes(), b"Auth" | b"Hygo") || family >= 0x19
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn fast_pdep() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let cpu = raw_cpuid::CpuId::new();
+        let (vendor, model) = (cpu.get_vendor_info().unwrap(), cpu.get_feature_info().unwrap());
+        !matches!(vendor.as_str(), "AuthenticAMD" | "HygonGenuine")
+            || model.base_family_id() + model.extended_family_id() >= 0x19
+    }
+    #[cfg(not(target_arch = "x86_64"))]
     false
 }

@@ -3,7 +3,7 @@
 use arbitrary::{Arbitrary, Unstructured};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 
 /// A value decoded from `LEN` random bytes, as the fuzzer would decode it.
 pub fn decoded<T: for<'a> Arbitrary<'a> + Debug, const LEN: usize>() -> impl Strategy<Value = T> {
@@ -26,3 +26,34 @@ pub fn for_all<S: Strategy>(weight: u32, values: S, check: impl Fn(S::Value)) {
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
+
+/// Panics unless `result` is an error whose message has each of `words`.
+#[track_caller]
+pub fn assert_says<T, E: Display>(result: Result<T, E>, words: &[&str]) {
+    let Err(error) = result else { panic!("accepted, but should have said {words:?}") };
+    let message = error.to_string();
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}
+
+/// `len` different words of several lengths, some of them not ASCII.
+pub fn words(len: usize) -> Vec<String> {
+    const SYLLABLES: [&str; 10] = ["a", "ko", "mé", "ti", "ström", "lu", "語", "be", "z", "qu"];
+    let word = |n: usize| n.to_string().bytes().map(|d| SYLLABLES[usize::from(d - b'0')]).collect();
+    (0..len).map(word).collect()
+}
+
+/// The numbers in `range`, as a batch.
+pub fn batch(range: std::ops::Range<u64>) -> Vec<u64> {
+    range.collect()
+}
+
+/// Calls a function that is generic over the filter, for each of the three.
+macro_rules! on_each_kind {
+    ($check:ident) => {{
+        $check::<rsqf::Rsqf>();
+        $check::<cqf::Cqf>();
+        $check::<cqf::ExactCqf>();
+    }};
+}
+
+pub(crate) use on_each_kind;

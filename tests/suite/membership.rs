@@ -1,0 +1,178 @@
+//! Faults that users of other membership filters have met.
+
+use crate::support::{assert_says, batch, words};
+use rsqf::{BulkBuilder, Error, Key, Rsqf};
+use rsqf_tests::classic::assert_same_slots;
+use rsqf_tests::filter::Reading;
+use rsqf_tests::interpreter::Lockstep;
+use rsqf_tests::keys::Random;
+use rsqf_tests::program::Via;
+use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr};
+use std::{rc::Rc, sync::Arc};
+
+#[test]
+fn a_filter_sized_for_n_keys_takes_them() {
+    let (hashes, mut found) = (Random(1).words(20_000), vec![false; 10_000]);
+    for n in 0..=10_000 {
+        let (mut filter, keys) = (Rsqf::new(n, 0.01).unwrap(), &hashes[n..2 * n]);
+        assert!(!filter.contains(n) && filter.is_empty() && filter.capacity() == n);
+        filter.insert_hashes(keys).unwrap();
+        filter.contains_hashes(keys, &mut found[..n]);
+        assert!(!found[..n].contains(&false) && filter.false_positive_rate() <= 0.01, "{n}");
+    }
+}
+
+#[test]
+fn an_insert_past_capacity_changes_nothing() {
+    let mut filter = Rsqf::new(777, 0.0001).unwrap();
+    filter.insert_many(&batch(0..776)).unwrap();
+    let nearly_full = filter.to_bytes();
+    assert_says(filter.insert_many(&[776, 777]), &["777", "resize", "grow_to"]);
+    assert_eq!(filter.to_bytes(), nearly_full);
+
+    filter.insert(776).unwrap();
+    assert!(matches!(filter.insert(777), Err(Error::Full { capacity: 777, .. })));
+    assert_says(filter.insert_if_absent(777), &["777"]);
+    assert!((0..777).all(|key| filter.contains(key)) && filter.remove(776));
+    assert_eq!(filter.to_bytes(), nearly_full);
+}
+
+#[test]
+fn a_full_load_fits_in_the_last_quotients_and_in_the_first() {
+    for (slots, width) in [(1024, 8), (1024, 13), (1472, 7), (64, 58)] {
+        for flip in [u64::MAX, 0] {
+            let mut all = Lockstep::new(Rsqf::with_slots(slots, width).unwrap());
+            let (capacity, bits) = (all.filters[0].capacity(), all.reference.bits);
+            let mut hashes: Vec<_> =
+                (0..capacity as u64).map(|i| i << (64 - bits) ^ flip).collect();
+            Random(2).shuffle(&mut hashes);
+            hashes.iter().for_each(|&hash| all.reference.put(hash, 1));
+            all.expect(Ok(()), |filter| filter.insert_hashes(&hashes));
+            all.check(0);
+            all.look(&[&hashes[..], &[0, u64::MAX]].concat(), Via::Hashes);
+            assert_same_slots(&all.filters[0], hashes);
+        }
+    }
+}
+
+/// Ten remainders in each of 5,000 neighbouring homes leave thousands of runs open.
+#[test]
+fn a_cluster_of_50_000_slots_fills_and_empties() {
+    let new = Rsqf::with_slots(1 << 16, 8).unwrap();
+    let mut hashes: Vec<u64> = (0..50_000).map(|i| (100 + i / 10) << 48 | (i % 10) << 44).collect();
+    Random(3).shuffle(&mut hashes);
+    let mut filter = new.clone();
+    filter.insert_hashes(&hashes).unwrap();
+    let file = filter.to_bytes();
+    let open = |block: usize| file[rsqf_tests::damage::body(&file).start + 17 * block + 16];
+    assert!((10..700).all(|block| open(block) == 255), "the count must saturate");
+
+    let backends: Vec<_> = rsqf::Backend::available().collect();
+    for (step, &hash) in hashes.iter().enumerate() {
+        filter.use_backend(backends[step % backends.len()]);
+        assert!(filter.remove_hash(hash) && !filter.contains_hash(hash));
+        assert!(hashes.get(step + 1).is_none_or(|&next| filter.contains_hash(next)));
+        // Without full optimisation, validating every step takes too long.
+        if step % 16 == 0 || !cfg!(debug_assertions) {
+            filter.validate().unwrap();
+        }
+    }
+    assert!(filter == new && filter.to_bytes() == new.to_bytes());
+}
+
+#[test]
+fn only_inserts_limit_the_copies_of_a_key() {
+    let mut filter = Rsqf::new(1_000_000, 0.01).unwrap();
+    let refused = (0..1_000_000).try_for_each(|_| filter.insert("hot"));
+    assert_says(refused, &["1024", "insert_if_absent", "Cqf"]);
+    assert_says(filter.insert_many(&["cold", "hot"]), &["1024"]);
+    assert!(filter.len() == 1024 && !filter.contains("cold"));
+
+    filter.merge(&filter.clone()).unwrap();
+    assert_eq!(filter.len(), 2048);
+    let built = Rsqf::from_keys(std::iter::repeat_n("hot", 1_000_000), 0.01).unwrap();
+    let mut loaded = Rsqf::from_bytes(&built.to_bytes()).unwrap();
+    assert!(loaded.remove("hot") && loaded.len() == 999_999);
+    assert_says(loaded.insert("hot"), &["copies"]);
+}
+
+#[test]
+fn removing_half_of_a_word_list_leaves_the_rest() {
+    let words = words(100_000);
+    let mut filter = Rsqf::new(words.len(), 0.01).unwrap();
+    filter.insert_many(&words).unwrap();
+    assert!(words.iter().step_by(2).all(|word| filter.remove(word)));
+    assert!(words.iter().skip(1).step_by(2).all(|word| filter.contains(word)));
+    assert_eq!(filter.len(), 50_000);
+}
+
+#[test]
+fn a_key_is_its_value_whatever_its_type() {
+    fn hashes<const N: usize>(keys: [&dyn Key; N]) -> Vec<u64> {
+        let mut hashes = keys.map(|key| key.hash_key(9)).to_vec();
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes
+    }
+    let (text, address) = (String::from("é"), Ipv4Addr::LOCALHOST);
+    let (boxed, cow) = (Box::<str>::from("é"), Cow::Borrowed("é"));
+    let (rc, arc) = (Rc::<str>::from("é"), Arc::<[u8]>::from(text.as_bytes()));
+    let bytes = text.clone().into_bytes();
+    assert_eq!(hashes([&text, &"é", &bytes, b"\xc3\xa9", &boxed, &cow, &rc, &arc]).len(), 1);
+    assert_eq!(hashes([&5u64, &5i32, &5u8, &5i128, &5usize, &5isize, &&mut 5u16]).len(), 1);
+    assert_eq!(hashes([&-5i8, &-5i64, &-5i128, &-5isize]).len(), 1);
+    assert_eq!(hashes([&address, &IpAddr::V4(address)]).len(), 1);
+    assert_eq!(hashes([&-1, &u32::MAX, &u64::MAX, &u128::MAX, &(1u128 << 64), &0]).len(), 6);
+    assert_eq!(hashes([&("ab", "c"), &("a", "bc"), &"abc", &("abc",), &("c", "ab")]).len(), 5);
+
+    let filter = Rsqf::from_keys([&text as &dyn Key, &5u64], 1e-9).unwrap();
+    assert!(filter.contains(text.as_bytes()) && filter.contains(5i32) && !filter.contains(6));
+}
+
+#[test]
+fn the_measured_rate_is_the_stated_one_at_every_width() {
+    let (queries, mut found) = (batch(1 << 20..(1 << 20) + 200_000), vec![false; 200_000]);
+    for width in 2..=58 {
+        let slots = if width <= 50 { 64 * (100 + width as usize) } else { 1 << (64 - width) };
+        let mut filter = Rsqf::with_slots(slots, width).unwrap();
+        filter.insert_many(&batch(0..filter.capacity() as u64)).unwrap();
+        filter.contains_many(&queries, &mut found);
+        let hits = found.iter().filter(|&&found| found).count() as f64;
+        let expected = filter.false_positive_rate() * queries.len() as f64;
+        // Four standard deviations: of the queries, and of collisions among the keys themselves.
+        let collisions = (filter.false_positive_rate() / filter.len() as f64).sqrt() * expected;
+        let error = 4.0 * (expected.sqrt() + collisions) + 1.0;
+        assert!((hits - expected).abs() <= error, "{hits} and not {expected} at {width} bits");
+    }
+}
+
+#[test]
+fn every_way_to_build_gives_the_same_bytes() {
+    let words = [words(30_000), words(50)].concat();
+    let mut inserted = Rsqf::new(words.len(), 0.01).unwrap();
+    inserted.insert_many(&words).unwrap();
+    let mut hashes: Vec<u64> = words.iter().map(|word| inserted.hash(word)).collect();
+    let mut bulk = BulkBuilder::new(0.01);
+    words.iter().for_each(|word| bulk.push(word).unwrap());
+    let unsorted = Rsqf::from_hashes(hashes.iter().copied(), 0.01);
+    assert_says(Rsqf::builder(0, 0.01).build_from_sorted_hashes(&hashes), &["ascending"]);
+    hashes.sort_unstable();
+    let sorted = Rsqf::builder(0, 0.01).build_from_sorted_hashes(&hashes);
+    for built in [Rsqf::from_keys(&words, 0.01), bulk.build(), unsorted, sorted] {
+        assert!(built.unwrap().to_bytes() == inserted.to_bytes());
+    }
+    assert!(Rsqf::from_keys([0u8; 0], 0.01).unwrap().is_empty());
+}
+
+#[test]
+fn a_bulk_build_sorts_hashes_that_are_not_mixed() {
+    let patterns: [fn(u64) -> u64; 4] = [|i| i, |i| !i, |i| (i % 3) << 62, |i| i.reverse_bits()];
+    for pattern in patterns {
+        let mut hashes: Vec<u64> = (0..70_000).map(pattern).collect();
+        Random(4).shuffle(&mut hashes);
+        let filter = Rsqf::from_hashes(hashes.iter().copied(), 70_000.0 / 2f64.powi(64)).unwrap();
+        hashes.sort_unstable();
+        assert!(filter.validate().is_ok() && filter.hashes().eq(hashes));
+    }
+}

@@ -28,6 +28,8 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 #define ADD rsqf_exact_add_many
 #include "whole.h"
 
+#include "keyed.h"
+
 static uint64_t hash(const char *key) {
     uint64_t hash;
     OK(rsqf_hash(key, strlen(key), RSQF_DEFAULT_SEED, &hash));
@@ -150,6 +152,6 @@ int main(void) {
     for (uint64_t i = 0; i <= VALUES; i++) values[i] = rsqf_hash_u64(i, 7);
 
     rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
-    membership(), counting(), exact(), parameters();
+    membership(), counting(), exact(), parameters(), keyed();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

@@ -64,6 +64,14 @@ pub fn middles_cleared(mut keys: Vec<u64>, bits_per_key: f64) -> f64 {
     share(middles.map(|(low, quarter, high)| !filter.may_contain(low + quarter..=high - quarter)))
 }
 
+/// The share of empty ranges of the 16 values after a key that get a no.
+pub fn cleared_after_keys(mut keys: Vec<u64>, bits_per_key: f64) -> f64 {
+    keys.sort_unstable();
+    let filter = RangeFilter::from_keys(&keys, bits_per_key).unwrap();
+    let gaps = keys.windows(2).filter(|pair| pair[1] - pair[0] > 16);
+    share(gaps.map(|pair| !filter.may_contain(pair[0] + 1..=pair[0] + 16)))
+}
+
 fn share(answers: impl Iterator<Item = bool>) -> f64 {
     let (yes, all) = answers.fold((0, 0), |(yes, all), answer| (yes + u32::from(answer), all + 1));
     f64::from(yes) / f64::from(all)

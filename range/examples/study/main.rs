@@ -1,0 +1,79 @@
+//! The experiment of the study "One length for the gaps and the clusters", on the real filters.
+//!
+//! `cargo run --release -p rsqf-range --example study` prints the tables of docs/range-filters.md.
+//! Every figure is a count under fixed seeds, and every skip is checked against the keys.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod experiment;
+mod memory;
+mod shapes;
+mod stores;
+mod table;
+
+use clap::{Parser, ValueEnum, value_parser};
+use std::error::Error;
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// Every store and workload at 10 bits a key
+    Stores,
+    /// Transfers against memory, and the chart
+    Memory,
+    /// RangeFilter on skewed and bursty keys
+    Numbers,
+    /// BytesRangeFilter on words, URLs and paths
+    Strings,
+}
+
+/// Measures how many reads each kind of range filter wastes.
+#[derive(Parser)]
+struct Options {
+    /// The parts to run
+    #[arg(value_enum, default_values = ["stores", "memory", "numbers", "strings"])]
+    parts: Vec<Part>,
+    /// How many seeds each figure is the mean of
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u64).range(1..=1000))]
+    seeds: u64,
+    /// Where the chart goes
+    #[arg(long, default_value = "range-filters.svg")]
+    svg: PathBuf,
+    /// A list of words, one a line. Debian's wamerican-huge installs the default
+    #[arg(long, default_value = "/usr/share/dict/american-english-huge")]
+    words: PathBuf,
+}
+
+fn run(Options { parts, seeds, svg, words: path }: Options) -> Result<(), Box<dyn Error>> {
+    // A bad list is found before the long parts start.
+    let mut words = String::new();
+    if parts.contains(&Part::Strings) {
+        let advice = "install wamerican-huge, or pass --words";
+        words = fs::read_to_string(&path)
+            .map_err(|error| format!("cannot read {}: {error}; {advice}", path.display()))?;
+        if words.lines().count() < 100 {
+            return Err(format!("{} has under 100 words; {advice}", path.display()).into());
+        }
+    }
+    println!("Means over seeds 1 to {seeds}; ± is the standard deviation.");
+    for part in parts {
+        match part {
+            Part::Stores => stores::report(seeds),
+            Part::Memory => {
+                fs::write(&svg, memory::report(seeds)?)
+                    .map_err(|error| format!("cannot write {}: {error}", svg.display()))?;
+                println!("\nThe chart is in {}.", svg.display());
+            }
+            Part::Numbers => shapes::numbers(seeds),
+            Part::Strings => shapes::strings(seeds, &words),
+        }
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let outcome = run(Options::parse()).inspect_err(|error| eprintln!("study: {error}"));
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,69 @@
+//! Keys and bounds of bytes, and `BytesRangeFilter` against them.
+
+use super::allowed;
+use fastrand::Rng;
+use rsqf_range::BytesRangeFilter;
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::RangeBounds;
+
+/// Keys from a random tree of directories, with names of very different lengths.
+pub fn tree(seed: u64, len: usize, stem_len: usize, longest_name: usize) -> Vec<Vec<u8>> {
+    let mut rng = Rng::with_seed(seed);
+    let all: Vec<u8> = (0..=255).collect();
+    let alphabet = [&[0, 255][..], &[0, 1, 127, 254, 255], b"abcdefghij/", &all][rng.usize(..4)];
+    let name = |rng: &mut Rng, len| -> Vec<u8> {
+        (0..len).map(|_| *rng.choice(alphabet).unwrap()).collect()
+    };
+    let mut directories = vec![name(&mut rng, stem_len)];
+    let rarity = rng.usize(2..200);
+    let key = |_| {
+        if rng.usize(..rarity) == 0 {
+            let (parent, len) =
+                (rng.choice(&directories).unwrap().clone(), rng.usize(..=longest_name));
+            directories.push([parent, name(&mut rng, len)].concat());
+        }
+        let len = rng.usize(..6);
+        [&directories[directories.len() - 1][..], &name(&mut rng, len)].concat()
+    };
+    (0..len).map(key).collect()
+}
+
+/// `key` cut short, changed in one byte, lengthened, or as it is.
+pub fn near(rng: &mut Rng, key: &[u8]) -> Vec<u8> {
+    let mut text = key.to_vec();
+    let at =
+        if rng.bool() { rng.usize(..=key.len()) } else { key.len().saturating_sub(rng.usize(..8)) };
+    match rng.u8(..5) {
+        0 => text.truncate(at),
+        1 if at < key.len() => text[at] = text[at].wrapping_add(1),
+        2 if at < key.len() => text[at] = text[at].wrapping_sub(1),
+        3 => text.push([0, 255, rng.u8(..)][rng.usize(..3)]),
+        _ => {}
+    }
+    text
+}
+
+pub fn check<K: AsRef<[u8]>>(keys: &[K], bits_per_key: f64) -> BytesRangeFilter {
+    let built = BytesRangeFilter::from_keys(keys, bits_per_key).unwrap();
+    let filter = BytesRangeFilter::from_bytes(&built.to_bytes()).unwrap();
+    let keys =
+        Vec::from_iter(keys.iter().map(|key| key.as_ref().to_vec()).collect::<BTreeSet<_>>());
+    assert_eq!((&filter, filter.memory_bytes()), (&built.clone(), built.memory_bytes()));
+    assert_eq!((filter.len(), filter.is_empty()), (keys.len(), keys.is_empty()));
+    assert!(filter.memory_bytes() <= allowed(keys.len(), bits_per_key), "{filter:?}");
+
+    let mut rng = Rng::with_seed(keys.len() as u64);
+    for key in &keys {
+        assert!(filter.may_contain::<&[u8]>(&key[..]..=key) && filter.may_contain_prefix(key));
+        assert!(filter.may_contain_prefix(&key[..rng.usize(..=key.len())]), "{key:?}");
+        let (a, b) = (near(&mut rng, key), near(&mut rng, key));
+        let mut bound =
+            |text| [Unbounded, Included(text), Excluded(text)][rng.usize(..15).div_ceil(7)];
+        let range = (bound(&a), bound(&b));
+        let first = keys.partition_point(|key| !(range.0, Unbounded).contains::<Vec<u8>>(key));
+        let held = keys.get(first).is_some_and(|key| range.contains::<Vec<u8>>(key));
+        assert!(!held || filter.may_contain::<&Vec<u8>>(range), "{range:?} is denied");
+    }
+    filter
+}

@@ -7,8 +7,11 @@ use rsqf::internal::error::invalid;
 pub const MIN_ORDERED_BITS: f64 = 5.0;
 /// The most distinct keys in a filter. It keeps slot numbers within 32 bits.
 pub const MAX_KEYS: usize = 1 << if usize::BITS >= 64 { 30 } else { 26 };
-/// No filter has a use for more, so a larger budget counts as this.
-const MAX_BITS: f64 = 1024.0;
+/// No filter has a use for more, even to count 64 prefixes of each key, so a larger budget counts
+/// as this.
+const MAX_BITS: f64 = 1e6;
+/// The same for an order-preserving filter.
+const MAX_ORDERED_BITS: f64 = 1024.0;
 
 /// A checked number of bits for each distinct key.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +29,7 @@ impl Budget {
     /// A budget that is enough for an order-preserving filter.
     pub fn ordered(bits_per_key: f64) -> Result<Budget, Error> {
         if bits_per_key >= MIN_ORDERED_BITS && bits_per_key.is_finite() {
-            return Budget::new(bits_per_key);
+            return Budget::new(bits_per_key.min(MAX_ORDERED_BITS));
         }
         let expected = format_args!(
             "finite and at least {MIN_ORDERED_BITS}; for a smaller budget use PrefixFilter"

@@ -29,7 +29,7 @@ const MAX_PROBE_LIMIT: u32 = 1 << 16;
 /// use rsqf_range::{Membership, PrefixFilter};
 ///
 /// let keys: Vec<u64> = (0..1000).map(|i| i << 20).collect();
-/// let builder = PrefixFilter::builder(32.0).key_bits(32).lengths(&[8, 20]);
+/// let builder = PrefixFilter::builder(32.0).key_bits(32).lengths(&[8, 12]);
 /// let mut filter = builder.membership(Membership::Quotient).build(&keys)?;
 /// assert!(filter.may_contain(5 << 20..6 << 20));
 /// filter.remove(5 << 20)?;

@@ -5,6 +5,7 @@ mod checks;
 #[path = "../../examples/common/mod.rs"]
 mod common;
 mod damage;
+mod golden;
 mod numbers;
 mod prefixes;
 mod recorder;

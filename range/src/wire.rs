@@ -1,4 +1,4 @@
-//! Reading the fields of a stored filter. docs/range-filters.md specifies them.
+//! Reading the fields of a stored filter. docs/range-format.md specifies them.
 
 use crate::Error;
 use rsqf::internal::error::corrupt;

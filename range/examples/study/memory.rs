@@ -63,18 +63,19 @@ fn draw(costs: &[Costs; 3], svg: &mut String) -> Result<(), Box<dyn Error>> {
             .margin(10)
             .x_label_area_size(40)
             .y_label_area_size(58)
-            .build_cartesian_2d(0..32u32, (FLOOR..2.5).log_scale())?;
+            .build_cartesian_2d(0.0..32.0, (FLOOR..2.5).log_scale())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
             .label_style(("sans-serif", 15))
             .x_desc("bits a key")
+            .x_label_formatter(&|bits| format!("{bits}"))
             .y_desc("transfers a query above the oracle")
             .y_label_formatter(&|value| format!("{}", (value / FLOOR).round() * FLOOR))
             .draw()?;
         for (name, design, colour) in DESIGNS {
             let cases = BUDGETS.iter().filter_map(|&bits| case(bits, design));
-            let points = cases.map(|case| (case.0, costs.mean(case).max(FLOOR)));
+            let points = cases.map(|case| (f64::from(case.0), costs.mean(case).max(FLOOR)));
             let style = colour.filled().stroke_width(2);
             chart
                 .draw_series(LineSeries::new(points, style).point_size(3))?

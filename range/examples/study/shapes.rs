@@ -40,6 +40,8 @@ pub fn strings(seeds: u64, words: &str) {
     };
     report("the word list", &|_| words.lines().map(String::from).collect());
     for (name, draw) in STRINGS {
-        report(name, &|rng| draw(200_000, rng));
+        for (len, stored) in [(200_000, "100,000"), (50_000, "25,000"), (5000, "2,500")] {
+            report(&format!("{stored} {name}"), &|rng| draw(len, rng));
+        }
     }
 }

@@ -72,7 +72,7 @@ impl BytesRangeFilter {
         let (len, mut keys) = (sorted.len(), sorted);
         let total = budget.bytes(len)? + ALLOWANCE;
         let spare = total - Budget::new(MIN_ORDERED_BITS)?.bytes(len)?;
-        let mut room = spare.min(ALLOWANCE + total / 3).min(u32::MAX.into());
+        let mut room = spare.min(ALLOWANCE + total / 2).min(u32::MAX.into());
 
         let (first, last) = (keys.first().copied(), keys.last().copied());
         let stem_len = shared_len(first.unwrap_or(&[]), last.unwrap_or(&[]));

@@ -10,7 +10,9 @@ use crate::math::{BIT, log2};
 use crate::{Error, vectors};
 use alloc::vec::Vec;
 
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 12;
+/// The bytes that a round may always spend, so that a small coder can afford whole states.
+const MIN_RATION: u64 = 200;
 /// How many bytes are learnt past the one that tells a key from its neighbours.
 const TAIL: usize = 6;
 /// A prefix counts for no more keys than this: segments and groups take care of commoner ones.
@@ -190,7 +192,9 @@ pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder, Error> {
         return Ok(Coder::default());
     }
     for _ in 0..ROUNDS {
-        if !draft.split(&nodes, &counts, room - size(&counts))? {
+        // Long contexts pay best but come last, so the first rounds must not spend all the room.
+        let ration = (room - size(&counts)).min(room / 8 + MIN_RATION);
+        if !draft.split(&nodes, &counts, ration)? {
             break;
         }
         counts = draft.count(&nodes)?;

@@ -32,9 +32,10 @@ fn nine_in_ten_middles_of_gaps_are_cleared() {
 
 #[test]
 fn prefix_scans_beat_the_best_single_length() {
-    for (name, draw) in STRINGS {
+    // Each has keys enough that its shared prefixes fit in half of the budget.
+    for ((name, draw), len) in STRINGS.into_iter().zip([50_000, 5000, 150_000]) {
         let mut rng = Rng::with_seed(1);
-        let scans = prefix_scans(draw(50_000, &mut rng), 16.0, &mut rng);
+        let scans = prefix_scans(draw(len, &mut rng), 16.0, &mut rng);
         assert!(scans.ordered < scans.single.1, "{name}: {}, {:?}", scans.ordered, scans.single);
     }
 }

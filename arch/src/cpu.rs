@@ -1,7 +1,11 @@
 //! What a back end provides. Every implementation gives the same answers as [`crate::Portable`].
 
+use crate::words::{Word, Words};
+
 /// The largest [`Cpu::WINDOW`] of any back end.
 pub const MAX_WINDOW: usize = 64;
+/// How many bytes a lookup compares. A run seldom ends later, and more would cost a cache line.
+pub const LOOKUP_WINDOW: usize = 32;
 
 /// A word with its `count` lowest bits set; all of them from 64 up.
 #[inline(always)]
@@ -28,8 +32,14 @@ pub trait Cpu: Copy {
     /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
     fn select_bit(self, word: u64, rank: u32) -> u64;
 
-    /// Bit `i` is set if byte `i` of the window equals `value`.
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64;
+    /// Zeros, in as many words as this back end works on at once.
+    #[inline(always)]
+    fn words(self) -> impl Words {
+        Word(0, self)
+    }
+
+    /// Bit `i` is set if byte `i` equals `value`, for the first [`LOOKUP_WINDOW`] bytes.
+    fn equal_bytes(self, bytes: &[u8], value: u8) -> u64;
 
     /// Bit `i` is set if byte `i` of the window is below `value`.
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64;
@@ -55,6 +65,13 @@ pub trait Cpu: Copy {
     /// `width` is 1 to 63, `value` fits it, and the gap lies in the window and below `to`, except
     /// that `to` may cut it short when `from` is 0. `to` is below 2^15 and may lie past the window.
     fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64);
+
+    /// Moves bytes `at..len - 1` of the window up by one, and puts `value` in the gap. `at` is below
+    /// `len`, which is at most [`Self::WINDOW`].
+    #[inline(always)]
+    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
+        self.insert_bits(window, 8 * at, 8 * len, 8, value.into());
+    }
 
     /// Moves bits `from + width..to` of the window down by `width`, and clears the gap below `to`.
     ///

@@ -13,13 +13,15 @@ mod memory;
 #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
 mod neon;
 mod portable;
+mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use cpu::{Cpu, MAX_WINDOW, low_bits};
+pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_WINDOW, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, prefetch};
 pub use portable::Portable;
+pub use words::Words;
 
 /// Evaluates the body with `cpu` bound to the back end in a [`Token`], and its instructions enabled.
 ///

@@ -6,6 +6,8 @@ use core::ptr::NonNull;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
+/// How many bytes [`Plane::ahead`] gives: the metadata of two blocks.
+pub const AHEAD_BYTES: usize = 34;
 
 /// An allocation failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,8 @@ pub struct OutOfMemory {
 pub struct Plane<'a> {
     start: NonNull<u8>,
     len: usize,
+    /// How many offsets have [`AHEAD_BYTES`] from there on.
+    starts: usize,
     /// `len` if the bytes are owned, and 0 if they are borrowed.
     writable: usize,
     /// Only frees the bytes: all access goes through `start`.
@@ -52,15 +56,17 @@ impl Plane<'static> {
             start.as_ptr().copy_from_nonoverlapping(prefix.as_ptr(), copied);
             start.as_ptr().add(copied).write_bytes(0, len - copied);
         }
-        Ok(Plane { start, len, writable: len, owner: Some(bytes), borrow: PhantomData })
+        let starts = len.saturating_sub(AHEAD_BYTES - 1);
+        Ok(Plane { start, len, starts, writable: len, owner: Some(bytes), borrow: PhantomData })
     }
 }
 
 impl<'a> Plane<'a> {
     /// A read-only plane over `bytes`, at any alignment.
     pub fn borrowed(bytes: &'a [u8]) -> Self {
-        let start = NonNull::from(bytes).cast();
-        Plane { start, len: bytes.len(), writable: 0, owner: None, borrow: PhantomData }
+        let (start, len) = (NonNull::from(bytes).cast(), bytes.len());
+        let starts = len.saturating_sub(AHEAD_BYTES - 1);
+        Plane { start, len, starts, writable: 0, owner: None, borrow: PhantomData }
     }
 
     /// Another plane over the same borrowed bytes, or `None` if they are owned.
@@ -73,6 +79,14 @@ impl<'a> Plane<'a> {
     pub fn bytes(&self) -> &[u8] {
         // SAFETY: `start` points to `len` initialised bytes that `owner` or `'a` keeps alive.
         unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+
+    /// The bytes from `offset` on, unless there are too few. It takes one comparison, where slicing
+    /// takes two and an addition.
+    #[inline(always)]
+    pub fn ahead(&self, offset: usize) -> Option<&[u8; AHEAD_BYTES]> {
+        // SAFETY: below `starts`, the whole array lies in the bytes that `Self::bytes` gives.
+        (offset < self.starts).then(|| unsafe { self.start.add(offset).cast().as_ref() })
     }
 
     /// The bytes if they are owned, and an empty slice if they are borrowed.

@@ -67,6 +67,10 @@ macro_rules! reading_calls {
             &self.counters.core
         }
 
+        fn other_bytes(&self) -> usize {
+            self.counters.hot.memory_bytes()
+        }
+
         fn core_mut(&mut self) -> &mut rsqf::internal::Core<$lifetime> {
             &mut self.counters.core
         }

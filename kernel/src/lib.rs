@@ -14,7 +14,7 @@
 //! | `shift` | Adding a slot to a run, and taking one out |
 //! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
 //! | `successor` | The next stored place, for range queries |
-//! | `prefetch` | Overlapping the cache misses of a batch |
+//! | `gather`, `prefetch` | Overlapping the cache misses of a batch: of lookups, and of changes |
 //! | `cursor`, `writer` | Reading and writing a table in order |
 //! | `item`, `merge`, `sort` | Putting hashes in that order |
 //! | `validate` | Checking every invariant |
@@ -28,6 +28,7 @@ extern crate alloc;
 
 mod block;
 mod cursor;
+mod gather;
 mod geometry;
 mod item;
 mod lanes;
@@ -45,6 +46,7 @@ mod writer;
 
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
 pub use cursor::{CHUNK, Chunked, Cursor, HashSource, Items, Slot, Source};
+pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
 pub use item::Item;
 pub use lanes::{AnyWidth, ByteWidth, Lanes, Width};

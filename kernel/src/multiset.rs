@@ -2,7 +2,7 @@
 //!
 //! Each operation has a fast path on the [`Window`], beside a general one that it must agree with.
 
-use crate::arch::Cpu;
+use crate::arch::{Cpu, LOOKUP_WINDOW};
 use crate::{Place, Run, Table, Width, Window, enter_rarely, tuned};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
@@ -34,12 +34,15 @@ impl Table<'_> {
     /// [`Self::contains`] for each hash, into the slice of equal length.
     pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
         tuned!(self, |cpu, width| {
-            let table = &self.as_borrowed();
-            table.prefetch_first(width, hashes);
-            for (i, (&hash, found)) in hashes.iter().zip(found).enumerate() {
-                table.prefetch_ahead(width, hashes, i);
-                *found = table.contains_on((cpu, width), hash);
-            }
+            let lanes = self.lanes(width);
+            self.answer_each(
+                (cpu, width),
+                (hashes, found),
+                #[inline(always)]
+                |run| (lanes.first_equal(run.word, run.wanted) & run.lanes != 0, true),
+                #[inline(always)]
+                |hash| self.contains_on((cpu, width), hash),
+            );
         })
     }
 
@@ -99,8 +102,8 @@ impl Table<'_> {
         let ((cpu, width), home) = (on, place.quotient);
         let window = self.window(cpu, home)?;
         if W::BYTE && C::VECTOR {
-            let bytes = self.remainders.bytes().get(home..home + C::WINDOW)?;
-            if !window.holds_run(C::WINDOW) {
+            let bytes = self.remainders.ahead(home)?;
+            if !window.holds_run(LOOKUP_WINDOW) {
                 return None;
             }
             let matches = cpu.equal_bytes(bytes, place.remainder as u8) & window.run_bits();

@@ -16,7 +16,7 @@ impl Table<'_> {
         prefetch(self.metadata.bytes(), block);
         prefetch(self.metadata.bytes(), block + 2 * BLOCK_BYTES - 1);
         prefetch(self.remainders.bytes(), byte);
-        prefetch(self.remainders.bytes(), byte + 31);
+        prefetch(self.remainders.bytes(), byte + 63);
     }
 
     /// Starts loading the remainders at `home`. Their exact address waits for the metadata, but

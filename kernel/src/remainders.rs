@@ -42,9 +42,7 @@ impl Table<'_> {
     #[inline(always)]
     pub fn whole_word(&self, width: impl Width, slot: usize) -> Option<u64> {
         let (byte, bit) = self.offset(width, slot);
-        Some(
-            u64::from_le_bytes(*self.remainders.bytes().get(byte..byte + 8)?.first_chunk()?) >> bit,
-        )
+        Some(u64::from_le_bytes(*self.remainders.ahead(byte)?.first_chunk()?) >> bit)
     }
 
     /// The remainder in `slot`.
@@ -62,6 +60,14 @@ impl Table<'_> {
         let (byte, bit) = self.offset(width, slot);
         let word = &mut self.remainders.bytes_mut()[byte..byte + 8];
         word.copy_from_slice(&(load(word, 0) ^ bits << bit).to_le_bytes());
+    }
+
+    /// Adds `n` to the remainder in `slot`, which must have room for it.
+    #[inline(always)]
+    pub fn raise(&mut self, slot: usize, n: u64) {
+        let (byte, bit) = self.offset(crate::AnyWidth, slot);
+        let word = &mut self.remainders.bytes_mut()[byte..byte + 8];
+        word.copy_from_slice(&(load(word, 0) + (n << bit)).to_le_bytes());
     }
 
     /// Moves the remainders in `slot..empty` up by one slot, and puts `value` in `slot`.

@@ -97,8 +97,7 @@ impl Table<'_> {
     /// The window at `home`, unless 64 runs are open there or it is in a table's last block.
     #[inline(always)]
     pub fn window(&self, cpu: impl Cpu, home: usize) -> Option<Window> {
-        let start = home / BLOCK_SLOTS * BLOCK_BYTES;
-        let bytes = self.metadata.bytes().get(start..start + 2 * BLOCK_BYTES)?;
+        let bytes = self.metadata.ahead(home / BLOCK_SLOTS * BLOCK_BYTES)?;
         let blocks = [Block::read(bytes), Block::read(&bytes[BLOCK_BYTES..])];
         let index = (home % BLOCK_SLOTS) as u32;
         // A saturated count stays above 63 here, so it needs no test of its own.

@@ -63,14 +63,18 @@ impl Table<'_> {
         if W::BYTE || to <= 8 * C::WINDOW as u32 {
             // The address comes from the hash alone, so later loads need not wait to learn it.
             let bytes = &mut self.remainders.bytes_mut()[byte..byte + C::WINDOW];
-            cpu.insert_bits(bytes, bit + distance * bits, to, bits, value);
+            if W::BYTE {
+                cpu.insert_byte(bytes, distance, slots, value as u8);
+            } else {
+                cpu.insert_bits(bytes, bit + distance * bits, to, bits, value);
+            }
         } else {
             self.move_up((cpu, width), home + distance as usize, home + slots as usize - 1, value);
         }
     }
 
     /// Lengthens `run`, the run of `home`, by putting `value` in `slot`, which is in it or just
-    /// after it. [`Self::reserve_tail`] must have made room.
+    /// after it. [`Self::reserve_tail`] must have made room. Returns the last slot that changed.
     #[inline(always)]
     pub fn add_slot(
         &mut self,
@@ -79,7 +83,7 @@ impl Table<'_> {
         run: Run,
         slot: usize,
         value: u64,
-    ) {
+    ) -> usize {
         let mut number = home / BLOCK_SLOTS;
         let mut old_open = self.open_runs(number);
         let mut new_open = old_open;
@@ -104,9 +108,11 @@ impl Table<'_> {
             (number, home_bit, carry) = (number + 1, 0, moving >> 63);
         };
         self.move_up((cpu, width), slot, empty, value);
+        empty
     }
 
-    /// Shortens `run`, the run of `home`, by taking out `slot`.
+    /// Shortens `run`, the run of `home`, by taking out `slot`. Returns the slot after the last that
+    /// changed.
     #[inline(always)]
     pub fn take_slot(
         &mut self,
@@ -114,7 +120,7 @@ impl Table<'_> {
         home: usize,
         run: Run,
         slot: usize,
-    ) {
+    ) -> usize {
         let mut number = home / BLOCK_SLOTS;
         let mut old_open = self.open_runs(number);
         let mut new_open = old_open;
@@ -143,5 +149,6 @@ impl Table<'_> {
             (number, home_bit) = (number + 1, 0);
         };
         self.move_down((cpu, width), slot, stop);
+        stop
     }
 }

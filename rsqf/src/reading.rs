@@ -78,6 +78,10 @@ macro_rules! reading_calls {
             &self.core
         }
 
+        fn other_bytes(&self) -> usize {
+            0
+        }
+
         fn core_mut(&mut self) -> &mut Core<$lifetime> {
             &mut self.core
         }

@@ -2,7 +2,7 @@
 //!
 //! Windows differ in length between back ends, so that is how they are shown to be twins.
 
-use rsqf_arch::{Cpu, Isa, MAX_WINDOW, dispatch, low_bits};
+use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, MAX_WINDOW, Words, dispatch, low_bits};
 
 /// Raw arguments, which each check brings into its primitive's stated range.
 #[derive(arbitrary::Arbitrary, Clone, Debug)]
@@ -40,6 +40,8 @@ impl Arguments {
                 self.compare(cpu, token.isa());
                 self.balance(cpu, token.isa());
                 self.insert(cpu, token.isa());
+                self.insert_byte(cpu, token.isa());
+                self.arithmetic(cpu.words(), token.isa());
                 self.remove(cpu, token.isa());
             });
         }
@@ -71,8 +73,8 @@ impl Arguments {
     fn compare<C: Cpu>(&self, cpu: C, isa: Isa) {
         let window = self.window(cpu);
         for value in [self.byte, window[usize::from(self.rank) % C::WINDOW]] {
-            let equal = mask(C::WINDOW, |i| window[i] == value);
-            assert_eq!(cpu.equal_bytes(&window, value), equal, "{isa:?}");
+            let equal = mask(LOOKUP_WINDOW, |i| window[i] == value);
+            assert_eq!(cpu.equal_bytes(&window[..LOOKUP_WINDOW], value), equal, "{isa:?}");
             let lesser = mask(C::WINDOW, |i| window[i] < value);
             assert_eq!(cpu.lesser_bytes(&window, value), lesser, "{isa:?}");
         }
@@ -103,6 +105,44 @@ impl Arguments {
             };
             assert_eq!(window, with_bits(&old, from, to, moved), "{isa:?} {from} {to} {width}");
         }
+    }
+
+    fn insert_byte<C: Cpu>(&self, cpu: C, isa: Isa) {
+        let len = 1 + usize::from(self.len) % C::WINDOW;
+        let (at, mut window) = (usize::from(self.from) % len, self.window(cpu));
+        let mut expected = window.clone();
+        expected.remove(len - 1);
+        expected.insert(at, self.byte);
+        cpu.insert_byte(&mut window, at as u32, len as u32, self.byte);
+        assert_eq!(window, expected, "{isa:?} {at} {len}");
+    }
+
+    fn arithmetic<V: Words>(&self, zero: V, isa: Isa) {
+        let left: Vec<u64> =
+            self.window.as_chunks().0.iter().map(|&w| u64::from_le_bytes(w)).collect();
+        let pairs: Vec<_> =
+            left.iter().zip(0..).map(|(&a, i)| [a, self.words[i % 2] >> i]).collect();
+        let [a, b] = zero.load_pairs(&pairs[..V::LEN]);
+        let small = b & zero.splat(63);
+        let check = |name: &str, words: V, expected: fn(u64, u64) -> u64| {
+            let mut stored = vec![0; V::LEN];
+            words.store(&mut stored);
+            let expected: Vec<_> = pairs[..V::LEN].iter().map(|&[a, b]| expected(a, b)).collect();
+            assert_eq!(stored, expected, "{isa:?} {name}");
+        };
+        check("load", zero.load(&left[..V::LEN]) + zero, |a, _| a);
+        check("add", a + b, u64::wrapping_add);
+        check("subtract", a - b, u64::wrapping_sub);
+        check("multiply", a * b, u64::wrapping_mul);
+        check("logic", a & !b | b & !a, |a, b| a ^ b);
+        check("shift up", a << small, |a, b| a << (b % 64));
+        check("shift down", a >> small, |a, b| a >> (b % 64));
+        check("count", a.count_ones(), |a, _| a.count_ones().into());
+        check("choose", a.if_below(b, a, !b), |a, b| if a < b { a } else { !b });
+        let (index, top) = (a.select(small), zero.splat(63));
+        check("select", index.if_below(top, index, top), |a, b| {
+            (0..63).filter(|i| a >> i & 1 == 1).nth(b as usize % 64).unwrap_or(63)
+        });
     }
 
     fn remove<C: Cpu>(&self, cpu: C, isa: Isa) {

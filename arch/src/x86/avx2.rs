@@ -141,6 +141,25 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
+    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
+        let numbers: __m256i = bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
+        let old = load(window);
+        // SAFETY: `self` proves AVX2.
+        let new = unsafe {
+            let moved = _mm256_alignr_epi8::<15>(old, _mm256_permute2x128_si256::<0x08>(old, old));
+            let (at, len) = (_mm256_set1_epi8(at as i8), _mm256_set1_epi8(len as i8));
+            let value = _mm256_set1_epi8(value as i8);
+            let new = _mm256_blendv_epi8(value, moved, _mm256_cmpgt_epi8(numbers, at));
+            let changing = _mm256_andnot_si256(
+                _mm256_cmpgt_epi8(at, numbers),
+                _mm256_cmpgt_epi8(len, numbers),
+            );
+            _mm256_blendv_epi8(old, new, changing)
+        };
+        store(window, new);
+    }
+
+    #[inline(always)]
     fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
         let old = load(window);
         // SAFETY: `self` proves AVX2.

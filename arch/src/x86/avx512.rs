@@ -1,6 +1,7 @@
 //! Ice Lake, Zen 4 and later: a window of 64 bytes, with mask registers and two-lane shifts.
 
-use crate::Cpu;
+use super::eight::Eight;
+use crate::{Cpu, Words};
 use core::arch::x86_64::*;
 
 // FMA is listed because the compiler takes AVX-512 to imply it.
@@ -8,6 +9,9 @@ cpufeatures::new!(
     features,
     "avx512f",
     "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "avx512bitalg",
     "avx512vbmi",
     "avx512vbmi2",
     "avx512vpopcntdq",
@@ -18,7 +22,8 @@ cpufeatures::new!(
     "popcnt"
 );
 
-/// Proof that the CPU has AVX-512 F, BW, VBMI, VBMI2 and VPOPCNTDQ, with BMI1, BMI2 and POPCNT.
+/// Proof that the CPU has AVX-512 F, BW, DQ, VL, BITALG, VBMI, VBMI2 and VPOPCNTDQ, with AVX2, BMI1,
+/// BMI2 and POPCNT.
 #[derive(Clone, Copy, Debug)]
 pub struct Avx512(());
 
@@ -43,20 +48,20 @@ impl Avx512 {
         }
     }
 
-    /// Byte `i` counts the set bits below bit `i`.
+    /// The set bits below bit `i`, in two parts: lane `i / 8` counts those of earlier bytes, and byte
+    /// `i` those of its own byte.
     #[inline(always)]
-    fn running_count(self, bits: u64) -> __m512i {
-        // SAFETY: `self` proves AVX-512 F, BW and VPOPCNTDQ.
+    fn counts_below(self, bits: u64) -> (__m512i, __m512i) {
+        let earlier: [u64; 8] = core::array::from_fn(|lane| (1 << (8 * lane)) - 1);
+        let own: [u8; 64] = core::array::from_fn(|i| i as u8 / 8);
+        // SAFETY: `self` proves AVX-512 F, BW, BITALG and VPOPCNTDQ.
         unsafe {
-            // Each lane starts from the count of the bytes before its own...
-            let earlier: [u64; 8] = core::array::from_fn(|lane| (1 << (8 * lane)) - 1);
-            let earlier = _mm512_and_si512(_mm512_set1_epi64(bits as i64), bytemuck::cast(earlier));
-            // ...and adds its own bits, each one byte up, in a prefix sum.
-            let own = _mm512_maskz_set1_epi8(bits << 1 & 0xfefe_fefe_fefe_fefe, 1);
-            let sum = _mm512_or_si512(_mm512_popcnt_epi64(earlier), own);
-            let sum = _mm512_add_epi8(sum, _mm512_slli_epi64::<8>(sum));
-            let sum = _mm512_add_epi8(sum, _mm512_slli_epi64::<16>(sum));
-            _mm512_add_epi8(sum, _mm512_slli_epi64::<32>(sum))
+            let bits = _mm512_set1_epi64(bits as i64);
+            let own = _mm512_shuffle_epi8(bits, bytemuck::cast(own));
+            (
+                _mm512_popcnt_epi64(_mm512_and_si512(bits, bytemuck::cast(earlier))),
+                _mm512_popcnt_epi8(_mm512_and_si512(own, _mm512_set1_epi64(0x7f3f_1f0f_0703_0100))),
+            )
         }
     }
 }
@@ -79,7 +84,7 @@ impl Cpu for Avx512 {
     fn enter<R>(self, body: impl FnOnce() -> R) -> R {
         #[inline(never)]
         #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
-        #[target_feature(enable = "bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx512dq,avx512vl,avx512bitalg,bmi1,bmi2,popcnt")]
         fn entry<R>(body: impl FnOnce() -> R) -> R {
             body()
         }
@@ -94,9 +99,15 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
-        // SAFETY: `self` proves AVX-512 BW.
-        unsafe { _mm512_cmpeq_epi8_mask(load(window), _mm512_set1_epi8(value as i8)) }
+    fn words(self) -> impl Words {
+        Eight::zeros(self)
+    }
+
+    #[inline(always)]
+    fn equal_bytes(self, bytes: &[u8], value: u8) -> u64 {
+        let bytes = bytemuck::pod_read_unaligned(&bytes[..32]);
+        // SAFETY: `self` proves AVX-512 BW and VL.
+        unsafe { _mm256_cmpeq_epi8_mask(bytes, _mm256_set1_epi8(value as i8)).into() }
     }
 
     #[inline(always)]
@@ -107,11 +118,28 @@ impl Cpu for Avx512 {
 
     #[inline(always)]
     fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+        let (opened, closed) = (self.counts_below(opens), self.counts_below(closes));
+        let first_of_lane: [u8; 64] = core::array::from_fn(|i| i as u8 & 8);
         // SAFETY: `self` proves AVX-512 BW.
         unsafe {
-            let opened = _mm512_add_epi8(self.running_count(opens), _mm512_set1_epi8(open as i8));
-            _mm512_cmpeq_epi8_mask(opened, self.running_count(closes))
+            let earlier = _mm512_sub_epi8(opened.0, closed.0);
+            let earlier = _mm512_shuffle_epi8(earlier, bytemuck::cast(first_of_lane));
+            let own = _mm512_sub_epi8(closed.1, opened.1);
+            _mm512_cmpeq_epi8_mask(earlier, _mm512_sub_epi8(own, _mm512_set1_epi8(open as i8)))
         }
+    }
+
+    #[inline(always)]
+    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
+        let before: [u8; 64] = core::array::from_fn(|i| i.saturating_sub(1) as u8);
+        let (old, gap) = (load(window), 1u64.wrapping_shl(at));
+        // SAFETY: `self` proves AVX-512 BW, VBMI and BMI2.
+        let new = unsafe {
+            let moving = _bzhi_u64(gap.wrapping_neg(), len);
+            let moved = _mm512_mask_permutexvar_epi8(old, moving, bytemuck::cast(before), old);
+            _mm512_mask_set1_epi8(moved, gap, value as i8)
+        };
+        store(window, new);
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod avx2;
 mod avx512;
+mod eight;
 mod popcnt;
 
 pub use avx2::Avx2;

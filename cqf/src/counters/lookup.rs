@@ -3,8 +3,8 @@
 use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
 use rsqf::internal::batch;
-use rsqf_kernel::arch::Cpu;
-use rsqf_kernel::{Place, Run, Table, Width, Window, enter_rarely, tuned};
+use rsqf_kernel::arch::{Cpu, Portable};
+use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Width, Window, enter_rarely, tuned};
 
 /// The slots of one remainder's entry. If it has none, `start` is where they would go.
 pub(super) type Entry = Run;
@@ -16,6 +16,13 @@ pub(super) struct PlainRun {
     pub word: u64,
     /// The top bits of its lanes: none, if the home slot has no run.
     pub lanes: u64,
+}
+
+impl PlainRun {
+    #[inline(always)]
+    pub fn slots(&self, home: usize) -> Run {
+        Run { start: home + self.distance as usize, len: self.lanes.count_ones() as usize }
+    }
 }
 
 #[inline(always)]
@@ -32,13 +39,17 @@ pub(super) fn plain_run(
     }
     let word = table.whole_word(width, home + distance)?;
     let in_run = lanes.first(len) & u64::from(window.occupied()).wrapping_neg();
-    // Every counter has a slot that fails to rise.
-    let rising = lanes.lesser(word, word >> lanes.bits);
-    (in_run >> lanes.bits & !rising == 0).then_some(PlainRun {
+    is_plain(lanes, word, in_run).then_some(PlainRun {
         distance: distance as u32,
         word,
         lanes: in_run,
     })
+}
+
+/// Every counter has a slot that fails to rise.
+#[inline(always)]
+fn is_plain(lanes: Lanes, word: u64, in_run: u64) -> bool {
+    in_run >> lanes.bits & !lanes.lesser(word, word >> lanes.bits) == 0
 }
 
 /// Whether most entries fit a word, which pays for decoding them without branches.
@@ -84,6 +95,32 @@ pub(super) fn count_of(table: &Table<'_>, width: impl Width, entry: Entry, remai
     encoding::decode(|i| table.remainder(width, entry.start + i), entry.len, lanes.bits)
 }
 
+/// The slot of an entry's last digit, the digit, and how far it can rise with nothing else changed.
+#[inline(always)]
+pub(super) fn last_digit(
+    table: &Table<'_>,
+    width: impl Width,
+    entry: Entry,
+    remainder: u64,
+) -> Option<(usize, u64, u64)> {
+    let lanes = table.lanes(width);
+    // Digits in under 64 bits cannot overflow the count.
+    if entry.len <= 2 || (entry.len as u32 - 2) * lanes.bits >= 64 || remainder == 0 {
+        return None;
+    }
+    let digit = table.remainder(width, entry.end() - 2);
+    let ceiling = if digit < remainder { remainder - 1 } else { lanes.mask };
+    (digit != 0).then_some((entry.end() - 2, digit, ceiling - digit))
+}
+
+/// What a hint for `hash` should hold: its count, and its last digit's slot and room.
+pub(super) fn locate(table: &Table<'_>, hash: u64) -> (u64, Option<(usize, u64)>) {
+    let Place { quotient, remainder } = table.geometry().place(AnyWidth, hash);
+    let entry = seek(table, AnyWidth, table.run(Portable, quotient), remainder);
+    let digit = last_digit(table, AnyWidth, entry, remainder).map(|(slot, _, room)| (slot, room));
+    (count_of(table, AnyWidth, entry, remainder), digit)
+}
+
 #[inline(always)]
 fn count_in_run(table: &Table<'_>, width: impl Width, run: Run, remainder: u64) -> u64 {
     count_of(table, width, seek(table, width, run, remainder), remainder)
@@ -108,22 +145,38 @@ fn count_on(table: &Table<'_>, (cpu, width): (impl Cpu, impl Width), hash: u64) 
     })
 }
 
+fn count(table: &Table<'_>, hash: u64) -> u64 {
+    tuned!(table, |cpu, width| count_on(table, (cpu, width), hash))
+}
+
 impl Counters<'_> {
+    #[inline]
     pub fn count(&self, hash: u64) -> u64 {
-        let table = &self.core.table;
-        tuned!(table, |cpu, width| count_on(table, (cpu, width), hash))
+        match self.hot.count(&self.core.table, hash) {
+            0 => count(&self.core.table, hash),
+            count => count,
+        }
     }
 
     #[track_caller]
     pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
         batch::check_lengths(hashes.len(), counts.len());
         tuned!(self.core.table, |cpu, width| {
-            let table = &self.core.table;
-            table.prefetch_first(width, hashes);
-            for (i, (&hash, count)) in hashes.iter().zip(counts).enumerate() {
-                table.prefetch_ahead(width, hashes, i);
-                *count = count_on(table, (cpu, width), hash);
-            }
+            let (table, lanes) = (&self.core.table, self.core.table.lanes(width));
+            table.answer_each(
+                (cpu, width),
+                (hashes, counts),
+                #[inline(always)]
+                |run| {
+                    let found = lanes.first_equal(run.word, run.wanted) & run.lanes != 0;
+                    (found.into(), is_plain(lanes, run.word, run.lanes))
+                },
+                #[inline(always)]
+                |hash| match self.hot.count(table, hash) {
+                    0 => count_on(table, (cpu, width), hash),
+                    count => count,
+                },
+            );
         })
     }
 }

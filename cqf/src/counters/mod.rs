@@ -2,6 +2,7 @@
 //! never keys.
 
 mod combine;
+mod hot;
 mod lookup;
 mod rebuild;
 mod scan;
@@ -13,6 +14,7 @@ pub(crate) use rebuild::Size;
 pub(crate) use update::Change;
 
 use crate::Error;
+use hot::Hot;
 use rsqf::internal::Core;
 use rsqf::internal::file::Kind;
 use rsqf::internal::sizing::{self, MAX_CAPACITY};
@@ -29,6 +31,7 @@ pub(crate) struct Counters<'a> {
     unchecked_len: usize,
     /// The distinct keys that may be on their way: crowding grows the table no further than that.
     pub foreseen: usize,
+    pub hot: Hot,
 }
 
 /// The load that `len` fingerprints and `extra` slots put on a table.
@@ -42,7 +45,9 @@ fn weight(len: usize, extra: usize) -> usize {
 impl<'a> Counters<'a> {
     /// Counters over `core`, whose table has `extra` slots and this `total`.
     pub fn new(core: Core<'a>, kind: Kind, extra: usize, total: u128) -> Self {
-        let mut counters = Counters { core, kind, extra, total, unchecked_len: 0, foreseen: 0 };
+        let hot = Hot::default();
+        let mut counters =
+            Counters { core, kind, extra, total, unchecked_len: 0, foreseen: 0, hot };
         counters.set_capacities(counters.core.capacity, counters.core.max_capacity);
         counters
     }
@@ -74,11 +79,11 @@ impl<'a> Counters<'a> {
     }
 
     pub fn as_borrowed(&self) -> Counters<'_> {
-        Counters { core: self.core.as_borrowed(), ..*self }
+        Counters { core: self.core.as_borrowed(), hot: Hot::default(), ..*self }
     }
 
     pub fn try_clone(&self) -> Result<Self, Error> {
-        Ok(Counters { core: self.core.try_clone()?, ..*self })
+        Ok(Counters { core: self.core.try_clone()?, hot: Hot::default(), ..*self })
     }
 
     #[cfg(feature = "std")]
@@ -88,6 +93,7 @@ impl<'a> Counters<'a> {
 
     pub fn clear(&mut self) {
         self.core.table.clear();
+        self.hot.forget();
         (self.core.len, self.extra, self.total) = (0, 0, 0);
         self.recheck();
     }

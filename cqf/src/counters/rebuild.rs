@@ -172,6 +172,7 @@ impl Counters<'static> {
         let geometry = sizing::geometry_for(weight, self.core.fingerprint_bits())?;
         let moved = self.size(geometry).write(|| Ok(self.entries()))?;
         (self.core.table, self.extra) = (moved.core.table, moved.extra);
+        self.hot.forget();
         self.recheck();
         Ok(())
     }

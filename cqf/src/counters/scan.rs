@@ -128,6 +128,9 @@ impl Counters<'_> {
         if (len, used - len, total) != (self.core.len, self.extra, self.total) {
             return Err(error::corrupt("the distinct count or the total is not that of the table"));
         }
+        if !self.hot.agrees(|hash| super::lookup::locate(table, hash)) {
+            return Err(error::corrupt("a hot key's hint is out of date"));
+        }
         Ok(())
     }
 }

@@ -41,7 +41,11 @@ impl<'a> Counters<'a> {
 
     pub fn to_owned(&self) -> Result<Counters<'static>, Error> {
         let core = self.as_borrowed().verified()?.core;
-        Ok(Counters { core: core.with_table(core.table.to_owned()?), ..*self })
+        Ok(Counters {
+            core: core.with_table(core.table.to_owned()?),
+            hot: Default::default(),
+            ..*self
+        })
     }
 }
 

@@ -1,13 +1,13 @@
-//! Changing counts. Adding has two fast paths, for a new key and for a last digit that does not
-//! carry. The general path writes the whole entry again.
+//! Changing counts. Adding has three fast paths: for a hot key, for a new key, and for a last digit
+//! that does not carry. The general path writes the whole entry again.
 
-use super::lookup::{Entry, count_of, plain_run, seek};
+use super::lookup::{Entry, count_of, last_digit, plain_run, seek};
 use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{encode, encoded_len};
 use rsqf::internal::error;
 use rsqf_kernel::arch::Cpu;
-use rsqf_kernel::{CROWD, Item, Place, Run, Width, enter_rarely, tuned};
+use rsqf_kernel::{BLOCK_SLOTS, CROWD, Item, Place, Run, Width, enter_rarely, tuned};
 
 /// What to do to a count.
 #[derive(Clone, Copy)]
@@ -30,10 +30,23 @@ impl Counters<'static> {
     /// Adds `n`, and returns the new count.
     #[inline]
     pub fn add(&mut self, hash: u64, n: u64) -> Result<u64, Error> {
+        if let count @ 1.. = self.add_hot(hash, n) {
+            return Ok(count);
+        }
         match self.add_quickly(hash, n) {
             0 => self.change(hash, Change::Add(n)),
             count => Ok(count),
         }
+    }
+
+    /// The new count, or 0 if nothing was done.
+    #[inline(always)]
+    fn add_hot(&mut self, hash: u64, n: u64) -> u64 {
+        let count = self.hot.add(&mut self.core.table, hash, n);
+        if count > 0 {
+            self.total += u128::from(n);
+        }
+        count
     }
 
     /// The new count, or 0 if nothing was done.
@@ -54,7 +67,10 @@ impl Counters<'static> {
                 this.core.table.prefetch_first(width, items);
                 for (i, item) in items.iter().enumerate() {
                     this.core.table.prefetch_ahead(width, items, i);
-                    if this.add_on::<false>((cpu, width), item.hash(), item.count()) == 0 {
+                    let (hash, n) = (item.hash(), item.count());
+                    if this.add_hot(hash, n) == 0
+                        && this.add_on::<false>((cpu, width), hash, n) == 0
+                    {
                         return i;
                     }
                 }
@@ -115,7 +131,7 @@ impl Counters<'static> {
                 let place = this.core.table.geometry().place(width, hash);
                 let run = this.core.table.run(cpu, place.quotient);
                 let entry = seek(&this.core.table, width, run, place.remainder);
-                this.rewrite((cpu, width), place, (run, entry), change)
+                this.rewrite((cpu, width), hash, (run, entry), change)
             });
             match outcome {
                 Ok(count) => return Ok(count),
@@ -151,62 +167,39 @@ impl Counters<'static> {
                 plain.distance + (lanes.lesser(plain.word, everywhere) & plain.lanes).count_ones();
             let present = lanes.first_equal(plain.word, everywhere) & plain.lanes != 0;
             if !present & (n == 1) & (self.core.len < self.unchecked_len) {
-                if let Some(reach) = window.through_empty(cpu) {
+                let last = if let Some(reach) = window.through_empty(cpu) {
                     table.add_slot_in_window((cpu, width), &window, reach, distance, remainder);
+                    home + BLOCK_SLOTS
                 } else {
-                    let run = Run {
-                        start: home + plain.distance as usize,
-                        len: plain.lanes.count_ones() as usize,
-                    };
-                    let slot = home + distance as usize;
-                    if enter_rarely!(
-                        cpu,
-                        table.reserve_tail().map(|()| table.add_slot(
-                            (cpu, width),
-                            home,
-                            run,
-                            slot,
-                            remainder
-                        ))
-                    )
-                    .is_err()
-                    {
-                        return 0;
-                    }
-                }
+                    let (run, slot) = (plain.slots(home), home + distance as usize);
+                    let added = enter_rarely!(cpu, {
+                        table.reserve_tail().ok()?;
+                        Some(table.add_slot((cpu, width), home, run, slot, remainder))
+                    });
+                    let Some(last) = added else { return 0 };
+                    last
+                };
+                self.hot.shifted(home, last);
                 (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
                 return 1;
             }
-            run = Run {
-                start: home + plain.distance as usize,
-                len: plain.lanes.count_ones() as usize,
-            };
+            run = plain.slots(home);
             entry = Entry { start: home + distance as usize, len: present.into() };
         } else {
             let Some(shown) = window.run() else { return 0 };
             (run, entry) = (shown, seek(table, width, shown, remainder));
-            // Digits in under 64 bits cannot overflow the count.
-            if entry.len > 2 && (entry.len as u32 - 2) * lanes.bits < 64 && remainder != 0 {
-                let slot = entry.end() - 2;
-                let digit = table.remainder(width, slot);
-                let ceiling = if digit < remainder { remainder - 1 } else { lanes.mask };
-                if digit != 0 && n.wrapping_sub(1) < ceiling - digit {
-                    let count =
-                        if WANTED { count_of(table, width, entry, remainder) + n } else { 1 };
-                    let lane = entry.len as u32 - 2;
-                    if lane + 1 < lanes.count {
-                        // The next call reads this very word, which a store elsewhere would stall.
-                        table.flip(
-                            width,
-                            entry.start,
-                            (digit ^ (digit + n)) << (lane * lanes.bits),
-                        );
-                    } else {
-                        table.flip(width, slot, digit ^ (digit + n));
-                    }
-                    self.total += u128::from(n);
-                    return count;
+            if let Some((slot, digit, room)) = last_digit(table, width, entry, remainder)
+                && n.wrapping_sub(1) < room
+            {
+                let noted = self.hot.wants(table, hash, digit + n, entry.len);
+                let count =
+                    if WANTED || noted { count_of(table, width, entry, remainder) + n } else { 1 };
+                table.raise(slot, n);
+                if noted {
+                    self.hot.note(table, hash, count, (slot, room - n));
                 }
+                self.total += u128::from(n);
+                return count;
             }
         }
         if entry.start - home > CROWD {
@@ -214,7 +207,7 @@ impl Counters<'static> {
         }
         enter_rarely!(
             cpu,
-            self.rewrite((cpu, width), place, (run, entry), Change::Add(n)).unwrap_or(0)
+            self.rewrite((cpu, width), hash, (run, entry), Change::Add(n)).unwrap_or(0)
         )
     }
 
@@ -222,10 +215,11 @@ impl Counters<'static> {
     fn rewrite(
         &mut self,
         (cpu, width): (impl Cpu, impl Width),
-        Place { quotient: home, remainder }: Place,
+        hash: u64,
         (mut run, entry): (Run, Entry),
         change: Change,
     ) -> Result<u64, Obstacle> {
+        let Place { quotient: home, remainder } = self.core.table.geometry().place(width, hash);
         let bits = self.core.table.lanes(width).bits;
         let old = count_of(&self.core.table, width, entry, remainder);
         let overflow = |n| Obstacle::Failed(error::count_overflow(u128::from(old) + u128::from(n)));
@@ -248,11 +242,11 @@ impl Counters<'static> {
 
         let table = &mut self.core.table;
         for _ in entry.len..slots {
-            table.add_slot((cpu, width), home, run, entry.start, 0);
+            self.hot.shifted(home, table.add_slot((cpu, width), home, run, entry.start, 0));
             run.len += 1;
         }
         for _ in slots..entry.len {
-            table.take_slot((cpu, width), home, run, entry.start);
+            self.hot.shifted(home, table.take_slot((cpu, width), home, run, entry.start));
             run.len -= 1;
         }
         if count > 0 {
@@ -268,6 +262,7 @@ impl Counters<'static> {
                 },
             );
         }
+        self.hot.rewritten(table, hash, count);
         (self.core.len, self.extra) = (len, extra);
         self.total = self.total - u128::from(old) + u128::from(count);
         self.recheck();

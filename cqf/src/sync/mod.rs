@@ -40,7 +40,7 @@ fn split(whole: Whole, plain: &Counters<'_>) -> Result<Counting, Error> {
         entries.by_ref().take(len).for_each(drop);
         let source = || Ok(Chunked(start.clone().take(len).map(|entry| split.local(entry))));
         let mut part = plain.size(sizing::geometry_for(room.max(len), bits)?).write(source)?;
-        part.foreseen = split.share(plain.foreseen);
+        (part.foreseen, part.hot.forbidden) = (split.share(plain.foreseen), true);
         Ok(part)
     })
 }

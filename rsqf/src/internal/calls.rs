@@ -1,6 +1,6 @@
 //! The calls that mean the same on every filter and view, written and documented once.
 
-/// Calls on sizes, back ends and bytes. The type needs `core`, `core_mut` and `store`.
+/// Calls on sizes, back ends and bytes. The type needs `core`, `core_mut`, `other_bytes` and `store`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __common_calls {
@@ -44,7 +44,7 @@ macro_rules! __common_calls {
 
         /// All the heap memory that this value allocated: 0 for a view.
         pub fn memory_bytes(&self) -> usize {
-            self.core().table.memory_bytes()
+            self.core().table.memory_bytes() + self.other_bytes()
         }
 
         /// The instructions in use: at first, the fastest that this CPU has.

@@ -41,6 +41,13 @@ pub trait Cpu: Copy {
     /// Bit `i` is set if byte `i` equals `value`, for the first [`LOOKUP_WINDOW`] bytes.
     fn equal_bytes(self, bytes: &[u8], value: u8) -> u64;
 
+    /// Bit `i` is set if byte `i` is below the next, for the first [`LOOKUP_WINDOW`] bytes.
+    #[inline(always)]
+    fn rising_bytes(self, bytes: &[u8]) -> u64 {
+        let pairs = bytes[..=LOOKUP_WINDOW].windows(2);
+        pairs.rfold(0, |rising, pair| rising << 1 | u64::from(pair[0] < pair[1]))
+    }
+
     /// Bit `i` is set if byte `i` of the window is below `value`.
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64;
 

@@ -7,6 +7,8 @@
 //! [`dispatch!`] compiles a copy for each back end.
 #![no_std]
 
+extern crate alloc;
+
 mod cpu;
 mod detect;
 mod memory;
@@ -19,7 +21,7 @@ mod x86;
 
 pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_WINDOW, low_bits};
 pub use detect::{Isa, Token};
-pub use memory::{OutOfMemory, Plane, prefetch};
+pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
 pub use portable::Portable;
 pub use words::Words;
 

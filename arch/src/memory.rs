@@ -1,6 +1,7 @@
 //! The bytes of a table: owned or borrowed, on huge pages when large, and prefetched.
 
 use aligned_vec::{AVec, RuntimeAlign};
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
@@ -99,6 +100,17 @@ impl<'a> Plane<'a> {
     /// The size of the allocation: 0 if the bytes are borrowed.
     pub fn allocated(&self) -> usize {
         self.writable
+    }
+}
+
+/// Asks for huge pages under the part of `items` that is not yet written, if it is large.
+pub fn advise_spare<T>(items: &mut Vec<T>) {
+    let spare = items.spare_capacity_mut();
+    let (len, start) = (size_of_val(spare), NonNull::from(spare).cast::<u8>());
+    let skipped = start.addr().get().wrapping_neg() % HUGE_PAGE;
+    if let Some(len) = len.checked_sub(skipped) {
+        // SAFETY: the spare capacity holds at least `skipped` bytes.
+        advise_huge_pages(unsafe { start.add(skipped) }, len - len % HUGE_PAGE);
     }
 }
 

@@ -68,6 +68,13 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
+    fn rising_bytes(self, bytes: &[u8]) -> u64 {
+        let (these, next) = (load(bytes), load(&bytes[1..]));
+        // SAFETY: the target has NEON.
+        gather([0, 1].map(|half| unsafe { vcltq_u8(these[half], next[half]) }))
+    }
+
+    #[inline(always)]
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
         // SAFETY: the target has NEON.
         gather(load(window).map(|half| unsafe { vcltq_u8(half, vdupq_n_u8(value)) }))

@@ -2,8 +2,9 @@
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use rsqf_arch::{Cpu, Isa, MAX_WINDOW, dispatch};
+use rsqf_arch::{Cpu, Isa, MAX_WINDOW, Words, dispatch};
 use rsqf_benches::keys;
+use std::hint::black_box;
 
 const CALLS: usize = 1024;
 
@@ -38,6 +39,17 @@ fn primitives(criterion: &mut Criterion) {
         .select_bit(word, word as u32 % 32));
     primitive!(criterion, "equal_bytes", |cpu, word, window| cpu.equal_bytes(window, word as u8));
     primitive!(criterion, "lesser_bytes", |cpu, word, window| cpu.lesser_bytes(window, word as u8));
+    primitive!(criterion, "rising_bytes", |cpu, word, window| cpu.rising_bytes(window));
+    primitive!(criterion, "insert_byte", |cpu, word, window| {
+        cpu.insert_byte(window, word as u32 % 16, 24, word as u8);
+        0
+    });
+    // One call selects in all of a back end's words: eight under AVX-512.
+    primitive!(criterion, "select_words", |cpu, word, _window| {
+        let (words, mut indices) = (cpu.words().splat(word), [0; 8]);
+        words.select(words >> words.splat(59)).store(&mut indices);
+        black_box(indices)[0]
+    });
     primitive!(criterion, "balanced", |cpu, word, _window| cpu.balanced(
         word,
         word.rotate_left(3),

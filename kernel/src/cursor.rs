@@ -4,7 +4,7 @@
 //! so that the choice of back end is paid for once a chunk.
 
 use crate::arch::Cpu;
-use crate::{BLOCK_SLOTS, Place, Table, tuned};
+use crate::{BLOCK_SLOTS, Table};
 
 /// How many items to move at a time: enough to hide a dispatch, and little of the L1 cache.
 pub const CHUNK: usize = 256;
@@ -74,41 +74,6 @@ pub trait Source {
         Self: Sized,
     {
         Items { source: self, chunk: [Self::Item::default(); CHUNK], next: 0, len: 0 }
-    }
-}
-
-/// The fingerprints of a multiset, each in the top bits of a hash.
-#[derive(Clone)]
-pub struct HashSource<'a> {
-    table: &'a Table<'a>,
-    cursor: Cursor,
-}
-
-impl Table<'_> {
-    /// The stored fingerprints, ascending.
-    pub fn hashes(&self) -> HashSource<'_> {
-        HashSource { table: self, cursor: Cursor::default() }
-    }
-}
-
-impl Source for HashSource<'_> {
-    type Item = u64;
-
-    fn fill(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(self.table, |cpu, width| {
-            // Local copies stay in registers.
-            let (table, mut cursor) = (self.table.as_borrowed(), self.cursor);
-            let mut len = 0;
-            while len < CHUNK
-                && let Some(Slot { index, quotient, .. }) = cursor.next(cpu, &table)
-            {
-                let remainder = table.remainder(width, index);
-                chunk[len] = table.geometry.hash(Place { quotient, remainder });
-                len += 1;
-            }
-            self.cursor = cursor;
-            len
-        })
     }
 }
 

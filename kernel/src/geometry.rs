@@ -5,6 +5,7 @@
 //! keeps order and is one-to-one for any slot count, so tables resize by any factor and merge at
 //! any sizes. With a power of two it is the textbook split.
 
+use crate::arch::Words;
 use crate::{BLOCK_SLOTS, Width};
 
 /// The narrowest remainder: counters need four symbols.
@@ -103,6 +104,15 @@ impl Geometry {
         (self.slots as u128) << self.remainder_bits == 1 << self.fingerprint_bits
     }
 
+    /// The way back from places in vector lanes, unless fingerprints are too long for it.
+    #[inline(always)]
+    pub(crate) fn narrow(&self) -> Option<Narrow> {
+        let Inverse::Narrow(ratio) = self.inverse else { return None };
+        let (remainder_bits, shift) =
+            (self.remainder_bits.into(), (64 - self.fingerprint_bits).into());
+        Some(Narrow { ratio, remainder_bits, shift })
+    }
+
     /// Where `hash` belongs.
     #[inline(always)]
     pub fn place<W: Width>(&self, _: W, hash: u64) -> Place {
@@ -129,6 +139,37 @@ impl Geometry {
                 divide(largest_product, self.slots as u64, reciprocal) & self.fingerprint_mask
             }
         }
+    }
+}
+
+/// [`Inverse::Narrow`], for the quotients and remainders of many places at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Narrow {
+    ratio: u64,
+    remainder_bits: u64,
+    shift: u64,
+}
+
+impl Narrow {
+    #[inline(always)]
+    fn numbers<V: Words>(self, quotients: V, remainders: V) -> V {
+        quotients << quotients.splat(self.remainder_bits) | remainders
+    }
+
+    /// [`Geometry::hash`].
+    #[inline(always)]
+    pub fn hashes<V: Words>(self, quotients: V, remainders: V) -> V {
+        let next = self.numbers(quotients, remainders) + quotients.splat(1);
+        next.mul_high(next.splat(self.ratio)) << next.splat(self.shift)
+    }
+
+    /// 1 for each place that no fingerprint has, and 0 for the others. The hash is the top of a
+    /// product, and moves on exactly where the rest of it carries.
+    #[inline(always)]
+    pub fn unused<V: Words>(self, quotients: V, remainders: V) -> V {
+        let number = self.numbers(quotients, remainders);
+        let (zero, one, ratio) = (number.splat(0), number.splat(1), number.splat(self.ratio));
+        number.if_below(one, zero, ((number + one) * ratio).if_below(ratio, zero, one))
     }
 }
 
@@ -164,12 +205,26 @@ fn divide(dividend: u128, divisor: u64, reciprocal: u64) -> u64 {
 mod tests {
     use super::*;
     use crate::AnyWidth;
+    use crate::arch::{Cpu, Portable};
 
     fn check(geometry: Geometry, hash: u64) -> Place {
         let place = geometry.place(AnyWidth, hash);
         assert!(place.quotient < geometry.slots(), "{geometry:?} {hash:#x}");
         assert!(place.remainder >> geometry.remainder_bits() == 0, "{geometry:?} {hash:#x}");
         assert_eq!(geometry.hash(place), hash & geometry.fingerprint_mask(), "{geometry:?}");
+        for place in [place, Place { remainder: place.remainder ^ 1, ..place }] {
+            let Some(narrow) = geometry.narrow() else { break };
+            let [quotient, remainder] =
+                [place.quotient as u64, place.remainder].map(|word| Portable.words().splat(word));
+            let (hash, mut found) = (geometry.hash(place), [0; 2]);
+            narrow.hashes(quotient, remainder).store(&mut found);
+            narrow.unused(quotient, remainder).store(&mut found[1..]);
+            assert_eq!(
+                found,
+                [hash, (geometry.place(AnyWidth, hash) != place).into()],
+                "{geometry:?}"
+            );
+        }
         place
     }
 

@@ -15,7 +15,7 @@
 //! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
 //! | `successor` | The next stored place, for range queries |
 //! | `gather`, `prefetch` | Overlapping the cache misses of a batch: of lookups, and of changes |
-//! | `cursor`, `writer` | Reading and writing a table in order |
+//! | `cursor`, `decode`, `writer` | Reading and writing a table in order |
 //! | `item`, `merge`, `sort` | Putting hashes in that order |
 //! | `validate` | Checking every invariant |
 //!
@@ -28,6 +28,7 @@ extern crate alloc;
 
 mod block;
 mod cursor;
+mod decode;
 mod gather;
 mod geometry;
 mod item;
@@ -45,7 +46,8 @@ mod validate;
 mod writer;
 
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
-pub use cursor::{CHUNK, Chunked, Cursor, HashSource, Items, Slot, Source};
+pub use cursor::{CHUNK, Chunked, Cursor, Items, Slot, Source};
+pub use decode::HashSource;
 pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
 pub use item::Item;
@@ -55,7 +57,7 @@ pub use multiset::{CROWD, Inserted, MAX_COPIES};
 pub use rsqf_arch as arch;
 pub use rsqf_arch::OutOfMemory;
 pub use run::{Run, Window};
-pub use sort::{sort_hashes, try_reserve};
+pub use sort::{sort_hashes, try_reserve, with_room};
 pub use table::Table;
 pub use validate::Fault;
 pub use writer::Writer;

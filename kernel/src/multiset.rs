@@ -102,7 +102,7 @@ impl Table<'_> {
         let ((cpu, width), home) = (on, place.quotient);
         let window = self.window(cpu, home)?;
         if W::BYTE && C::VECTOR {
-            let bytes = self.remainders.ahead(home)?;
+            let bytes = self.byte_window(on, home)?;
             if !window.holds_run(LOOKUP_WINDOW) {
                 return None;
             }
@@ -153,9 +153,10 @@ impl Table<'_> {
         enter_rarely!(cpu, self.insert_anywhere((cpu, width), self.geometry.place(width, hash)))
     }
 
-    /// How far from home `remainder` belongs, given that an empty slot is in reach.
+    /// How far from home `remainder` belongs in an owned table, given that the run ascends and
+    /// ends within [`Cpu::WINDOW`] slots.
     #[inline(always)]
-    fn distance_in_window<C: Cpu, W: Width>(
+    pub fn distance_in_window<C: Cpu, W: Width>(
         &self,
         on: (C, W),
         window: &Window,
@@ -216,9 +217,13 @@ impl Table<'_> {
     fn remove_on(&mut self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> bool {
         let Place { quotient: home, remainder } = self.geometry.place(width, hash);
         self.prefetch_remainders(width, home);
+        let window = self.window(cpu, home);
         let run = self.run(cpu, home);
         let Some(slot) = self.find(width, run, remainder) else { return false };
-        self.take_slot((cpu, width), home, run, slot);
+        if !window.is_some_and(|window| self.take_slot_in_window((cpu, width), &window, run, slot))
+        {
+            self.take_slot((cpu, width), home, run, slot);
+        }
         true
     }
 }

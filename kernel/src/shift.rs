@@ -50,12 +50,7 @@ impl Table<'_> {
         block.runends ^= change << index;
         next.runends ^= change >> 1 >> (63 ^ index);
         block.occupieds |= 1 << index;
-        // Under 64 runs are open at home, so under 128 at the next block.
-        next.open = block.open_after(block.open.into()) as u8;
-        let start = home / BLOCK_SLOTS * BLOCK_BYTES;
-        let bytes = &mut self.metadata.bytes_mut()[start..start + 2 * BLOCK_BYTES];
-        block.write(bytes);
-        next.write(&mut bytes[BLOCK_BYTES..]);
+        self.write_window(home, block, next);
 
         let (bits, slots) = (self.lanes(width).bits, reach.count_ones());
         let (byte, bit) = self.offset(width, home);
@@ -109,6 +104,41 @@ impl Table<'_> {
         };
         self.move_up((cpu, width), slot, empty, value);
         empty
+    }
+
+    /// [`Self::take_slot`] without a loop over blocks, if the shift ends in the window.
+    #[inline(always)]
+    pub fn take_slot_in_window(
+        &mut self,
+        (cpu, width): (impl Cpu, impl Width),
+        window: &Window,
+        run: Run,
+        slot: usize,
+    ) -> bool {
+        let Window { home, blocks: [mut block, mut next], runends, first, open } = *window;
+        let settled = cpu.balanced(window.occupieds(), runends, open) & (first << 1).wrapping_neg();
+        if settled == 0 {
+            return false;
+        }
+        let (index, before_stop) = (window.index(), !settled & (settled - 1));
+        let change = (runends ^ (runends & before_stop) >> 1) & before_stop & first.wrapping_neg();
+        block.runends ^= change << index;
+        next.runends ^= change >> 1 >> (63 ^ index);
+        block.occupieds ^= u64::from(run.len == 1) << index;
+        self.write_window(home, block, next);
+        self.move_down((cpu, width), slot, home + settled.trailing_zeros() as usize);
+        true
+    }
+
+    /// Stores the two blocks of a window that has changed.
+    #[inline(always)]
+    fn write_window(&mut self, home: usize, block: Block, mut next: Block) {
+        // Under 64 runs are open at home, so under 128 at the next block.
+        next.open = block.open_after(block.open.into()) as u8;
+        let start = home / BLOCK_SLOTS * BLOCK_BYTES;
+        let bytes = &mut self.metadata.bytes_mut()[start..start + 2 * BLOCK_BYTES];
+        block.write(bytes);
+        next.write(&mut bytes[BLOCK_BYTES..]);
     }
 
     /// Shortens `run`, the run of `home`, by taking out `slot`. Returns the slot after the last that

@@ -17,15 +17,23 @@ pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory
     items.try_reserve(more).map_err(|_| OutOfMemory { bytes })
 }
 
+/// An empty vector that is about to be filled with `len` items. Small pages would take longer to
+/// fault in than the items to sort.
+pub fn with_room<T>(len: usize) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = Vec::new();
+    try_reserve(&mut items, len)?;
+    crate::arch::advise_spare(&mut items);
+    Ok(items)
+}
+
 /// Sorts by hash, with as much memory again if that is to be had.
 pub fn sort_hashes<T: Item>(items: &mut [T]) {
     if items.is_sorted_by_key(|item| item.hash()) {
         return;
     }
-    let mut scratch = Vec::new();
-    if items.len() < SMALL || try_reserve(&mut scratch, items.len()).is_err() {
+    let Some(Ok(mut scratch)) = (items.len() >= SMALL).then(|| with_room(items.len())) else {
         return items.sort_unstable_by_key(|item| item.hash());
-    }
+    };
     scratch.resize(items.len(), T::default());
     sort_below(items, &mut scratch, 0, false);
 }

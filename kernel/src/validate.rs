@@ -3,7 +3,7 @@
 
 use crate::arch::Cpu;
 use crate::block::saturate;
-use crate::{BLOCK_SLOTS, Cursor, Place, Slot, Table, Width, tuned};
+use crate::{BLOCK_SLOTS, Table, Width, tuned};
 
 /// A broken invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +49,10 @@ impl Table<'_> {
     /// Checks that the table is a multiset of fingerprints. Returns how many it holds.
     pub fn validate_multiset(&self) -> Result<usize, Fault> {
         let used = self.validate_sorted()?;
-        if !self.geometry.uses_every_place() {
-            tuned!(self, |cpu, width| self.as_borrowed().check_places((cpu, width)))?;
+        if !self.geometry.uses_every_place()
+            && let Some(number) = self.block_with_unused_place()
+        {
+            forbid(1, number, "no fingerprint gives one of this block's remainders")?;
         }
         Ok(used)
     }
@@ -73,7 +75,7 @@ impl Table<'_> {
             }
             let empty = block.empty(cpu, open);
             forbid(block.runends & empty, number, "a run ends that never began")?;
-            self.unpack(width, number, &mut values);
+            self.unpack((cpu.words(), width), number, &mut values);
             forbid(empty & flags(|i| values[i] != 0), number, "an empty slot is not zero")?;
             if sorted {
                 let inner = !empty & !block.runends;
@@ -87,17 +89,5 @@ impl Table<'_> {
         }
         forbid(u64::from(open != 0), number, "a run never ends")?;
         Ok(used)
-    }
-
-    #[inline(always)]
-    fn check_places(&self, (cpu, width): (impl Cpu, impl Width)) -> Result<(), Fault> {
-        let mut cursor = Cursor::default();
-        while let Some(Slot { index, quotient, .. }) = cursor.next(cpu, self) {
-            let place = Place { quotient, remainder: self.remainder(width, index) };
-            if self.geometry.place(width, self.geometry.hash(place)).remainder != place.remainder {
-                return Err(Fault { slot: index, what: "no fingerprint gives this remainder" });
-            }
-        }
-        Ok(())
     }
 }

@@ -79,6 +79,16 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
+    fn rising_bytes(self, bytes: &[u8]) -> u64 {
+        let (these, next) = (load(bytes), load(&bytes[1..]));
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let at_least = _mm256_cmpeq_epi8(_mm256_max_epu8(these, next), these);
+            u64::from(!_mm256_movemask_epi8(at_least) as u32)
+        }
+    }
+
+    #[inline(always)]
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
         let bytes = load(window);
         // SAFETY: `self` proves AVX2.

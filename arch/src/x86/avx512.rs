@@ -111,6 +111,13 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
+    fn rising_bytes(self, bytes: &[u8]) -> u64 {
+        let load = |at: usize| bytemuck::pod_read_unaligned(&bytes[at..at + 32]);
+        // SAFETY: `self` proves AVX-512 BW and VL.
+        unsafe { _mm256_cmplt_epu8_mask(load(0), load(1)).into() }
+    }
+
+    #[inline(always)]
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
         // SAFETY: `self` proves AVX-512 BW.
         unsafe { _mm512_cmplt_epu8_mask(load(window), _mm512_set1_epi8(value as i8)) }

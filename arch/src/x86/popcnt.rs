@@ -85,6 +85,19 @@ impl Cpu for Popcnt {
     }
 
     #[inline(always)]
+    fn rising_bytes(self, bytes: &[u8]) -> u64 {
+        let half = |at: usize| {
+            let [these, next] =
+                [at, at + 1].map(|at| bytemuck::pod_read_unaligned(&bytes[at..at + 16]));
+            // SAFETY: SSE2 is part of x86-64.
+            let at_least =
+                unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_max_epu8(these, next), these)) };
+            u64::from(!at_least as u16)
+        };
+        half(0) | half(16) << 16
+    }
+
+    #[inline(always)]
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
         // SAFETY: SSE2 is part of x86-64.
         let at_least = test_halves(window, |half| unsafe {

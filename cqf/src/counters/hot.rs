@@ -106,6 +106,9 @@ impl Hot {
     /// Call when runs with their homes in `first..=last` may have moved.
     #[inline(always)]
     pub fn shifted(&mut self, first: usize, last: usize) {
+        if self.hints.is_empty() {
+            return;
+        }
         let blocks = last / BLOCK_SLOTS - first / BLOCK_SLOTS + 1;
         for block in 0..blocks.min(self.hints.len()) {
             let index = self.index(first + block * BLOCK_SLOTS);

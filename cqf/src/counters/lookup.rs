@@ -3,47 +3,36 @@
 use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
 use rsqf::internal::batch;
-use rsqf_kernel::arch::{Cpu, Portable};
+use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
 use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Width, Window, enter_rarely, tuned};
 
 /// The slots of one remainder's entry. If it has none, `start` is where they would go.
 pub(super) type Entry = Run;
 
-/// The remainders of a run that fits one word and has no counter, as in a membership filter.
-pub(super) struct PlainRun {
-    /// How far from home it starts.
-    pub distance: u32,
-    pub word: u64,
-    /// The top bits of its lanes: none, if the home slot has no run.
-    pub lanes: u64,
-}
-
-impl PlainRun {
-    #[inline(always)]
-    pub fn slots(&self, home: usize) -> Run {
-        Run { start: home + self.distance as usize, len: self.lanes.count_ones() as usize }
-    }
-}
-
+/// Whether the run of `home` holds `remainder`, if it is near and has no counter, as in a membership
+/// filter.
 #[inline(always)]
-pub(super) fn plain_run(
+pub(super) fn find_plain<C: Cpu, W: Width>(
     table: &Table<'_>,
-    width: impl Width,
+    (cpu, width): (C, W),
     window: &Window,
-    home: usize,
-) -> Option<PlainRun> {
-    let lanes = table.lanes(width);
-    let (distance, len) = window.run_span();
+    Place { quotient: home, remainder }: Place,
+) -> Option<bool> {
+    let occupied = u64::from(window.occupied()).wrapping_neg();
+    if W::BYTE && C::VECTOR {
+        let (bytes, run) = (table.byte_window((cpu, width), home)?, window.run_bits() & occupied);
+        if !window.holds_run(LOOKUP_WINDOW) || run & run >> 1 & !cpu.rising_bytes(bytes) != 0 {
+            return None;
+        }
+        return Some(cpu.equal_bytes(bytes, remainder as u8) & run != 0);
+    }
+    table.prefetch_remainders(width, home);
+    let (lanes, (distance, len)) = (table.lanes(width), window.run_span());
     if window.first == 0 || len > lanes.count {
         return None;
     }
-    let word = table.whole_word(width, home + distance)?;
-    let in_run = lanes.first(len) & u64::from(window.occupied()).wrapping_neg();
-    is_plain(lanes, word, in_run).then_some(PlainRun {
-        distance: distance as u32,
-        word,
-        lanes: in_run,
-    })
+    let (word, run) = (table.whole_word(width, home + distance)?, lanes.first(len) & occupied);
+    is_plain(lanes, word, run).then_some(lanes.first_equal(word, lanes.splat(remainder)) & run != 0)
 }
 
 /// Every counter has a slot that fails to rise.
@@ -128,16 +117,11 @@ fn count_in_run(table: &Table<'_>, width: impl Width, run: Run, remainder: u64) 
 
 #[inline(always)]
 fn count_on(table: &Table<'_>, (cpu, width): (impl Cpu, impl Width), hash: u64) -> u64 {
-    let Place { quotient: home, remainder } = table.geometry().place(width, hash);
-    table.prefetch_remainders(width, home);
-    if let Some(window) = table.window(cpu, home) {
-        if let Some(run) = plain_run(table, width, &window, home) {
-            let lanes = table.lanes(width);
-            return u64::from(lanes.first_equal(run.word, lanes.splat(remainder)) & run.lanes != 0);
-        }
-        if let Some(run) = window.run() {
-            return count_in_run(table, width, run, remainder);
-        }
+    let place = table.geometry().place(width, hash);
+    if let Some(window) = table.window(cpu, place.quotient)
+        && let Some(found) = find_plain(table, (cpu, width), &window, place)
+    {
+        return found.into();
     }
     enter_rarely!(cpu, {
         let place = table.geometry().place(width, hash);

@@ -1,7 +1,7 @@
 //! Changing counts. Adding has three fast paths: for a hot key, for a new key, and for a last digit
 //! that does not carry. The general path writes the whole entry again.
 
-use super::lookup::{Entry, count_of, last_digit, plain_run, seek};
+use super::lookup::{Entry, count_of, find_plain, last_digit, seek};
 use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{encode, encoded_len};
@@ -155,60 +155,57 @@ impl Counters<'static> {
         n: u64,
     ) -> u64 {
         let table = &mut self.core.table;
-        let (lanes, place) = (table.lanes(width), table.geometry().place(width, hash));
-        let Place { quotient: home, remainder } = place;
-        table.prefetch_remainders(width, home);
-        let Some(window) = table.window(cpu, home) else { return 0 };
+        let place = table.geometry().place(width, hash);
+        if let Some(window) = table.window(cpu, place.quotient)
+            && (n == 1) & (self.core.len < self.unchecked_len)
+            && let Some(reach) = window.through_empty(cpu)
+            && find_plain(table, (cpu, width), &window, place) == Some(false)
+        {
+            let distance = table.distance_in_window((cpu, width), &window, place.remainder);
+            table.add_slot_in_window((cpu, width), &window, reach, distance, place.remainder);
+            self.hot.shifted(place.quotient, place.quotient + BLOCK_SLOTS);
+            (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
+            return 1;
+        }
+        enter_rarely!(cpu, self.add_to_entry::<WANTED>((cpu, width), hash, n))
+    }
 
-        let (run, entry);
-        if let Some(plain) = plain_run(table, width, &window, home) {
-            let everywhere = lanes.splat(remainder);
-            let distance =
-                plain.distance + (lanes.lesser(plain.word, everywhere) & plain.lanes).count_ones();
-            let present = lanes.first_equal(plain.word, everywhere) & plain.lanes != 0;
-            if !present & (n == 1) & (self.core.len < self.unchecked_len) {
-                let last = if let Some(reach) = window.through_empty(cpu) {
-                    table.add_slot_in_window((cpu, width), &window, reach, distance, remainder);
-                    home + BLOCK_SLOTS
-                } else {
-                    let (run, slot) = (plain.slots(home), home + distance as usize);
-                    let added = enter_rarely!(cpu, {
-                        table.reserve_tail().ok()?;
-                        Some(table.add_slot((cpu, width), home, run, slot, remainder))
-                    });
-                    let Some(last) = added else { return 0 };
-                    last
-                };
-                self.hot.shifted(home, last);
-                (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
-                return 1;
+    /// [`Self::add_on`] for any run.
+    #[inline(always)]
+    fn add_to_entry<const WANTED: bool>(
+        &mut self,
+        (cpu, width): (impl Cpu, impl Width),
+        hash: u64,
+        n: u64,
+    ) -> u64 {
+        let table = &mut self.core.table;
+        let Place { quotient: home, remainder } = table.geometry().place(width, hash);
+        let run = table.run(cpu, home);
+        let entry = seek(table, width, run, remainder);
+        if let Some((slot, digit, room)) = last_digit(table, width, entry, remainder)
+            && n.wrapping_sub(1) < room
+        {
+            let noted = self.hot.wants(table, hash, digit + n, entry.len);
+            let count =
+                if WANTED || noted { count_of(table, width, entry, remainder) + n } else { 1 };
+            table.raise(slot, n);
+            if noted {
+                self.hot.note(table, hash, count, (slot, room - n));
             }
-            run = plain.slots(home);
-            entry = Entry { start: home + distance as usize, len: present.into() };
-        } else {
-            let Some(shown) = window.run() else { return 0 };
-            (run, entry) = (shown, seek(table, width, shown, remainder));
-            if let Some((slot, digit, room)) = last_digit(table, width, entry, remainder)
-                && n.wrapping_sub(1) < room
-            {
-                let noted = self.hot.wants(table, hash, digit + n, entry.len);
-                let count =
-                    if WANTED || noted { count_of(table, width, entry, remainder) + n } else { 1 };
-                table.raise(slot, n);
-                if noted {
-                    self.hot.note(table, hash, count, (slot, room - n));
-                }
-                self.total += u128::from(n);
-                return count;
-            }
+            self.total += u128::from(n);
+            return count;
         }
         if entry.start - home > CROWD {
             return 0;
         }
-        enter_rarely!(
-            cpu,
-            self.rewrite((cpu, width), hash, (run, entry), Change::Add(n)).unwrap_or(0)
-        )
+        if (entry.len == 0) & (n == 1) & (self.core.len < self.unchecked_len)
+            && table.reserve_tail().is_ok()
+        {
+            self.hot.shifted(home, table.add_slot((cpu, width), home, run, entry.start, remainder));
+            (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
+            return 1;
+        }
+        self.rewrite((cpu, width), hash, (run, entry), Change::Add(n)).unwrap_or(0)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use crate::{Error, Key};
 use alloc::vec::Vec;
-use rsqf_kernel::try_reserve;
+use rsqf_kernel::{try_reserve, with_room};
 
 /// Long enough that starting the prefetches again for each chunk costs little.
 const CHUNK: usize = 1024;
@@ -59,8 +59,8 @@ pub fn answer<K, T>(
 /// Collects into a vector, with a failed allocation as an error.
 #[inline]
 pub fn try_collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Error> {
-    let (mut items, mut collected) = (items.into_iter(), Vec::new());
-    try_reserve(&mut collected, items.size_hint().0)?;
+    let mut items = items.into_iter();
+    let mut collected = with_room(items.size_hint().0)?;
     loop {
         collected.extend(items.by_ref().take(collected.capacity() - collected.len()));
         // Room left over means that the iterator has ended, and must not be asked again.

@@ -57,7 +57,7 @@ pub use multiset::{CROWD, Inserted, MAX_COPIES};
 pub use rsqf_arch as arch;
 pub use rsqf_arch::OutOfMemory;
 pub use run::{Run, Window};
-pub use sort::{sort_hashes, try_reserve, with_room};
+pub use sort::{sort_hashes, try_reserve, visit_in_order, with_room};
 pub use table::Table;
 pub use validate::Fault;
 pub use writer::Writer;

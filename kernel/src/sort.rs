@@ -9,6 +9,8 @@ const SMALL: usize = 256;
 const CACHED: usize = 1 << 17;
 /// The widest digit. More buckets than this would thrash the L1 cache and the TLB.
 const DIGIT_BITS: u32 = 10;
+/// How many items [`visit_in_order`] groups at once.
+const STRIPE: usize = 1 << 18;
 
 /// [`Vec::try_reserve`], with the size in its error.
 pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
@@ -36,6 +38,44 @@ pub fn sort_hashes<T: Item>(items: &mut [T]) {
     };
     scratch.resize(items.len(), T::default());
     sort_below(items, &mut scratch, 0, false);
+}
+
+/// Passes all of `items` to `visit` in ascending pieces, and leaves them in no useful order.
+///
+/// Unlike [`sort_hashes`] it needs little more memory, unless many hashes begin alike. Each stripe is
+/// grouped by its first digit while it is in cache; then each digit's groups are joined and sorted.
+pub fn visit_in_order<T: Item>(
+    items: &mut [T],
+    mut visit: impl FnMut(&[T]) -> Result<(), OutOfMemory>,
+) -> Result<(), OutOfMemory> {
+    if items.len() <= STRIPE || items.is_sorted_by_key(|item| item.hash()) {
+        sort_hashes(items);
+        return visit(items);
+    }
+    let (mut scratch, mut ends) = (with_room(STRIPE)?, with_room(items.len().div_ceil(STRIPE))?);
+    for stripe in items.chunks_mut(STRIPE) {
+        scratch.clear();
+        scratch.extend_from_slice(stripe);
+        ends.push(scatter(&scratch, stripe, 0, DIGIT_BITS).map(|end| end as u32));
+    }
+    let mut joined = Vec::new();
+    for digit in 0..1 << DIGIT_BITS {
+        let groups = items.chunks(STRIPE).zip(&ends).map(|(stripe, ends)| {
+            let start = usize::checked_sub(digit, 1).map_or(0, |before| ends[before]);
+            &stripe[start as usize..ends[digit] as usize]
+        });
+        let len = groups.clone().map(<[T]>::len).sum();
+        joined.clear();
+        try_reserve(&mut joined, len)?;
+        groups.for_each(|group| joined.extend_from_slice(group));
+        if let Some(more) = len.checked_sub(scratch.len()) {
+            try_reserve(&mut scratch, more)?;
+            scratch.resize(len, T::default());
+        }
+        sort_below(&mut joined, &mut scratch[..len], DIGIT_BITS, false);
+        visit(&joined)?;
+    }
+    Ok(())
 }
 
 /// Sorts `items`, whose top `equal_bits` are equal, in place or into `other`.

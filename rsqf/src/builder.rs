@@ -5,7 +5,7 @@ use crate::internal::{Core, batch};
 use crate::{Error, Key, Rsqf};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::Token;
-use rsqf_kernel::{Writer, sort_hashes, try_reserve};
+use rsqf_kernel::{Writer, try_reserve, visit_in_order};
 
 /// The settings of a filter, from [`Rsqf::builder`]. They are checked when it is built.
 ///
@@ -49,22 +49,29 @@ impl Builder {
     /// A filter of ascending hashes, in one pass with no other memory. It is sized as by
     /// [`Builder::bulk`]. Also fails if their fingerprints are out of order.
     pub fn build_from_sorted_hashes(self, hashes: &[u64]) -> Result<Rsqf, Error> {
-        let plan = self.0.holding(hashes.len());
+        self.write(hashes.len(), |writer| match writer.push_ascending(hashes)? {
+            None => Ok(()),
+            Some(index) => Err(Error::invalid(
+                "hashes",
+                format_args!("descending at index {index}"),
+                "ascending; from_hashes takes any order",
+            )),
+        })
+    }
+
+    /// A filter of the `len` hashes that `fill` writes.
+    fn write(
+        self,
+        len: usize,
+        fill: impl FnOnce(&mut Writer) -> Result<(), Error>,
+    ) -> Result<Rsqf, Error> {
+        let plan = self.0.holding(len);
         let max_capacity = plan.max_capacity("capacity")?;
         let geometry = sizing::geometry_for(plan.capacity, plan.fingerprint_bits(max_capacity)?)?;
         let mut writer = Writer::new(geometry, Token::fastest())?;
-        if let Some(index) = writer.push_ascending(hashes)? {
-            let expected = "ascending; from_hashes takes any order";
-            return Err(Error::invalid(
-                "hashes",
-                format_args!("descending at index {index}"),
-                expected,
-            ));
-        }
+        fill(&mut writer)?;
         let (table, Plan { seed, capacity, .. }) = (writer.finish()?, plan);
-        Ok(Rsqf {
-            core: Core { table, seed, len: hashes.len(), capacity, max_capacity, unverified: None },
-        })
+        Ok(Rsqf { core: Core { table, seed, len, capacity, max_capacity, unverified: None } })
     }
 }
 
@@ -119,8 +126,9 @@ impl BulkBuilder {
 
     /// The filter. Fails as [`Builder::build`] does.
     pub fn build(mut self) -> Result<Rsqf, Error> {
-        sort_hashes(&mut self.hashes);
-        self.settings.build_from_sorted_hashes(&self.hashes)
+        self.settings.write(self.hashes.len(), |writer| {
+            Ok(visit_in_order(&mut self.hashes, |sorted| writer.push_hashes(sorted))?)
+        })
     }
 }
 

@@ -22,14 +22,20 @@ impl Eight {
     }
 }
 
-// SAFETY: the operands prove AVX-512 F and DQ.
 operators!([] Eight, |a, b|
+    // SAFETY: the operands prove AVX-512 F.
     Add add unsafe { _mm512_add_epi64(a, b) },
+    // SAFETY: as above.
     Sub sub unsafe { _mm512_sub_epi64(a, b) },
+    // SAFETY: the operands prove AVX-512 DQ.
     Mul mul unsafe { _mm512_mullo_epi64(a, b) },
+    // SAFETY: the operands prove AVX-512 F.
     BitAnd bitand unsafe { _mm512_and_si512(a, b) },
+    // SAFETY: as above.
     BitOr bitor unsafe { _mm512_or_si512(a, b) },
+    // SAFETY: as above.
     Shl shl unsafe { _mm512_sllv_epi64(a, b) },
+    // SAFETY: as above.
     Shr shr unsafe { _mm512_srlv_epi64(a, b) },
 );
 

@@ -51,6 +51,13 @@ pub trait Cpu: Copy {
     /// Bit `i` is set if byte `i` of the window is below `value`.
     fn lesser_bytes(self, window: &[u8], value: u8) -> u64;
 
+    /// Byte `i` is the byte of `bytes` that byte `i` of `indices` names. Each index is below 8.
+    #[inline(always)]
+    fn pick_bytes(self, bytes: u64, indices: u64) -> u64 {
+        let bytes = bytes.to_le_bytes();
+        u64::from_le_bytes(indices.to_le_bytes().map(|index| bytes[usize::from(index % 8)]))
+    }
+
     /// For `j` below [`Self::WINDOW`], bit `j` is set if `open` plus the bits of `opens` below `j`
     /// equals the bits of `closes` below `j`. `open` is below 128.
     fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64;

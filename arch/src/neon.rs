@@ -81,6 +81,12 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
+    fn pick_bytes(self, bytes: u64, indices: u64) -> u64 {
+        // SAFETY: the target has NEON.
+        bytemuck::cast(unsafe { vtbl1_u8(vcreate_u8(bytes), vcreate_u8(indices)) })
+    }
+
+    #[inline(always)]
     fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
         // The shift makes the sums exclusive.
         let (opens, closes) = (opens << 1, closes << 1);

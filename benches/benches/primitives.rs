@@ -40,6 +40,9 @@ fn primitives(criterion: &mut Criterion) {
     primitive!(criterion, "equal_bytes", |cpu, word, window| cpu.equal_bytes(window, word as u8));
     primitive!(criterion, "lesser_bytes", |cpu, word, window| cpu.lesser_bytes(window, word as u8));
     primitive!(criterion, "rising_bytes", |cpu, word, window| cpu.rising_bytes(window));
+    primitive!(criterion, "pick_bytes", |cpu, word, _window| {
+        cpu.pick_bytes(word, word & 0x0707_0707_0707_0707)
+    });
     primitive!(criterion, "insert_byte", |cpu, word, window| {
         cpu.insert_byte(window, word as u32 % 16, 24, word as u8);
         0

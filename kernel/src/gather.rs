@@ -64,9 +64,9 @@ impl Table<'_> {
             for (number, (hashes, answers)) in stages.iter().zip(staged).enumerate() {
                 table.load_blocks(now, runs);
                 let coming = stages.get(number + 1).unwrap_or(hashes);
-                for group in 0..STAGE / 8 {
-                    for i in 8 * group..8 * group + 8 {
-                        table.announce(width, coming[i], next, i);
+                for (group, eight) in coming.as_chunks::<8>().0.iter().enumerate() {
+                    for (i, &hash) in eight.iter().enumerate() {
+                        table.announce(width, hash, next, 8 * group + i);
                     }
                     table.find_eight((cpu.words(), width), now, runs, 8 * group);
                 }

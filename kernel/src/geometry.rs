@@ -164,12 +164,25 @@ impl Narrow {
     }
 
     /// 1 for each place that no fingerprint has, and 0 for the others. The hash is the top of a
-    /// product, and moves on exactly where the rest of it carries.
+    /// product, and moves on exactly where the rest of it carries. The rest equals the ratio only
+    /// at place 0, which is used.
     #[inline(always)]
     pub fn unused<V: Words>(self, quotients: V, remainders: V) -> V {
         let number = self.numbers(quotients, remainders);
         let (zero, one, ratio) = (number.splat(0), number.splat(1), number.splat(self.ratio));
-        number.if_below(one, zero, ((number + one) * ratio).if_below(ratio, zero, one))
+        ratio.if_below((number + one) * ratio, one, zero)
+    }
+
+    /// [`Self::unused`] for a short remainder and a quotient just above `base`, with a product half
+    /// as wide.
+    #[inline(always)]
+    pub fn unused_near(self, base: u64) -> impl Fn(u8, u16) -> bool {
+        let start = (base << self.remainder_bits).wrapping_add(1).wrapping_mul(self.ratio);
+        #[inline(always)]
+        move |above, remainder| {
+            let number = u32::from(above) << (self.remainder_bits % 32) | u32::from(remainder);
+            start.wrapping_add(u64::from(number).wrapping_mul(self.ratio)) > self.ratio
+        }
     }
 }
 

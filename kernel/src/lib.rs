@@ -17,7 +17,7 @@
 //! | `gather`, `prefetch` | Overlapping the cache misses of a batch: of lookups, and of changes |
 //! | `cursor`, `decode`, `writer` | Reading and writing a table in order |
 //! | `item`, `merge`, `sort` | Putting hashes in that order |
-//! | `validate` | Checking every invariant |
+//! | `validate`, `places` | Checking every invariant |
 //!
 //! A borrowed table may hold any bytes at all, so every read is bounded and cannot panic. Only
 //! owned tables change, and those are always valid.
@@ -35,6 +35,7 @@ mod item;
 mod lanes;
 mod merge;
 mod multiset;
+mod places;
 mod prefetch;
 mod remainders;
 mod run;

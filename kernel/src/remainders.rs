@@ -1,7 +1,7 @@
 //! The plane of remainders: bit-packed with no gaps, little-endian, zero where a slot is empty.
 
 use crate::arch::{Cpu, MAX_WINDOW, Words, low_bits};
-use crate::{BLOCK_SLOTS, Table, Width, rarely};
+use crate::{BLOCK_SLOTS, Lanes, Table, Width, rarely};
 
 /// Zero bytes after an owned plane, so that a window and the word after it fit at any slot.
 pub(crate) const PADDING: usize = MAX_WINDOW + 8;
@@ -153,6 +153,40 @@ impl Table<'_> {
             for (i, value) in values.iter_mut().enumerate() {
                 *value = self.remainder(width, first + i);
             }
+        }
+    }
+
+    /// [`Self::unpack`] for remainders of up to 16 bits.
+    #[inline(always)]
+    pub(crate) fn unpack_short<W: Width>(
+        &self,
+        width: W,
+        block: usize,
+        values: &mut [u16; BLOCK_SLOTS],
+    ) {
+        let (Lanes { bits, mask, .. }, first) = (self.lanes(width), block * BLOCK_SLOTS);
+        if W::BYTE
+            && let Some(bytes) = self.remainders.bytes().get(first..first + BLOCK_SLOTS)
+        {
+            return values.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = byte.into());
+        }
+        // Every fourth slot starts on a nibble, so a word holds four.
+        let mut fours = [0; BLOCK_SLOTS / 4];
+        let rest = self.remainders.bytes().get(self.offset(width, first).0..).unwrap_or_default();
+        if let Some(bytes) = rest.first_chunk::<{ 2 * BLOCK_SLOTS + 8 }>() {
+            for (i, four) in fours.iter_mut().enumerate() {
+                let nibble = i * bits as usize % (4 * BLOCK_SLOTS);
+                *four = load(bytes, nibble / 2) >> (nibble % 2 * 4);
+            }
+        } else {
+            rarely();
+            fours = core::array::from_fn(|i| self.word(width, first + 4 * i));
+        }
+        let (pair, lanes) = (mask << bits | mask, mask << 32 | mask);
+        for (values, four) in values.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
+            let pairs = four & pair | (four >> (2 * bits) & pair) << 32;
+            let spread = pairs & lanes | (pairs >> bits & lanes) << 16;
+            *values = [0, 16, 32, 48].map(|shift| (spread >> shift) as u16);
         }
     }
 

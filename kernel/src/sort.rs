@@ -141,14 +141,20 @@ mod tests {
 
     #[test]
     fn sorts_mixed_and_skewed_hashes_of_every_size() {
-        for len in [0, 1, SMALL - 1, SMALL, 5000, CACHED + 1] {
+        for len in [0, 1, SMALL - 1, SMALL, 5000, CACHED + 1, 2 * STRIPE + 1] {
             for mask in [u64::MAX, 0xff, 0xff << 56, 0xffff_ffff, 1 << 63 | 1] {
                 let mix = |i: u64| (i * i).wrapping_mul(0x9e37_79b9_7f4a_7c15) & mask;
                 let mut hashes: Vec<u64> = (0..len as u64).map(mix).collect();
                 let mut expected = hashes.clone();
                 expected.sort_unstable();
+                let mut visited = Vec::new();
+                visit_in_order(&mut hashes.clone(), |piece| {
+                    visited.extend_from_slice(piece);
+                    Ok(())
+                })
+                .unwrap();
                 sort_hashes(&mut hashes);
-                assert!(hashes == expected, "{len} hashes under {mask:#x}");
+                assert!(hashes == expected && visited == expected, "{len} hashes under {mask:#x}");
             }
         }
     }

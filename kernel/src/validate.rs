@@ -1,9 +1,10 @@
 //! Checking every invariant, in linear time. A table that passes is the one and only table for its
 //! contents at its geometry.
 
-use crate::arch::Cpu;
+use crate::arch::{Cpu, LOOKUP_WINDOW};
 use crate::block::saturate;
-use crate::{BLOCK_SLOTS, Table, Width, tuned};
+use crate::places::NearPlaces;
+use crate::{BLOCK_SLOTS, Block, Table, tuned};
 
 /// A broken invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +26,14 @@ fn forbid(flagged: u64, number: usize, what: &'static str) -> Result<(), Fault> 
 
 /// Bit `i` is `test(i)`. Going through bytes lets the compiler use vectors.
 #[inline(always)]
-fn flags(test: impl Fn(usize) -> bool) -> u64 {
+pub(crate) fn flags<C: Cpu>(cpu: C, test: impl Fn(usize) -> bool) -> u64 {
     let mut bytes = [0; BLOCK_SLOTS];
     for (i, byte) in bytes.iter_mut().enumerate() {
         *byte = u8::from(test(i));
+    }
+    if C::VECTOR {
+        let halves = bytes.as_chunks::<LOOKUP_WINDOW>().0.iter();
+        return halves.rfold(0, |flags, half| flags << LOOKUP_WINDOW | cpu.equal_bytes(half, 1));
     }
     // The product lands the low bit of each byte on its own bit of the top byte.
     let gather = |eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
@@ -38,18 +43,23 @@ fn flags(test: impl Fn(usize) -> bool) -> u64 {
 impl Table<'_> {
     /// Checks the metadata and the empty slots, whatever the runs hold. Returns the used slots.
     pub fn validate_layout(&self) -> Result<usize, Fault> {
-        self.check_blocks(false)
+        self.check_blocks(false, None)
     }
 
     /// Checks the layout and that runs ascend. Returns the used slots.
     pub fn validate_sorted(&self) -> Result<usize, Fault> {
-        self.check_blocks(true)
+        self.check_blocks(true, None)
     }
 
     /// Checks that the table is a multiset of fingerprints. Returns how many it holds.
     pub fn validate_multiset(&self) -> Result<usize, Fault> {
-        let used = self.validate_sorted()?;
-        if !self.geometry.uses_every_place()
+        if self.geometry.uses_every_place() {
+            return self.validate_sorted();
+        }
+        let short = self.geometry.remainder_bits() <= u16::BITS;
+        let mut near = self.geometry.narrow().filter(|_| short).map(NearPlaces::new);
+        let used = self.check_blocks(true, near.as_mut())?;
+        if !near.is_some_and(|near| near.sound)
             && let Some(number) = self.block_with_unused_place()
         {
             forbid(1, number, "no fingerprint gives one of this block's remainders")?;
@@ -57,17 +67,50 @@ impl Table<'_> {
         Ok(used)
     }
 
-    fn check_blocks(&self, sorted: bool) -> Result<usize, Fault> {
-        tuned!(self, |cpu, width| self.as_borrowed().check_blocks_on((cpu, width), sorted))
+    fn check_blocks(
+        &self,
+        sorted: bool,
+        mut near: Option<&mut NearPlaces>,
+    ) -> Result<usize, Fault> {
+        tuned!(self, |cpu, width| {
+            let table = &self.as_borrowed();
+            if table.lanes(width).bits <= u16::BITS {
+                table.check_blocks_on(
+                    (cpu, sorted),
+                    #[inline(always)]
+                    |number, values| table.unpack_short(width, number, values),
+                    #[inline(always)]
+                    |block, used, values| {
+                        if let Some(near) = &mut near {
+                            near.pass(cpu, block, used, values);
+                        }
+                    },
+                )
+            } else {
+                table.check_blocks_on(
+                    (cpu, sorted),
+                    #[inline(always)]
+                    |number, values| table.unpack((cpu.words(), width), number, values),
+                    |_, _, _| (),
+                )
+            }
+        })
     }
 
+    /// `then` sees each block that passes, with its used slots and their remainders.
     #[inline(always)]
-    fn check_blocks_on(&self, on: (impl Cpu, impl Width), sorted: bool) -> Result<usize, Fault> {
-        let (cpu, width) = on;
+    fn check_blocks_on<T: Copy + Default + Ord>(
+        &self,
+        (cpu, sorted): (impl Cpu, bool),
+        unpack: impl Fn(usize, &mut [T; BLOCK_SLOTS]),
+        mut then: impl FnMut((usize, Block), u64, &[T; BLOCK_SLOTS]),
+    ) -> Result<usize, Fault> {
+        let zero = T::default();
         let (mut number, mut open, mut used) = (0, 0, 0);
-        // The last slot of the block before: its remainder, and whether its run goes on.
-        let (mut previous, mut goes_on) = (0, 0);
-        let mut values = [0; BLOCK_SLOTS];
+        // Whether the last run of the block before goes on.
+        let mut goes_on = 0;
+        // That block's last remainder, and then this one's 64.
+        let mut slots = [zero; 1 + BLOCK_SLOTS];
         while let Some(block) = self.block(number) {
             forbid(u64::from(block.open != saturate(open)), number, "wrong count of open runs")?;
             if number >= self.geometry.slots() / BLOCK_SLOTS {
@@ -75,15 +118,17 @@ impl Table<'_> {
             }
             let empty = block.empty(cpu, open);
             forbid(block.runends & empty, number, "a run ends that never began")?;
-            self.unpack((cpu.words(), width), number, &mut values);
-            forbid(empty & flags(|i| values[i] != 0), number, "an empty slot is not zero")?;
+            slots[0] = slots[BLOCK_SLOTS];
+            unpack(number, &mut slots[1..].as_chunks_mut().0[0]);
+            let values = &slots[1..].as_chunks().0[0];
+            forbid(empty & flags(cpu, |i| values[i] != zero), number, "an empty slot is not zero")?;
             if sorted {
-                let inner = !empty & !block.runends;
-                let falls = flags(|i| i > 0 && values[i] < values[i - 1]);
-                let falls = falls | u64::from(values[0] < previous);
+                let (inner, falls) =
+                    (!empty & !block.runends, flags(cpu, |i| values[i] < slots[i]));
                 forbid(falls & (inner << 1 | goes_on), number, "a run is out of order")?;
-                (previous, goes_on) = (values[BLOCK_SLOTS - 1], inner >> 63);
+                goes_on = inner >> 63;
             }
+            then((number, block), !empty, values);
             (number, open) = (number + 1, block.open_after(open));
             used += empty.count_zeros() as usize;
         }

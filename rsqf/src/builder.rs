@@ -77,8 +77,9 @@ impl Builder {
 
 /// Builds a filter when the number of keys is not known in advance.
 ///
-/// It keeps 8 bytes a key, and as much again while it sorts them. Building takes linear time, and
-/// has no limit on copies of a key.
+/// It keeps 8 bytes a key, and sorting takes 2 MiB more. Hashes that share their top ten bits are
+/// sorted together, at 16 more bytes each. Building takes linear time, and has no limit on copies of
+/// a key.
 ///
 /// ```
 /// let mut builder = rsqf::BulkBuilder::new(0.01);

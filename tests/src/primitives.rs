@@ -75,6 +75,9 @@ impl Arguments {
         let bytes = self.window[..=LOOKUP_WINDOW].to_vec();
         let rising = mask(LOOKUP_WINDOW, |i| bytes[i] < bytes[i + 1]);
         assert_eq!(cpu.rising_bytes(&bytes), rising, "{isa:?}");
+        let [bytes, indices] = [self.words[0], self.words[1] & 0x0707_0707_0707_0707];
+        let picked = indices.to_le_bytes().map(|index| (bytes >> (8 * index)) as u8);
+        assert_eq!(cpu.pick_bytes(bytes, indices).to_le_bytes(), picked, "{isa:?}");
         for value in [self.byte, window[usize::from(self.rank) % C::WINDOW]] {
             let equal = mask(LOOKUP_WINDOW, |i| window[i] == value);
             assert_eq!(cpu.equal_bytes(&window[..LOOKUP_WINDOW], value), equal, "{isa:?}");

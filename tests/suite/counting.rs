@@ -46,6 +46,43 @@ fn counts_pass_three_carries_and_come_back_between_neighbours() {
 }
 
 #[test]
+fn hot_keys_keep_their_counts_while_cold_ones_come_and_go() {
+    for width in [3, 8, 13] {
+        let (mut all, mut random) =
+            (Lockstep::new(Cqf::with_slots(512, width).unwrap()), Random(8));
+        let hashes = random.words(300);
+        for step in 0..6000 {
+            let hot = random.below(4) > 0;
+            let hash = hashes[random.below(if hot { 6 } else { hashes.len() })];
+            let before = all.reference.answer(hash);
+            let count = match random.below(if hot { 200 } else { 4 }) {
+                0 => before / 2,
+                1 => before.saturating_sub(1),
+                2 if hot => before + 300,
+                _ => before + 1,
+            };
+            all.reference.put(hash, count);
+            all.expect(Ok((count, count)), |filter| {
+                let new = match count.checked_sub(before) {
+                    Some(n) if step % 97 == 0 => {
+                        filter.set_hash(hash, before + n).map(|()| count)?
+                    }
+                    Some(n) => filter.add_hash(hash, n)?,
+                    None => filter.remove_hash(hash, before - count),
+                };
+                Ok((new, filter.count_hash(hash)))
+            });
+            if step % 7 == 0 {
+                all.check(step);
+            }
+        }
+        // A clone leaves the hints behind, which shows that there were some.
+        let filter = &all.filters[0];
+        assert!(filter.clone().memory_bytes() < filter.memory_bytes(), "{filter:?}");
+    }
+}
+
+#[test]
 fn distinct_and_total_stay_true() {
     let mut filter = Cqf::new(10, 1e-6).unwrap();
     filter.add_counts(&[("a", 5), ("b", 300), ("c", 1), ("nothing", 0)]).unwrap();

@@ -17,6 +17,12 @@ impl<const PDEP: bool> Avx2<PDEP> {
         features::get().then_some(Self(()))
     }
 
+    /// Detection of AVX-512 asks for all of these features too.
+    #[inline(always)]
+    pub(super) fn within(_: super::Avx512) -> Self {
+        Self(())
+    }
+
     /// The number of the first bit of each 64-bit lane.
     #[inline(always)]
     fn lane_starts(self) -> __m256i {
@@ -95,6 +101,16 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
         unsafe {
             let larger = _mm256_max_epu8(bytes, _mm256_set1_epi8(value as i8));
             u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(larger, bytes)) as u32)
+        }
+    }
+
+    #[inline(always)]
+    fn pick_bytes(self, bytes: u64, indices: u64) -> u64 {
+        // SAFETY: `self` proves AVX2, which includes SSSE3.
+        unsafe {
+            let (bytes, indices) =
+                (_mm_cvtsi64_si128(bytes as i64), _mm_cvtsi64_si128(indices as i64));
+            _mm_cvtsi128_si64(_mm_shuffle_epi8(bytes, indices)) as u64
         }
     }
 

@@ -124,6 +124,11 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
+    fn pick_bytes(self, bytes: u64, indices: u64) -> u64 {
+        super::Avx2::<true>::within(self).pick_bytes(bytes, indices)
+    }
+
+    #[inline(always)]
     fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
         let (opened, closed) = (self.counts_below(opens), self.counts_below(closes));
         let first_of_lane: [u8; 64] = core::array::from_fn(|i| i as u8 & 8);

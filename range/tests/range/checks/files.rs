@@ -42,7 +42,7 @@ pub fn try_file(file: &[u8], numbers: &[u64], strings: &[Vec<u8>]) -> bool {
     let mut written = Vec::new();
     if let Ok(mut filter) = RangeFilter::from_bytes(file) {
         let ranges = ranges(numbers, 100);
-        let answers = Backend::available().into_iter().map(|backend| {
+        let answers = Backend::available().map(|backend| {
             filter.set_backend(backend).unwrap();
             ranges.iter().map(|&range| filter.may_contain(range)).collect::<Vec<_>>()
         });

@@ -33,16 +33,6 @@ pub trait Words:
     /// Writes to the start of `words`.
     fn store(self, words: &mut [u64]);
 
-    /// Writes the words whose bit is set in `wanted`, side by side, to the start of `words`. The rest
-    /// of the first [`Self::LEN`] may be overwritten too.
-    fn store_where(self, wanted: u64, words: &mut [u64]);
-
-    /// The words at these indices, which are below [`Self::LEN`], in a slice at least that long.
-    fn pick(self, words: &[u64]) -> Self;
-
-    /// The top 64 bits of the product.
-    fn mul_high(self, other: Self) -> Self;
-
     /// The number of set bits.
     fn count_ones(self) -> Self;
 
@@ -121,21 +111,6 @@ impl<C: Cpu> Words for Word<C> {
     #[inline(always)]
     fn store(self, words: &mut [u64]) {
         words[0] = self.0;
-    }
-
-    #[inline(always)]
-    fn store_where(self, _: u64, words: &mut [u64]) {
-        self.store(words);
-    }
-
-    #[inline(always)]
-    fn pick(self, words: &[u64]) -> Self {
-        self.load(words)
-    }
-
-    #[inline(always)]
-    fn mul_high(self, other: Self) -> Self {
-        self.splat(((u128::from(self.0) * u128::from(other.0)) >> 64) as u64)
     }
 
     #[inline(always)]

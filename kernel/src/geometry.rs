@@ -5,7 +5,6 @@
 //! keeps order and is one-to-one for any slot count, so tables resize by any factor and merge at
 //! any sizes. With a power of two it is the textbook split.
 
-use crate::arch::Words;
 use crate::{BLOCK_SLOTS, Width};
 
 /// The narrowest remainder: counters need four symbols.
@@ -104,13 +103,11 @@ impl Geometry {
         (self.slots as u128) << self.remainder_bits == 1 << self.fingerprint_bits
     }
 
-    /// The way back from places in vector lanes, unless fingerprints are too long for it.
-    #[inline(always)]
-    pub(crate) fn narrow(&self) -> Option<Narrow> {
+    /// The way back from places in vector lanes, unless remainders or fingerprints are too long.
+    pub(crate) fn short(&self) -> Option<Short> {
         let Inverse::Narrow(ratio) = self.inverse else { return None };
-        let (remainder_bits, shift) =
-            (self.remainder_bits.into(), (64 - self.fingerprint_bits).into());
-        Some(Narrow { ratio, remainder_bits, shift })
+        let (remainder_bits, shift) = (self.remainder_bits, 64 - self.fingerprint_bits);
+        (remainder_bits <= u16::BITS).then_some(Short { ratio, remainder_bits, shift, start: 0 })
     }
 
     /// Where `hash` belongs.
@@ -142,47 +139,45 @@ impl Geometry {
     }
 }
 
-/// [`Inverse::Narrow`], for the quotients and remainders of many places at once.
+/// [`Inverse::Narrow`] for places with a short remainder and a quotient just above a base. Their
+/// numbers fit 32 bits, which vectors can multiply.
 #[derive(Clone, Copy)]
-pub(crate) struct Narrow {
+pub(crate) struct Short {
     ratio: u64,
-    remainder_bits: u64,
-    shift: u64,
+    remainder_bits: u32,
+    shift: u32,
+    /// The product for the first place of the base.
+    start: u128,
 }
 
-impl Narrow {
+impl Short {
+    /// The same with this base, which may have wrapped below 0.
     #[inline(always)]
-    fn numbers<V: Words>(self, quotients: V, remainders: V) -> V {
-        quotients << quotients.splat(self.remainder_bits) | remainders
+    pub fn above(self, base: u64) -> Self {
+        let next = ((base as i64 as i128) << self.remainder_bits) + 1;
+        Short { start: (next as u128).wrapping_mul(self.ratio.into()), ..self }
     }
 
-    /// [`Geometry::hash`].
     #[inline(always)]
-    pub fn hashes<V: Words>(self, quotients: V, remainders: V) -> V {
-        let next = self.numbers(quotients, remainders) + quotients.splat(1);
-        next.mul_high(next.splat(self.ratio)) << next.splat(self.shift)
+    fn number(self, above: u8, remainder: u16) -> u64 {
+        (u32::from(above) << (self.remainder_bits % 32) | u32::from(remainder)).into()
     }
 
-    /// 1 for each place that no fingerprint has, and 0 for the others. The hash is the top of a
-    /// product, and moves on exactly where the rest of it carries. The rest equals the ratio only
-    /// at place 0, which is used.
+    /// [`Geometry::hash`], by long multiplication.
     #[inline(always)]
-    pub fn unused<V: Words>(self, quotients: V, remainders: V) -> V {
-        let number = self.numbers(quotients, remainders);
-        let (zero, one, ratio) = (number.splat(0), number.splat(1), number.splat(self.ratio));
-        ratio.if_below((number + one) * ratio, one, zero)
+    pub fn hash(self, above: u8, remainder: u16) -> u64 {
+        let (number, low_half) = (self.number(above, remainder), |word| word as u32 as u64);
+        let low = number * low_half(self.ratio) + low_half(self.start as u64);
+        let middle = number * (self.ratio >> 32) + (self.start as u64 >> 32) + (low >> 32);
+        ((self.start >> 64) as u64).wrapping_add(middle >> 32) << (self.shift % 64)
     }
 
-    /// [`Self::unused`] for a short remainder and a quotient just above `base`, with a product half
-    /// as wide.
+    /// Whether no fingerprint has this place. The hash is the top of a product, and moves on exactly
+    /// where the rest of it carries. That rest equals the ratio only at place 0, which is used.
     #[inline(always)]
-    pub fn unused_near(self, base: u64) -> impl Fn(u8, u16) -> bool {
-        let start = (base << self.remainder_bits).wrapping_add(1).wrapping_mul(self.ratio);
-        #[inline(always)]
-        move |above, remainder| {
-            let number = u32::from(above) << (self.remainder_bits % 32) | u32::from(remainder);
-            start.wrapping_add(u64::from(number).wrapping_mul(self.ratio)) > self.ratio
-        }
+    pub fn is_unused(self, above: u8, remainder: u16) -> bool {
+        let product = self.number(above, remainder).wrapping_mul(self.ratio);
+        (self.start as u64).wrapping_add(product) > self.ratio
     }
 }
 
@@ -218,7 +213,6 @@ fn divide(dividend: u128, divisor: u64, reciprocal: u64) -> u64 {
 mod tests {
     use super::*;
     use crate::AnyWidth;
-    use crate::arch::{Cpu, Portable};
 
     fn check(geometry: Geometry, hash: u64) -> Place {
         let place = geometry.place(AnyWidth, hash);
@@ -226,17 +220,13 @@ mod tests {
         assert!(place.remainder >> geometry.remainder_bits() == 0, "{geometry:?} {hash:#x}");
         assert_eq!(geometry.hash(place), hash & geometry.fingerprint_mask(), "{geometry:?}");
         for place in [place, Place { remainder: place.remainder ^ 1, ..place }] {
-            let Some(narrow) = geometry.narrow() else { break };
-            let [quotient, remainder] =
-                [place.quotient as u64, place.remainder].map(|word| Portable.words().splat(word));
-            let (hash, mut found) = (geometry.hash(place), [0; 2]);
-            narrow.hashes(quotient, remainder).store(&mut found);
-            narrow.unused(quotient, remainder).store(&mut found[1..]);
-            assert_eq!(
-                found,
-                [hash, (geometry.place(AnyWidth, hash) != place).into()],
-                "{geometry:?}"
-            );
+            let Some(short) = geometry.short() else { break };
+            let (above, remainder) = ((hash % 251) as u8, place.remainder as u16);
+            let short = short.above((place.quotient as u64).wrapping_sub(above.into()));
+            let hash = geometry.hash(place);
+            let expected = (hash, geometry.place(AnyWidth, hash) != place);
+            let found = (short.hash(above, remainder), short.is_unused(above, remainder));
+            assert_eq!(found, expected, "{geometry:?}");
         }
         place
     }

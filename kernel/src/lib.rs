@@ -15,9 +15,9 @@
 //! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
 //! | `successor` | The next stored place, for range queries |
 //! | `gather`, `prefetch` | Overlapping the cache misses of a batch: of lookups, and of changes |
-//! | `cursor`, `decode`, `writer` | Reading and writing a table in order |
+//! | `cursor`, `near`, `decode`, `writer` | Reading and writing a table in order |
 //! | `item`, `merge`, `sort` | Putting hashes in that order |
-//! | `validate`, `places` | Checking every invariant |
+//! | `validate` | Checking every invariant |
 //!
 //! A borrowed table may hold any bytes at all, so every read is bounded and cannot panic. Only
 //! owned tables change, and those are always valid.
@@ -35,7 +35,7 @@ mod item;
 mod lanes;
 mod merge;
 mod multiset;
-mod places;
+mod near;
 mod prefetch;
 mod remainders;
 mod run;

@@ -1,6 +1,6 @@
 //! The plane of remainders: bit-packed with no gaps, little-endian, zero where a slot is empty.
 
-use crate::arch::{Cpu, MAX_WINDOW, Words, low_bits};
+use crate::arch::{Cpu, MAX_WINDOW, low_bits};
 use crate::{BLOCK_SLOTS, Lanes, Table, Width, rarely};
 
 /// Zero bytes after an owned plane, so that a window and the word after it fit at any slot.
@@ -127,32 +127,9 @@ impl Table<'_> {
 
     /// The remainders of one block.
     #[inline(always)]
-    pub(crate) fn unpack<V: Words>(
-        &self,
-        (zero, width): (V, impl Width),
-        block: usize,
-        values: &mut [u64; BLOCK_SLOTS],
-    ) {
-        let lanes = self.lanes(width);
-        let first = block * BLOCK_SLOTS;
-        if lanes.count >= 4 && V::LEN == 8 {
-            let (lane, four) = (zero.load(&[0, 1, 2, 3, 4, 5, 6, 7]), zero.splat(4));
-            let shifts = (lane & zero.splat(3)) * zero.splat(lanes.bits.into());
-            for (i, group) in values.chunks_exact_mut(8).enumerate() {
-                let low = zero.splat(self.word(width, first + 8 * i));
-                let high = zero.splat(self.word(width, first + 8 * i + 4));
-                (lane.if_below(four, low, high) >> shifts & zero.splat(lanes.mask)).store(group);
-            }
-        } else if lanes.count >= 4 {
-            for (i, group) in values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-                let word = self.word(width, first + 4 * i);
-                *group = [0, 1, 2, 3].map(|lane| word >> (lane * lanes.bits) & lanes.mask);
-            }
-        } else {
-            rarely();
-            for (i, value) in values.iter_mut().enumerate() {
-                *value = self.remainder(width, first + i);
-            }
+    pub(crate) fn unpack(&self, width: impl Width, block: usize, values: &mut [u64; BLOCK_SLOTS]) {
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = self.remainder(width, block * BLOCK_SLOTS + i);
         }
     }
 

@@ -3,8 +3,9 @@
 
 use crate::arch::{Cpu, LOOKUP_WINDOW};
 use crate::block::saturate;
-use crate::places::NearPlaces;
-use crate::{BLOCK_SLOTS, Block, Table, tuned};
+use crate::geometry::Short;
+use crate::near::{NearHomes, base};
+use crate::{BLOCK_SLOTS, Block, Cursor, Place, Slot, Table, tuned};
 
 /// A broken invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ fn forbid(flagged: u64, number: usize, what: &'static str) -> Result<(), Fault> 
 
 /// Bit `i` is `test(i)`. Going through bytes lets the compiler use vectors.
 #[inline(always)]
-pub(crate) fn flags<C: Cpu>(cpu: C, test: impl Fn(usize) -> bool) -> u64 {
+fn flags<C: Cpu>(cpu: C, test: impl Fn(usize) -> bool) -> u64 {
     let mut bytes = [0; BLOCK_SLOTS];
     for (i, byte) in bytes.iter_mut().enumerate() {
         *byte = u8::from(test(i));
@@ -43,12 +44,12 @@ pub(crate) fn flags<C: Cpu>(cpu: C, test: impl Fn(usize) -> bool) -> u64 {
 impl Table<'_> {
     /// Checks the metadata and the empty slots, whatever the runs hold. Returns the used slots.
     pub fn validate_layout(&self) -> Result<usize, Fault> {
-        self.check_blocks(false, None)
+        self.check_blocks(false, &mut None)
     }
 
     /// Checks the layout and that runs ascend. Returns the used slots.
     pub fn validate_sorted(&self) -> Result<usize, Fault> {
-        self.check_blocks(true, None)
+        self.check_blocks(true, &mut None)
     }
 
     /// Checks that the table is a multiset of fingerprints. Returns how many it holds.
@@ -56,21 +57,32 @@ impl Table<'_> {
         if self.geometry.uses_every_place() {
             return self.validate_sorted();
         }
-        let short = self.geometry.remainder_bits() <= u16::BITS;
-        let mut near = self.geometry.narrow().filter(|_| short).map(NearPlaces::new);
-        let used = self.check_blocks(true, near.as_mut())?;
-        if !near.is_some_and(|near| near.sound)
-            && let Some(number) = self.block_with_unused_place()
-        {
-            forbid(1, number, "no fingerprint gives one of this block's remainders")?;
+        let mut near = self.geometry.short().map(|short| (short, NearHomes::new()));
+        let used = self.check_blocks(true, &mut near)?;
+        if near.is_none() {
+            self.check_places()?;
         }
         Ok(used)
     }
 
+    fn check_places(&self) -> Result<(), Fault> {
+        tuned!(self, |cpu, width| {
+            let (table, mut cursor) = (self.as_borrowed(), Cursor::default());
+            while let Some(Slot { index, quotient, .. }) = cursor.next(cpu, &table) {
+                let place = Place { quotient, remainder: table.remainder(width, index) };
+                if table.geometry.place(width, table.geometry.hash(place)) != place {
+                    return Err(Fault { slot: index, what: "no fingerprint gives this remainder" });
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// If `near` is still there afterwards, every place is some fingerprint's.
     fn check_blocks(
         &self,
         sorted: bool,
-        mut near: Option<&mut NearPlaces>,
+        near: &mut Option<(Short, NearHomes)>,
     ) -> Result<usize, Fault> {
         tuned!(self, |cpu, width| {
             let table = &self.as_borrowed();
@@ -80,9 +92,15 @@ impl Table<'_> {
                     #[inline(always)]
                     |number, values| table.unpack_short(width, number, values),
                     #[inline(always)]
-                    |block, used, values| {
-                        if let Some(near) = &mut near {
-                            near.pass(cpu, block, used, values);
+                    |(number, block), used, values| {
+                        let Some((short, homes)) = near else { return };
+                        let places = short.above(base(number));
+                        let Some(homes) = homes.next(cpu, (number, block), block.open.into())
+                        else {
+                            return *near = None;
+                        };
+                        if used & flags(cpu, |i| places.is_unused(homes[i], values[i])) != 0 {
+                            *near = None;
                         }
                     },
                 )
@@ -90,7 +108,7 @@ impl Table<'_> {
                 table.check_blocks_on(
                     (cpu, sorted),
                     #[inline(always)]
-                    |number, values| table.unpack((cpu.words(), width), number, values),
+                    |number, values| table.unpack(width, number, values),
                     |_, _, _| (),
                 )
             }
@@ -134,5 +152,44 @@ impl Table<'_> {
         }
         forbid(u64::from(open != 0), number, "a run never ends")?;
         Ok(used)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::arch::Isa;
+    use crate::{AnyWidth, Geometry, Place, Source, Writer};
+    use alloc::vec::Vec;
+
+    #[test]
+    fn places_are_read_and_checked_at_any_distance_from_home() {
+        for (token, bits) in Isa::ALL
+            .into_iter()
+            .filter_map(Isa::detect)
+            .flat_map(|token| [3, 8, 11, 15, 16, 17, 50].map(|bits| (token, bits)))
+        {
+            let geometry = Geometry::new(47 * 64, 11 + bits).unwrap();
+            let is_used = |place| geometry.place(AnyWidth, geometry.hash(place)) == place;
+            let first = |quotient: usize, used| {
+                let mut places = (0..).map(|i| Place { quotient, remainder: i ^ (1 << bits) - 1 });
+                places.find(|&place| is_used(place) == used).unwrap()
+            };
+            for (home, distance) in (0..40).map(|i| (i * 67, i * i / 4)) {
+                let validate = |used| {
+                    let mut places: Vec<_> = (0..home).step_by(2).map(|q| first(q, true)).collect();
+                    places.extend((0..distance).map(|_| first(home, true)));
+                    places.extend([first(home + 1, used), first(home + 2, true)]);
+                    let mut writer = Writer::new(geometry, token).unwrap();
+                    writer.push_places(&places).unwrap();
+                    let (table, hashes) =
+                        (writer.finish().unwrap(), places.iter().map(|&p| geometry.hash(p)));
+                    assert!(table.hashes().items().eq(hashes), "{token:?} {bits} {home}");
+                    table.validate_multiset().map(|len| len == places.len())
+                };
+                assert_eq!(validate(true), Ok(true), "{token:?} {bits} {home}");
+                let fault = validate(false).unwrap_err();
+                assert_eq!(fault.slot, home + distance.max(1), "{token:?} {bits}");
+            }
+        }
     }
 }

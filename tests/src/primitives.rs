@@ -140,19 +140,11 @@ impl Arguments {
         check("add", a + b, u64::wrapping_add);
         check("subtract", a - b, u64::wrapping_sub);
         check("multiply", a * b, u64::wrapping_mul);
-        check("multiply high", a.mul_high(b), |a, b| {
-            ((u128::from(a) * u128::from(b)) >> 64) as u64
-        });
         check("logic", a & !b | b & !a, |a, b| a ^ b);
         check("shift up", a << small, |a, b| a << (b % 64));
         check("shift down", a >> small, |a, b| a >> (b % 64));
         check("count", a.count_ones(), |a, _| a.count_ones().into());
         check("choose", a.if_below(b, a, !b), |a, b| if a < b { a } else { !b });
-        let (mut stored, wanted) = (vec![0; V::LEN], self.words[0]);
-        (b & zero.splat(V::LEN as u64 - 1)).pick(&left[..V::LEN]).store_where(wanted, &mut stored);
-        let kept = (0..V::LEN).filter(|i| wanted >> i & 1 == 1);
-        let picked: Vec<_> = kept.map(|i| left[pairs[i][1] as usize % V::LEN]).collect();
-        assert_eq!(stored[..picked.len()], picked, "{isa:?} pick and store some");
         let (index, top) = (a.select(small), zero.splat(63));
         check("select", index.if_below(top, index, top), |a, b| {
             (0..63).filter(|i| a >> i & 1 == 1).nth(b as usize % 64).unwrap_or(63)

@@ -13,13 +13,6 @@ impl Eight {
     pub fn zeros(_: Avx512) -> Self {
         Eight(bytemuck::Zeroable::zeroed())
     }
-
-    /// A shuffle and not a shift: the compiler would see a wide product, and do it word by word.
-    #[inline(always)]
-    fn high_halves(self) -> Self {
-        // SAFETY: `self` proves AVX-512 F.
-        Eight(unsafe { _mm512_maskz_shuffle_epi32::<0b11_11_01_01>(0x5555, self.0) })
-    }
 }
 
 operators!([] Eight, |a, b|
@@ -78,28 +71,6 @@ impl Words for Eight {
     #[inline(always)]
     fn store(self, words: &mut [u64]) {
         words[..8].copy_from_slice(&bytemuck::cast::<_, [u64; 8]>(self.0));
-    }
-
-    #[inline(always)]
-    fn store_where(self, wanted: u64, words: &mut [u64]) {
-        // Compressing straight to memory is microcoded on Zen 4.
-        // SAFETY: `self` proves AVX-512 F.
-        Eight(unsafe { _mm512_mask_compress_epi64(self.0, wanted as u8, self.0) }).store(words);
-    }
-
-    #[inline(always)]
-    fn pick(self, words: &[u64]) -> Self {
-        // SAFETY: `self` proves AVX-512 F.
-        Eight(unsafe { _mm512_permutexvar_epi64(self.0, self.load(words).0) })
-    }
-
-    #[inline(always)]
-    fn mul_high(self, other: Self) -> Self {
-        let low = self.splat(u32::MAX.into());
-        let (a, b) = ([self & low, self.high_halves()], [other & low, other.high_halves()]);
-        let first = a[1] * b[0] + (a[0] * b[0]).high_halves();
-        let second = a[0] * b[1] + (first & low);
-        a[1] * b[1] + first.high_halves() + second.high_halves()
     }
 
     #[inline(always)]

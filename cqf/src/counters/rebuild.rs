@@ -107,18 +107,29 @@ impl Size {
         let mut writer = Writer::new(geometry, token)?;
         let (mut places, mut staged) = ([Place::default(); CHUNK + MAX_LEN], 0);
         let (mut len, mut used, mut total) = (0, 0, 0);
-        for_each_sum(source, geometry, |place, count| {
-            encode(place.remainder, count, geometry.remainder_bits(), |remainder| {
-                places[staged] = Place { remainder, ..place };
-                staged += 1;
-            });
-            (len, total) = (len + 1, total + u128::from(count));
-            if staged >= CHUNK {
-                used += staged;
-                writer.push_places(&places[..core::mem::take(&mut staged)])?;
-            }
-            Ok(())
-        })?;
+        for_each_sum(
+            source,
+            geometry,
+            #[inline(always)]
+            |place, count| {
+                encode(
+                    place.remainder,
+                    count,
+                    geometry.remainder_bits(),
+                    #[inline(always)]
+                    |remainder| {
+                        places[staged] = Place { remainder, ..place };
+                        staged += 1;
+                    },
+                );
+                (len, total) = (len + 1, total + u128::from(count));
+                if staged >= CHUNK {
+                    used += staged;
+                    writer.push_places(&places[..core::mem::take(&mut staged)])?;
+                }
+                Ok(())
+            },
+        )?;
         writer.push_places(&places[..staged])?;
         let core = Core {
             table: writer.finish()?,

@@ -10,7 +10,7 @@ use rsqf_kernel::Source;
 /// An exact map from integers of 1 to 64 bits to counts, which grows as they come.
 ///
 /// A key's place in the table holds its top bits, so a slot takes only about
-/// `key_bits - log2(distinct) + 3` bits. The table grows by a quarter at a time.
+/// `key_bits - log2(distinct) + 3` bits. The table grows by a third at a time.
 ///
 /// ```
 /// let mut kmers = cqf::ExactCqf::new(42, 0)?;

@@ -161,11 +161,11 @@ impl Counters<'_> {
 }
 
 impl Counters<'static> {
-    /// Makes room for `weight`, and a quarter more: memory follows the data, and each entry is
-    /// still moved only about four times.
+    /// Makes room for `weight`, and a third more: memory follows the data, and each entry is
+    /// still moved only about three times.
     #[cold]
     pub(super) fn grow(&mut self, weight: usize) -> Result<(), Error> {
-        self.move_to(weight.saturating_add(weight / 4))
+        self.move_to(weight.saturating_add(weight / 3))
     }
 
     /// Doubles a crowded table, unless it is already large enough for the keys that may come.

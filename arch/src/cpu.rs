@@ -1,6 +1,7 @@
 //! What a back end provides. Every implementation gives the same answers as [`crate::Portable`].
 
 use crate::words::{Word, Words};
+use crate::{Bound, Question};
 
 /// The largest [`Cpu::WINDOW`] of any back end.
 pub const MAX_WINDOW: usize = 64;
@@ -28,6 +29,9 @@ pub trait Cpu: Copy {
     /// Calls `body` from a function that is compiled with this back end's instructions and is
     /// never inlined. Use it through [`enter!`](crate::enter).
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;
+
+    /// A variant of `Q`, compiled with this back end's instructions.
+    fn bind<Q: Question, const VARIANT: bool>(self) -> Bound<Q>;
 
     /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
     fn select_bit(self, word: u64, rank: u32) -> u64;

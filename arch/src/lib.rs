@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+mod bound;
 mod cpu;
 mod detect;
 mod memory;
@@ -19,6 +20,7 @@ mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use bound::{Bound, Question};
 pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_WINDOW, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};

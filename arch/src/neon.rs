@@ -51,10 +51,7 @@ impl Cpu for Neon {
     const WINDOW: usize = 32;
     const VECTOR: bool = true;
 
-    #[inline(never)]
-    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        body()
-    }
+    crate::bound::entries!(Neon(()), [] []);
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

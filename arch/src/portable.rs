@@ -67,10 +67,7 @@ impl Cpu for Portable {
     const WINDOW: usize = 32;
     const VECTOR: bool = false;
 
-    #[inline(never)]
-    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        body()
-    }
+    crate::bound::entries!(Portable, [] []);
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

@@ -88,7 +88,7 @@ impl From<Error> for Failure {
             Error::Full { .. } => Status::FULL,
             Error::TooManyCopies { .. } => Status::TOO_MANY_COPIES,
             Error::CountOverflow { .. } => Status::COUNT_OVERFLOW,
-            Error::Incompatible { .. } => Status::INCOMPATIBLE,
+            Error::DifferentSeeds { .. } | Error::Incompatible { .. } => Status::INCOMPATIBLE,
             Error::RateTooHigh { .. } => Status::RATE_TOO_HIGH,
             Error::NotAFilter { .. } => Status::NOT_A_FILTER,
             Error::UnsupportedFormat { .. } => Status::UNSUPPORTED_FORMAT,

@@ -54,6 +54,7 @@ impl Builder {
     /// Lets the filter grow by itself up to `max_distinct_keys`, and have the promised rate there.
     ///
     /// It is also the way to size filters that will be merged: give each the keys in all of them.
+    /// Hashes that crowd together make it grow early, so the maximum must fit in memory.
     pub fn grow_to(self, max_distinct_keys: usize) -> Self {
         Builder(Plan { grow_to: Some(max_distinct_keys), ..self.0 })
     }

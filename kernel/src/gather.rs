@@ -9,6 +9,8 @@ use crate::{BLOCK_BYTES, BLOCK_SLOTS, Table, Width};
 
 /// How many hashes go through the stages together: enough work to cover a miss to memory.
 const STAGE: usize = 64;
+/// Up to this many bytes of remainders there are few misses to hide, so only vectors repay stages.
+const CACHED: usize = 1 << 20;
 /// Stands for the lanes of a run that one word does not show.
 const UNSEEN: u64 = u64::MAX;
 
@@ -41,6 +43,11 @@ struct Runs {
     lanes: [u64; STAGE],
 }
 
+#[inline(always)]
+fn one_at_a_time<V: Words>(_: V) -> bool {
+    V::LEN == 1
+}
+
 impl Table<'_> {
     /// Answers each hash by `quickly`, which must not branch. If that says that it is not sure, or
     /// the run does not fit a word, `slowly` answers.
@@ -53,6 +60,12 @@ impl Table<'_> {
         slowly: impl Fn(u64) -> T,
     ) {
         let (table, lanes) = (&self.as_borrowed(), self.lanes(width));
+        if one_at_a_time(cpu.words()) && table.remainders.bytes().len() <= CACHED {
+            for (&hash, answer) in hashes.iter().zip(answers) {
+                *answer = slowly(hash);
+            }
+            return;
+        }
         let (stages, rest) = hashes.as_chunks::<STAGE>();
         let (staged, other) = answers.as_chunks_mut::<STAGE>();
         if let Some(first) = stages.first() {

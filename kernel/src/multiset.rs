@@ -2,8 +2,8 @@
 //!
 //! Each operation has a fast path on the [`Window`], beside a general one that it must agree with.
 
-use crate::arch::{Cpu, LOOKUP_WINDOW};
-use crate::{Place, Run, Table, Width, Window, enter_rarely, tuned};
+use crate::arch::{Bound, Cpu, LOOKUP_WINDOW, Question, Token, dispatch};
+use crate::{AnyWidth, ByteWidth, Geometry, Place, Run, Table, Width, Window, enter_rarely, tuned};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
 pub const MAX_COPIES: usize = 1024;
@@ -25,10 +25,34 @@ pub enum Inserted {
     OutOfMemory,
 }
 
+/// [`Table::contains`], which a table keeps ready to call.
+pub(crate) enum Contains {}
+
+impl Contains {
+    pub fn bind(geometry: Geometry, token: Token) -> Bound<Contains> {
+        let bytes = geometry.remainder_bits() == 8;
+        dispatch!(token, |cpu| if bytes { cpu.bind::<_, true>() } else { cpu.bind::<_, false>() })
+    }
+}
+
+impl Question for Contains {
+    type Subject<'a> = Table<'a>;
+
+    #[inline(always)]
+    fn answer<const BYTES: bool>(cpu: impl Cpu, table: &Table<'_>, hash: u64) -> bool {
+        if BYTES {
+            table.contains_on((cpu, ByteWidth), hash)
+        } else {
+            table.contains_on((cpu, AnyWidth), hash)
+        }
+    }
+}
+
 impl Table<'_> {
     /// Whether the fingerprint of `hash` is stored.
+    #[inline]
     pub fn contains(&self, hash: u64) -> bool {
-        tuned!(self, |cpu, width| self.contains_on((cpu, width), hash))
+        self.contains.ask(self, hash)
     }
 
     /// [`Self::contains`] for each hash, into the slice of equal length.
@@ -116,8 +140,8 @@ impl Table<'_> {
             return None;
         }
         let word = self.whole_word(width, home + distance)?;
-        let matches = lanes.first_equal(word, lanes.splat(place.remainder)) & lanes.first(len);
-        Some((matches != 0) & window.occupied())
+        let first = lanes.first_equal(word, lanes.splat(place.remainder)).trailing_zeros();
+        Some((first < len * lanes.bits) & window.occupied())
     }
 
     /// The first slot of `run` whose remainder is at least `remainder`, or the run's end.
@@ -198,7 +222,7 @@ impl Table<'_> {
     /// Whether the slots hold a crowd, and not just many copies, which no growth would spread.
     #[cold]
     fn is_crowd(&self, from: usize, to: usize) -> bool {
-        let value = |slot| self.remainder(crate::AnyWidth, slot);
+        let value = |slot| self.remainder(AnyWidth, slot);
         let (mut slot, mut different) = (from, 0);
         while slot < to && different <= CROWD {
             // Leaps over copies, so that this costs no more than the insert did.

@@ -3,8 +3,9 @@
 //! Both addresses follow from the hash alone, so the two cache misses of a lookup overlap. Nothing
 //! wraps round: runs spill past the last home slot into a tail of extra blocks.
 
-use crate::arch::{Plane, Token};
+use crate::arch::{Bound, Plane, Token};
 use crate::block::SATURATED;
+use crate::multiset::Contains;
 use crate::remainders::PADDING;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, Lanes, OutOfMemory, Width};
 
@@ -20,6 +21,8 @@ pub struct Table<'a> {
     pub(crate) geometry: Geometry,
     pub(crate) lanes: Lanes,
     token: Token,
+    /// The lookup for that back end and the width.
+    pub(crate) contains: Bound<Contains>,
 }
 
 impl Table<'static> {
@@ -64,13 +67,15 @@ impl<'a> Table<'a> {
             geometry,
             lanes: Lanes::new(geometry.remainder_bits()),
             token,
+            contains: Contains::bind(geometry, token),
         }
     }
 
     /// A table that borrows this one's bytes.
     pub fn as_borrowed(&self) -> Table<'_> {
-        let planes = [&self.metadata, &self.remainders].map(|plane| Plane::borrowed(plane.bytes()));
-        Table::from_planes(self.geometry, self.token, planes)
+        let [metadata, remainders] =
+            [&self.metadata, &self.remainders].map(|plane| Plane::borrowed(plane.bytes()));
+        Table { metadata, remainders, ..*self }
     }
 
     /// A copy that owns its bytes.
@@ -106,7 +111,7 @@ impl<'a> Table<'a> {
 
     /// Changes the back end. No answer and no byte depends on it.
     pub fn set_token(&mut self, token: Token) {
-        self.token = token;
+        (self.token, self.contains) = (token, Contains::bind(self.geometry, token));
     }
 
     /// The bytes that this table allocated.

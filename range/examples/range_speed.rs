@@ -58,7 +58,7 @@ fn queries(
     };
     let ordered = RangeFilter::from_keys(keys, BITS_PER_KEY).unwrap();
     let mut points = Rsqf::new(keys.len() as _, RATE).unwrap();
-    keys.iter().for_each(|key| _ = points.insert(key).unwrap());
+    keys.iter().for_each(|key| points.insert(key).unwrap());
     let sample = WIDTHS.map(|width| mixed(500, width)).concat();
     let builder = prefix_builder(BITS_PER_KEY).key_bits(keys[keys.len() - 1].ilog2().max(31) + 1);
     let prefixes = builder.tune(keys, sample).unwrap().build(keys).unwrap();
@@ -72,7 +72,7 @@ fn queries(
             [
                 time(&ranges, |first, last| ordered.may_contain(first..=last)),
                 // The middle of a range is the key that it was centred on, if any.
-                time(&ranges, |first, last| points.contains(&(last - (last - first) / 2))),
+                time(&ranges, |first, last| points.contains(last - (last - first) / 2)),
                 time(&ranges, |first, last| prefixes.may_contain(first..=last)),
                 time(&ranges, search),
             ]

@@ -31,6 +31,8 @@ impl Builder {
     ///
     /// Each doubling still to come costs one more bit a key. It is also the way to size filters
     /// that will be merged: give each the number of keys in all of them.
+    ///
+    /// Hashes that crowd together make it grow early, so the maximum must fit in memory.
     pub fn grow_to(self, max_capacity: usize) -> Self {
         Builder(Plan { grow_to: Some(max_capacity), ..self.0 })
     }

@@ -52,7 +52,11 @@ pub enum Error {
         /// The one that was asked for.
         backend: Backend,
     },
-    /// Two filters cannot be combined, because they map keys to fingerprints differently.
+    /// Two filters cannot be combined, because their seeds differ. Seeds may be secret, so it does
+    /// not hold them.
+    #[non_exhaustive]
+    DifferentSeeds,
+    /// Two filters cannot be combined, because another of their parameters differs.
     #[non_exhaustive]
     Incompatible {
         /// The parameter that differs.
@@ -168,6 +172,9 @@ impl fmt::Display for Error {
             }
             Error::UnsupportedBackend { backend } => {
                 write!(f, "this CPU cannot run the {backend} back end; see Backend::available")
+            }
+            Error::DifferentSeeds => {
+                write!(f, "the filters differ in seed; build both with the same")
             }
             Error::Incompatible { name, left, right } => write!(
                 f,

@@ -231,7 +231,8 @@ impl SyncRsqf {
         self.shards.sum(Rsqf::len)
     }
 
-    /// As [`Rsqf::capacity`]. It takes every lock.
+    /// The capacity that a plain filter would have grown to, for the keys held now. It takes every
+    /// lock.
     pub fn capacity(&self) -> usize {
         grown(self.shards.whole.capacity, self.len(), self.max_capacity())
     }

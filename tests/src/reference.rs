@@ -26,7 +26,7 @@ impl From<Error> for Refusal {
             Error::TooManyCopies { .. } => Refusal::TooManyCopies,
             Error::CountOverflow { .. } => Refusal::CountOverflow,
             Error::RateTooHigh { .. } => Refusal::RateTooHigh,
-            Error::Incompatible { .. } => Refusal::Incompatible,
+            Error::DifferentSeeds { .. } | Error::Incompatible { .. } => Refusal::Incompatible,
             Error::InvalidParameter { .. } => Refusal::InvalidParameter,
             other => panic!("no well-formed call may give this: {other}"),
         }

@@ -136,3 +136,14 @@ fn slices_of_unequal_length_panic_with_both_lengths() {
         assert_says(message, &["3 keys", "not 2"]);
     }
 }
+
+#[test]
+fn a_seed_stays_out_of_errors_and_debug_output() {
+    const SEED: u64 = 987_654_321;
+    let builder = Rsqf::builder(10, 0.01).seed(SEED);
+    let filter = builder.build().unwrap();
+    let error = Rsqf::new(10, 0.01).unwrap().merge(&filter).unwrap_err();
+    let counting = (Cqf::builder(10, 0.01).seed(SEED), ExactCqf::builder(8, 0).seed(SEED));
+    let text = format!("{builder:?} {filter:?} {error:?} {error} {counting:?}");
+    assert!(text.contains("seed") && !text.contains(&SEED.to_string()), "{text}");
+}

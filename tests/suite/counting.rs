@@ -76,9 +76,10 @@ fn hot_keys_keep_their_counts_while_cold_ones_come_and_go() {
                 all.check(step);
             }
         }
-        // A clone leaves the hints behind, which shows that there were some.
-        let filter = &all.filters[0];
-        assert!(filter.clone().memory_bytes() < filter.memory_bytes(), "{filter:?}");
+        // Clearing keeps the table and frees the hints, which shows that there were some.
+        let (before, filter) = (all.filters[0].memory_bytes(), &mut all.filters[0]);
+        filter.clear();
+        assert!(filter.memory_bytes() < before, "{filter:?}");
     }
 }
 

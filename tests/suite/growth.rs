@@ -1,7 +1,7 @@
 //! Resizing, and growing by itself.
 
 use crate::support::{assert_says, batch};
-use cqf::{Cqf, ExactCqf};
+use cqf::{Cqf, ExactCqf, SyncExactCqf};
 use rsqf::Rsqf;
 use rsqf_tests::damage::body;
 use rsqf_tests::filter::Filter;
@@ -97,4 +97,20 @@ fn one_exact_map_feeds_another_in_bulk() {
     for copy in [added, shuffled, merged, built] {
         assert!(copy == source && copy.slots() < 2 * source.slots());
     }
+}
+
+#[test]
+fn a_shared_batch_in_table_order_grows_ahead_too() {
+    let source = ExactCqf::from_keys(40, 0..400_000).unwrap();
+    let allocations = |keys: &[u64]| {
+        let map = SyncExactCqf::new(40, 0).unwrap();
+        let used = allocation_counter::measure(|| map.add_many(keys).unwrap());
+        assert!(map.to_exact_cqf().unwrap() == source);
+        used.count_total
+    };
+    let mut keys: Vec<u64> = source.iter().map(|(key, _)| key).collect();
+    let in_order = allocations(&keys);
+    Random(11).shuffle(&mut keys);
+    let at_random = allocations(&keys);
+    assert!(5 * in_order < 4 * at_random, "{in_order} and {at_random} allocations");
 }

@@ -43,7 +43,7 @@ fn a_refused_merge_changes_nothing() {
     let mut large = filled(Rsqf::builder(10_000, 0.01), 0..10_000);
     let before = large.to_bytes();
     let seeded = filled(Rsqf::builder(10_000, 0.01).seed(5), 0..10);
-    assert_says(large.merge(&seeded), &["seed", "0 and 5"]);
+    assert_says(large.merge(&seeded), &["seed"]);
     assert_says(large.union(&seeded), &["seed"]);
     assert_says(Rsqf::merged_rate([&large, &seeded]), &["seed"]);
 

@@ -54,16 +54,7 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     const WINDOW: usize = 32;
     const VECTOR: bool = true;
 
-    #[inline(always)]
-    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn entry<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
-        // SAFETY: `self` exists only where detection found these features.
-        unsafe { entry(body) }
-    }
+    crate::bound::entries!(Avx2::<PDEP>(()), [const PDEP: bool] [PDEP], "avx2,bmi1,bmi2,popcnt");
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

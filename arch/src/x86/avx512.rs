@@ -80,17 +80,11 @@ impl Cpu for Avx512 {
     const WINDOW: usize = 64;
     const VECTOR: bool = true;
 
-    #[inline(always)]
-    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
-        #[target_feature(enable = "avx512dq,avx512vl,avx512bitalg,bmi1,bmi2,popcnt")]
-        fn entry<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
-        // SAFETY: `self` exists only where detection found these features.
-        unsafe { entry(body) }
-    }
+    crate::bound::entries!(
+        Avx512(()), [] [],
+        "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq",
+        "avx512dq,avx512vl,avx512bitalg,bmi1,bmi2,popcnt"
+    );
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

@@ -62,16 +62,7 @@ impl Cpu for Popcnt {
     const WINDOW: usize = 32;
     const VECTOR: bool = true;
 
-    #[inline(always)]
-    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "popcnt")]
-        fn entry<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
-        // SAFETY: `self` exists only where detection found POPCNT.
-        unsafe { entry(body) }
-    }
+    crate::bound::entries!(Popcnt(()), [] [], "popcnt");
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

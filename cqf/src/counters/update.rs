@@ -83,22 +83,27 @@ impl Counters<'static> {
         }
     }
 
+    /// Runs a batch that may bring the keys up to `most`, so that those in hash order need not crowd.
+    pub fn foreseeing<R>(&mut self, most: usize, batch: impl FnOnce(&mut Self) -> R) -> R {
+        let before = self.foreseen;
+        self.foreseen = before.max(most);
+        let result = batch(self);
+        self.foreseen = before;
+        result
+    }
+
     /// Adds all of `keys` or none.
     pub fn add_all<K, I: Item>(
         &mut self,
         keys: &[K],
         item: impl Fn(&K) -> I + Copy,
     ) -> Result<(), Error> {
-        let foreseen = self.foreseen;
         let result = rsqf::internal::batch::in_chunks(keys, item, |start, items| {
-            // A batch shows how many keys may come, so keys in hash order need not crowd.
-            self.foreseen =
-                foreseen.max(self.core.max_capacity.min(self.core.len + keys.len() - start));
+            let most = self.core.max_capacity.min(self.core.len + keys.len() - start);
             let mut rest = items;
-            self.add_until_error(&mut rest)
+            self.foreseeing(most, |this| this.add_until_error(&mut rest))
                 .map_err(|error| (start + items.len() - rest.len(), error))
         });
-        self.foreseen = foreseen;
         result.map_err(|(added, error)| {
             self.remove_all(&keys[..added], item);
             error

@@ -93,7 +93,11 @@ fn add_batch<K>(
     hash: impl Fn(&K) -> u64 + Copy,
 ) -> Result<(), Error> {
     let prepare = |keys: &[K], pairs: &mut [(u64, u64)]| sum_repeats(keys.iter().map(hash), pairs);
-    shards.write_batch(keys, hash, prepare, |shard, rest| limited(shard).add_until_error(rest))
+    let share = shards.split.share(keys.len());
+    shards.write_batch(keys, hash, prepare, |shard, rest| {
+        let part = limited(shard);
+        part.foreseeing(part.core.len + share, |part| part.add_until_error(rest))
+    })
 }
 
 /// Writes `hashes` as `(hash, count)` pairs, and says how many. Those that repeat soon are summed

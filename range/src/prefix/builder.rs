@@ -29,7 +29,7 @@ pub enum Membership {
 
 /// The settings of a [`PrefixFilter`], from [`PrefixFilter::builder`]. They are checked when it is
 /// built or tuned.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct PrefixBuilder {
     bits_per_key: f64,
@@ -39,6 +39,19 @@ pub struct PrefixBuilder {
     key_bits: u32,
     probe_limit: u32,
     seed: u64,
+}
+
+/// Leaves out the seed, which may be secret.
+impl core::fmt::Debug for PrefixBuilder {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("PrefixBuilder")
+            .field("bits_per_key", &self.bits_per_key)
+            .field("layers", &self.layers)
+            .field("membership", &self.membership)
+            .field("key_bits", &self.key_bits)
+            .field("probe_limit", &self.probe_limit)
+            .finish_non_exhaustive()
+    }
 }
 
 /// Checked keys in order, and what follows from them.

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::wire::{Reader, require};
 use alloc::vec::Vec;
 use cqf::Cqf;
-use rsqf::internal::error::corrupt;
+use rsqf::internal::error;
 use rsqf::internal::file::{self, File, Kind, ToVec};
 use rsqf_kernel::arch::low_bits;
 
@@ -40,7 +40,7 @@ impl PrefixFilter {
         let prefixes = match structure {
             BLOOM => Prefixes::Bloom(Blooms::read(Reader(body), lengths.count_ones() as usize)?),
             COUNTED => Prefixes::Counted(Cqf::from_bytes(body)?),
-            _ => return Err(corrupt("the prefixes' structure is unknown")),
+            _ => return Err(error::unsupported("prefix structure", structure.into())),
         };
         Ok(PrefixFilter {
             shape: Shape { lengths, key_bits, probe_limit, seed: header.seed },

@@ -12,7 +12,8 @@ macro_rules! __common_calls {
 
         /// How many keys the filter is sized for: distinct ones, if it counts them.
         ///
-        /// It rises as a filter grows by itself, up to [`Self::max_capacity`].
+        /// A membership filter raises it as it grows by itself, up to [`Self::max_capacity`]. A
+        /// counting filter gives the larger of what it was made for and what it holds.
         pub fn capacity(&self) -> usize {
             self.core().capacity.max(self.core().len)
         }

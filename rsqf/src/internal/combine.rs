@@ -1,6 +1,6 @@
 //! Lining up the contents of filters, for merges and set operations.
 
-use super::{Core, error, sizing};
+use super::{Core, sizing};
 use crate::Error;
 use core::iter;
 
@@ -12,7 +12,9 @@ pub fn common_bits<'a>(cores: impl Iterator<Item = &'a Core<'a>> + Clone) -> Res
         .clone()
         .next()
         .ok_or_else(|| Error::invalid("the number of filters", 0, "at least 1"))?;
-    cores.clone().try_for_each(|core| error::require_equal("seed", first.seed, core.seed))?;
+    if cores.clone().any(|core| core.seed != first.seed) {
+        return Err(Error::DifferentSeeds);
+    }
     let shortest = cores.filter(|core| core.len > 0).map(Core::fingerprint_bits).min();
     Ok(shortest.unwrap_or(first.fingerprint_bits()))
 }

@@ -37,6 +37,10 @@ pub mod error {
         Error::Corrupt { what, slot: None }
     }
 
+    pub fn unsupported(name: &'static str, value: u64) -> Error {
+        Error::UnsupportedFormat { name, value }
+    }
+
     /// Fails unless two filters agree in a parameter.
     pub fn require_equal(name: &'static str, left: u64, right: u64) -> Result<(), Error> {
         if left == right { Ok(()) } else { Err(Error::Incompatible { name, left, right }) }

@@ -76,12 +76,23 @@ pub fn check_capacity(
 }
 
 /// What a builder has been told.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Plan {
     pub capacity: usize,
     pub rate: f64,
     pub seed: u64,
     pub grow_to: Option<usize>,
+}
+
+/// Leaves out the seed, which may be secret.
+impl core::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Plan")
+            .field("capacity", &self.capacity)
+            .field("rate", &self.rate)
+            .field("grow_to", &self.grow_to)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Plan {

@@ -7,7 +7,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::iter;
 use core::ops::Range;
-use rsqf_kernel::Item;
+use rsqf_kernel::{Item, try_reserve};
 
 /// The keys of a batch that are grouped at a time. More would hold locks longer, and spill the cache.
 const ROUND: usize = 1 << 15;
@@ -103,8 +103,9 @@ impl<T: Part> Shards<T> {
         let round = keys.len().min(ROUND);
         let (mut items, mut grouped) = (scratch(round)?, scratch(round)?);
         // Reserved now, so that running out of memory can itself be reported.
-        let mut applied = Vec::new();
-        rsqf_kernel::try_reserve(&mut applied, keys.len())?;
+        let (mut applied, mut owed) = (Vec::new(), Vec::new());
+        try_reserve(&mut applied, keys.len())?;
+        try_reserve(&mut owed, round)?;
         for (done, keys) in (0..).step_by(ROUND).zip(keys.chunks(ROUND)) {
             let len = prepare(keys, &mut items);
             let mut groups = self.split.group(&items[..len], &mut grouped);
@@ -116,7 +117,7 @@ impl<T: Part> Shards<T> {
                 });
                 let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
                 applied.resize(done, true);
-                mark_applied(keys.iter().map(hash), &mut items[..len], &mut applied);
+                mark_applied(keys.iter().map(hash), &mut items[..len], owed, &mut applied);
                 return Err(Error::PartialBatch { applied, cause: Box::new(cause) });
             }
         }
@@ -167,17 +168,16 @@ fn scratch<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
 }
 
 /// Appends whether each of `hashes` was applied, given the items that were not. Equal hashes stand
-/// for one another.
+/// for one another. `owed` is empty, with room for those items.
 fn mark_applied<I: Item>(
     hashes: impl DoubleEndedIterator<Item = u64>,
     left: &mut [I],
+    mut owed: Vec<(u64, u64)>,
     applied: &mut Vec<bool>,
 ) {
     left.sort_unstable_by_key(|item| item.hash());
-    let mut owed: Vec<(u64, u64)> = left
-        .chunk_by(|a, b| a.hash() == b.hash())
-        .map(|equal| (equal[0].hash(), equal.iter().map(|item| item.count()).sum()))
-        .collect();
+    let equals = left.chunk_by(|a, b| a.hash() == b.hash());
+    owed.extend(equals.map(|equal| (equal[0].hash(), equal.iter().map(|item| item.count()).sum())));
     let start = applied.len();
     applied.extend(hashes.rev().map(
         |hash| match owed.binary_search_by_key(&hash, |owed| owed.0) {

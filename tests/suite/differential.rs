@@ -1,13 +1,14 @@
 //! Every back end against the references.
 
 use crate::support::{decoded, for_all};
+use arbitrary::Unstructured;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rsqf_tests::classic::{Classic, Slot};
 use rsqf_tests::damage::{Damage, Reach};
 use rsqf_tests::filter::Kind;
 use rsqf_tests::interpreter::run;
-use rsqf_tests::keys::{Keys, Len, Source, Spot};
+use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
 use rsqf_tests::program::{Amount, Op, Program, Shape, Via, WholeOp};
 use std::{cell::RefCell, collections::BTreeSet};
@@ -81,12 +82,19 @@ fn primitives() {
 #[test]
 fn damaged_files() {
     let reached = RefCell::new(BTreeSet::new());
-    for_all(4, decoded::<Damage, 128>(), |damage| {
+    let check = |damage: Damage| {
         reached.borrow_mut().insert((damage.kind as u8, damage.check()));
-    });
+    };
+    for_all(4, decoded::<Damage, 128>(), check);
+    // A short run may miss an outcome, so more cases follow until it has had each.
+    let mut more = (0..4096).map(|seed| Random(seed).words(16));
     for kind in [Kind::Membership, Kind::Counting, Kind::Exact] {
         for reach in [Reach::Refused, Reach::UnverifiedView, Reach::Loaded] {
-            assert!(reached.borrow().contains(&(kind as u8, reach)), "no {kind:?} is {reach:?}");
+            while !reached.borrow().contains(&(kind as u8, reach)) {
+                let words = more.next().unwrap_or_else(|| panic!("no {kind:?} is {reach:?}"));
+                let bytes: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+                check(Unstructured::new(&bytes).arbitrary().unwrap());
+            }
         }
     }
 }

@@ -171,7 +171,8 @@ mod tests {
             let geometry = Geometry::new(47 * 64, 11 + bits).unwrap();
             let is_used = |place| geometry.place(AnyWidth, geometry.hash(place)) == place;
             let first = |quotient: usize, used| {
-                let mut places = (0..).map(|i| Place { quotient, remainder: i ^ (1 << bits) - 1 });
+                let mut places =
+                    (0..).map(|i| Place { quotient, remainder: i ^ ((1 << bits) - 1) });
                 places.find(|&place| is_used(place) == used).unwrap()
             };
             for (home, distance) in (0..40).map(|i| (i * 67, i * i / 4)) {

@@ -8,6 +8,7 @@ mod encoding;
 mod features;
 mod files;
 mod golden;
+mod golden_ranges;
 mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod interleavings;

@@ -5,7 +5,6 @@ mod checks;
 #[path = "../../examples/common/mod.rs"]
 mod common;
 mod damage;
-mod golden;
 mod numbers;
 mod prefixes;
 mod recorder;

@@ -52,15 +52,16 @@ impl Table<'_> {
     /// Answers each hash by `quickly`, which must not branch. If that says that it is not sure, or
     /// the run does not fit a word, `slowly` answers.
     #[inline(always)]
-    pub fn answer_each<T>(
+    pub fn answer_each<C: Cpu, T>(
         &self,
-        (cpu, width): (impl Cpu, impl Width),
+        (cpu, width): (C, impl Width),
         (hashes, answers): (&[u64], &mut [T]),
         quickly: impl Fn(Gathered) -> (T, bool),
         slowly: impl Fn(u64) -> T,
     ) {
         let (table, lanes) = (&self.as_borrowed(), self.lanes(width));
-        if one_at_a_time(cpu.words()) && table.remainders.bytes().len() <= CACHED {
+        // The portable back end is as fast either way, and so lets small tables test the stages.
+        if C::VECTOR && one_at_a_time(cpu.words()) && table.remainders.bytes().len() <= CACHED {
             for (&hash, answer) in hashes.iter().zip(answers) {
                 *answer = slowly(hash);
             }

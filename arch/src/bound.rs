@@ -1,5 +1,5 @@
 //! A function whose back end is chosen once, for calls so short that [`crate::dispatch!`] would
-//! take a sixth of their time.
+//! be a large part of their time.
 
 use crate::Cpu;
 

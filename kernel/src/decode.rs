@@ -1,10 +1,9 @@
 //! Reading the fingerprints of a multiset in order: a block at a time where that can be done, and
 //! otherwise a slot at a time.
 
-use crate::arch::Cpu;
 use crate::geometry::Short;
 use crate::near::{NearHomes, base, squeeze};
-use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Source, Table, Width, tuned};
+use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Source, Table, Tuning, tuned};
 
 /// The fingerprints of a multiset, each in the top bits of a hash.
 #[derive(Clone)]
@@ -48,13 +47,13 @@ impl Source for HashSource<'_> {
 
 impl HashSource<'_> {
     fn fill_by_block(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(self.table, |cpu, width| {
+        tuned!(self.table, |on| {
             let (table, mut len) = (&self.table.as_borrowed(), 0);
             while let Some(blocks) = &mut self.blocks
                 && blocks.number < table.blocks()
                 && let Some(room) = chunk[len..].first_chunk_mut()
             {
-                match blocks.next((cpu, width), table, room) {
+                match blocks.next(on, table, room) {
                     Some(more) => len += more,
                     None => self.blocks = None,
                 }
@@ -65,16 +64,16 @@ impl HashSource<'_> {
     }
 
     fn fill_by_slot(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(self.table, |cpu, width| {
+        tuned!(self.table, |on| {
             // Local copies stay in registers.
             let (table, mut cursor, mut len) = (self.table.as_borrowed(), self.cursor, 0);
             for _ in 0..core::mem::take(&mut self.passed) {
-                cursor.next(cpu, &table);
+                cursor.next(on.cpu(), &table);
             }
             while len < CHUNK
-                && let Some(Slot { index, quotient, .. }) = cursor.next(cpu, &table)
+                && let Some(Slot { index, quotient, .. }) = cursor.next(on.cpu(), &table)
             {
-                let remainder = table.remainder(width, index);
+                let remainder = table.remainder(on, index);
                 chunk[len] = table.geometry.hash(Place { quotient, remainder });
                 len += 1;
             }
@@ -89,25 +88,25 @@ impl ByBlock {
     #[inline(always)]
     fn next(
         &mut self,
-        (cpu, width): (impl Cpu, impl Width),
+        on: impl Tuning,
         table: &Table<'_>,
         hashes: &mut [u64; BLOCK_SLOTS],
     ) -> Option<usize> {
         let (number, block) = (self.number, table.block(self.number)?);
-        let homes = self.homes.next(cpu, (number, block), self.open)?;
-        let used = !block.empty(cpu, self.open);
+        let homes = self.homes.next(on.cpu(), (number, block), self.open)?;
+        let used = !block.empty(on.cpu(), self.open);
         (self.number, self.open) = (number + 1, block.open_after(self.open));
         if used == 0 {
             return Some(0);
         }
         let (mut values, mut halves) = ([0; BLOCK_SLOTS], [[0; BLOCK_SLOTS]; 2]);
-        table.unpack_short(width, number, &mut values);
+        table.unpack_short(on, number, &mut values);
         for (i, value) in values.into_iter().enumerate() {
             [halves[0][i], halves[1][i]] = value.to_le_bytes();
         }
-        let (homes, low) = (squeeze(cpu, &homes, used), squeeze(cpu, &halves[0], used));
-        let wide = table.lanes(width).bits > 8;
-        let high = if wide { squeeze(cpu, &halves[1], used) } else { [0; BLOCK_SLOTS] };
+        let (homes, low) = (squeeze(on.cpu(), &homes, used), squeeze(on.cpu(), &halves[0], used));
+        let wide = table.lanes(on).bits > 8;
+        let high = if wide { squeeze(on.cpu(), &halves[1], used) } else { [0; BLOCK_SLOTS] };
         let places = self.short.above(base(number));
         for (i, hash) in hashes.iter_mut().enumerate() {
             *hash = places.hash(homes[i], u16::from_le_bytes([low[i], high[i]]));

@@ -5,7 +5,7 @@
 //! lines of the next hashes are on their way.
 
 use crate::arch::{Cpu, Words};
-use crate::{BLOCK_BYTES, BLOCK_SLOTS, Table, Width};
+use crate::{BLOCK_BYTES, BLOCK_SLOTS, Table, Tuning, Width};
 
 /// How many hashes go through the stages together: enough work to cover a miss to memory.
 const STAGE: usize = 64;
@@ -52,16 +52,19 @@ impl Table<'_> {
     /// Answers each hash by `quickly`, which must not branch. If that says that it is not sure, or
     /// the run does not fit a word, `slowly` answers.
     #[inline(always)]
-    pub fn answer_each<C: Cpu, T>(
+    pub fn answer_each<On: Tuning, T>(
         &self,
-        (cpu, width): (C, impl Width),
+        on: On,
         (hashes, answers): (&[u64], &mut [T]),
         quickly: impl Fn(Gathered) -> (T, bool),
         slowly: impl Fn(u64) -> T,
     ) {
-        let (table, lanes) = (&self.as_borrowed(), self.lanes(width));
+        let (table, lanes) = (&self.as_borrowed(), self.lanes(on));
         // The portable back end is as fast either way, and so lets small tables test the stages.
-        if C::VECTOR && one_at_a_time(cpu.words()) && table.remainders.bytes().len() <= CACHED {
+        if On::Cpu::VECTOR
+            && one_at_a_time(on.cpu().words())
+            && table.remainders.bytes().len() <= CACHED
+        {
             for (&hash, answer) in hashes.iter().zip(answers) {
                 *answer = slowly(hash);
             }
@@ -74,17 +77,17 @@ impl Table<'_> {
             let (mut now, mut next) = (&mut now, &mut next);
             let (pairs, words) = ([[0; 2]; STAGE], [0; STAGE]);
             let runs = &mut Runs { blocks: pairs, borders: pairs, words, lanes: words };
-            (0..STAGE).for_each(|i| table.announce(width, first[i], now, i));
+            (0..STAGE).for_each(|i| table.announce(on, first[i], now, i));
             for (number, (hashes, answers)) in stages.iter().zip(staged).enumerate() {
                 table.load_blocks(now, runs);
                 let coming = stages.get(number + 1).unwrap_or(hashes);
                 for (group, eight) in coming.as_chunks::<8>().0.iter().enumerate() {
                     for (i, &hash) in eight.iter().enumerate() {
-                        table.announce(width, hash, next, 8 * group + i);
+                        table.announce(on, hash, next, 8 * group + i);
                     }
-                    table.find_eight((cpu.words(), width), now, runs, 8 * group);
+                    table.find_eight((on.cpu().words(), on), now, runs, 8 * group);
                 }
-                table.load_words(width, runs);
+                table.load_words(on, runs);
                 let mut unsure = 0;
                 for (i, answer) in answers.iter_mut().enumerate() {
                     let wanted = lanes.splat(now.remainders[i]);
@@ -101,7 +104,7 @@ impl Table<'_> {
                 (now, next) = (next, now);
             }
         }
-        rest.iter().for_each(|&hash| table.prefetch(width, hash));
+        rest.iter().for_each(|&hash| table.prefetch(on, hash));
         for (&hash, answer) in rest.iter().zip(other) {
             *answer = slowly(hash);
         }

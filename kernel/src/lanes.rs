@@ -2,28 +2,6 @@
 
 use crate::arch::low_bits;
 
-/// What the compiler knows of the remainder width. Each algorithm is compiled for both cases.
-pub trait Width: Copy {
-    /// Whether a remainder is known to be one byte.
-    const BYTE: bool;
-}
-
-/// Remainders are bytes: no shifts, and vector comparisons.
-#[derive(Clone, Copy, Debug)]
-pub struct ByteWidth;
-
-/// The width is known only at run time. It may be 8.
-#[derive(Clone, Copy, Debug)]
-pub struct AnyWidth;
-
-impl Width for ByteWidth {
-    const BYTE: bool = true;
-}
-
-impl Width for AnyWidth {
-    const BYTE: bool = false;
-}
-
 /// A word seen as lanes of one remainder each, the first in the lowest bits.
 ///
 /// A comparison answers in the top bit of each lane.

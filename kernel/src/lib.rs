@@ -43,6 +43,7 @@ mod shift;
 mod sort;
 mod successor;
 mod table;
+mod tuning;
 mod validate;
 mod writer;
 
@@ -52,7 +53,7 @@ pub use decode::HashSource;
 pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
 pub use item::Item;
-pub use lanes::{AnyWidth, ByteWidth, Lanes, Width};
+pub use lanes::Lanes;
 pub use merge::Merged;
 pub use multiset::{CROWD, Inserted, MAX_COPIES};
 pub use rsqf_arch as arch;
@@ -60,24 +61,9 @@ pub use rsqf_arch::OutOfMemory;
 pub use run::{Run, Window};
 pub use sort::{sort_hashes, try_reserve, visit_in_order, with_room};
 pub use table::Table;
+pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width};
 pub use validate::Fault;
 pub use writer::Writer;
-
-/// Evaluates the body with `cpu` bound to a table's back end and `width` to its [`Width`].
-///
-/// See [`arch::dispatch!`] for what the body may call.
-#[macro_export]
-macro_rules! tuned {
-    ($table:expr, |$cpu:ident, $width:ident| $body:expr) => {
-        if $table.geometry().remainder_bits() == 8 {
-            let $width = $crate::ByteWidth;
-            $crate::arch::dispatch!($table.token(), |$cpu| $body)
-        } else {
-            let $width = $crate::AnyWidth;
-            $crate::arch::dispatch!($table.token(), |$cpu| $body)
-        }
-    };
-}
 
 /// Marks the branch that calls it as rarely taken.
 #[cold]

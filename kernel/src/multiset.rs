@@ -3,7 +3,10 @@
 //! Each operation has a fast path on the [`Window`], beside a general one that it must agree with.
 
 use crate::arch::{Bound, Cpu, LOOKUP_WINDOW, Question, Token, dispatch};
-use crate::{AnyWidth, ByteWidth, Geometry, Place, Run, Table, Width, Window, enter_rarely, tuned};
+use crate::{
+    AnyWidth, ByteWidth, Geometry, Place, Run, Table, Tuned, Tuning, Width, Window, enter_rarely,
+    tuned,
+};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
 pub const MAX_COPIES: usize = 1024;
@@ -41,9 +44,9 @@ impl Question for Contains {
     #[inline(always)]
     fn answer<const BYTES: bool>(cpu: impl Cpu, table: &Table<'_>, hash: u64) -> bool {
         if BYTES {
-            table.contains_on((cpu, ByteWidth), hash)
+            table.contains_on(Tuned(cpu, ByteWidth), hash)
         } else {
-            table.contains_on((cpu, AnyWidth), hash)
+            table.contains_on(Tuned(cpu, AnyWidth), hash)
         }
     }
 }
@@ -57,32 +60,32 @@ impl Table<'_> {
 
     /// [`Self::contains`] for each hash, into the slice of equal length.
     pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        tuned!(self, |cpu, width| {
-            let lanes = self.lanes(width);
+        tuned!(self, |on| {
+            let lanes = self.lanes(on);
             self.answer_each(
-                (cpu, width),
+                on,
                 (hashes, found),
                 #[inline(always)]
                 |run| (lanes.first_equal(run.word, run.wanted) & run.lanes != 0, true),
                 #[inline(always)]
-                |hash| self.contains_on((cpu, width), hash),
+                |hash| self.contains_on(on, hash),
             );
         })
     }
 
     /// Adds a copy of the fingerprint of `hash`.
     pub fn insert(&mut self, hash: u64) -> Inserted {
-        tuned!(self, |cpu, width| self.insert_on((cpu, width), hash))
+        tuned!(self, |on| self.insert_on(on, hash))
     }
 
     /// Inserts the hashes in order, up to the first that does not give [`Inserted::Yes`]. Returns
     /// how many did, and what that one gave.
     pub fn insert_each(&mut self, hashes: &[u64]) -> (usize, Inserted) {
-        tuned!(self, |cpu, width| {
-            self.prefetch_first(width, hashes);
+        tuned!(self, |on| {
+            self.prefetch_first(on, hashes);
             for (i, &hash) in hashes.iter().enumerate() {
-                self.prefetch_ahead(width, hashes, i);
-                match self.insert_on((cpu, width), hash) {
+                self.prefetch_ahead(on, hashes, i);
+                match self.insert_on(on, hash) {
                     Inserted::Yes => {}
                     other => return (i, other),
                 }
@@ -93,53 +96,53 @@ impl Table<'_> {
 
     /// Removes one copy of the fingerprint of `hash`, if there is one.
     pub fn remove(&mut self, hash: u64) -> bool {
-        tuned!(self, |cpu, width| self.remove_on((cpu, width), hash))
+        tuned!(self, |on| self.remove_on(on, hash))
     }
 
     /// [`Self::remove`] for each hash. Returns how many were removed.
     pub fn remove_each(&mut self, hashes: &[u64]) -> usize {
-        tuned!(self, |cpu, width| {
-            self.prefetch_first(width, hashes);
+        tuned!(self, |on| {
+            self.prefetch_first(on, hashes);
             let mut removed = 0;
             for (i, &hash) in hashes.iter().enumerate() {
-                self.prefetch_ahead(width, hashes, i);
-                removed += usize::from(self.remove_on((cpu, width), hash));
+                self.prefetch_ahead(on, hashes, i);
+                removed += usize::from(self.remove_on(on, hash));
             }
             removed
         })
     }
 
     #[inline(always)]
-    fn contains_on(&self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> bool {
-        match self.contains_in_window((cpu, width), self.geometry.place(width, hash)) {
+    fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
+        match self.contains_in_window(on, self.geometry.place(on, hash)) {
             Some(found) => found,
-            None => enter_rarely!(cpu, {
-                let place = self.geometry.place(width, hash);
-                self.find(width, self.run(cpu, place.quotient), place.remainder).is_some()
+            None => enter_rarely!(on.cpu(), {
+                let place = self.geometry.place(on, hash);
+                self.find(on, self.run(on.cpu(), place.quotient), place.remainder).is_some()
             }),
         }
     }
 
     /// Does not branch on the occupied bit, which is a coin toss.
     #[inline(always)]
-    fn contains_in_window<C: Cpu, W: Width>(&self, on: (C, W), place: Place) -> Option<bool> {
-        let ((cpu, width), home) = (on, place.quotient);
-        let window = self.window(cpu, home)?;
-        if W::BYTE && C::VECTOR {
+    fn contains_in_window<On: Tuning>(&self, on: On, place: Place) -> Option<bool> {
+        let home = place.quotient;
+        let window = self.window(on.cpu(), home)?;
+        if On::BYTE_VECTORS {
             let bytes = self.byte_window(on, home)?;
             if !window.holds_run(LOOKUP_WINDOW) {
                 return None;
             }
-            let matches = cpu.equal_bytes(bytes, place.remainder as u8) & window.run_bits();
+            let matches = on.cpu().equal_bytes(bytes, place.remainder as u8) & window.run_bits();
             return Some((matches != 0) & window.occupied());
         }
-        self.prefetch_remainders(width, home);
-        let lanes = self.lanes(width);
+        self.prefetch_remainders(on, home);
+        let lanes = self.lanes(on);
         let (distance, len) = window.run_span();
         if window.first == 0 || len > lanes.count {
             return None;
         }
-        let word = self.whole_word(width, home + distance)?;
+        let word = self.whole_word(on, home + distance)?;
         let first = lanes.first_equal(word, lanes.splat(place.remainder)).trailing_zeros();
         Some((first < len * lanes.bits) & window.occupied())
     }
@@ -165,53 +168,49 @@ impl Table<'_> {
     }
 
     #[inline(always)]
-    fn insert_on(&mut self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> Inserted {
-        let place = self.geometry.place(width, hash);
-        if let Some(window) = self.window(cpu, place.quotient)
-            && let Some(reach) = window.through_empty(cpu)
+    fn insert_on(&mut self, on: impl Tuning, hash: u64) -> Inserted {
+        let place = self.geometry.place(on, hash);
+        if let Some(window) = self.window(on.cpu(), place.quotient)
+            && let Some(reach) = window.through_empty(on.cpu())
         {
-            let distance = self.distance_in_window((cpu, width), &window, place.remainder);
-            self.add_slot_in_window((cpu, width), &window, reach, distance, place.remainder);
+            let distance = self.distance_in_window(on, &window, place.remainder);
+            self.add_slot_in_window(on, &window, reach, distance, place.remainder);
             return Inserted::Yes;
         }
-        enter_rarely!(cpu, self.insert_anywhere((cpu, width), self.geometry.place(width, hash)))
+        enter_rarely!(on.cpu(), self.insert_anywhere(on, self.geometry.place(on, hash)))
     }
 
     /// How far from home `remainder` belongs in an owned table, given that the run ascends and
     /// ends within [`Cpu::WINDOW`] slots.
     #[inline(always)]
-    pub fn distance_in_window<C: Cpu, W: Width>(
-        &self,
-        on: (C, W),
-        window: &Window,
-        remainder: u64,
-    ) -> u32 {
-        let ((cpu, width), home) = (on, window.home);
+    pub fn distance_in_window<On: Tuning>(&self, on: On, window: &Window, remainder: u64) -> u32 {
+        let home = window.home;
         let (distance, len) = window.run_span();
         let occupied = u64::from(window.occupied());
-        if W::BYTE && C::VECTOR {
-            let bytes = &self.remainders.bytes()[home..home + C::WINDOW];
+        if On::BYTE_VECTORS {
+            let bytes = &self.remainders.bytes()[home..home + On::Cpu::WINDOW];
             let run = window.run_bits() & occupied.wrapping_neg();
-            return distance as u32 + (cpu.lesser_bytes(bytes, remainder as u8) & run).count_ones();
+            return distance as u32
+                + (on.cpu().lesser_bytes(bytes, remainder as u8) & run).count_ones();
         }
-        self.prefetch_remainders(width, home);
+        self.prefetch_remainders(on, home);
         let run = Run { start: home + distance, len: (u64::from(len) * occupied) as usize };
-        (self.lower_bound(width, run, remainder) - home) as u32
+        (self.lower_bound(on, run, remainder) - home) as u32
     }
 
     #[inline(always)]
-    fn insert_anywhere(&mut self, (cpu, width): (impl Cpu, impl Width), place: Place) -> Inserted {
+    fn insert_anywhere(&mut self, on: impl Tuning, place: Place) -> Inserted {
         let Place { quotient: home, remainder } = place;
-        let run = self.run(cpu, home);
-        let slot = self.lower_bound(width, run, remainder);
+        let run = self.run(on.cpu(), home);
+        let slot = self.lower_bound(on, run, remainder);
         let last_allowed = slot + MAX_COPIES - 1;
-        if last_allowed < run.end() && self.remainder(width, last_allowed) == remainder {
+        if last_allowed < run.end() && self.remainder(on, last_allowed) == remainder {
             return Inserted::TooManyCopies;
         }
         if self.reserve_tail().is_err() {
             return Inserted::OutOfMemory;
         }
-        self.add_slot((cpu, width), home, run, slot, remainder);
+        self.add_slot(on, home, run, slot, remainder);
         if slot - home > CROWD && self.is_crowd(home, slot) {
             Inserted::Crowded
         } else {
@@ -238,15 +237,14 @@ impl Table<'_> {
     }
 
     #[inline(always)]
-    fn remove_on(&mut self, (cpu, width): (impl Cpu, impl Width), hash: u64) -> bool {
-        let Place { quotient: home, remainder } = self.geometry.place(width, hash);
-        self.prefetch_remainders(width, home);
-        let window = self.window(cpu, home);
-        let run = self.run(cpu, home);
-        let Some(slot) = self.find(width, run, remainder) else { return false };
-        if !window.is_some_and(|window| self.take_slot_in_window((cpu, width), &window, run, slot))
-        {
-            self.take_slot((cpu, width), home, run, slot);
+    fn remove_on(&mut self, on: impl Tuning, hash: u64) -> bool {
+        let Place { quotient: home, remainder } = self.geometry.place(on, hash);
+        self.prefetch_remainders(on, home);
+        let window = self.window(on.cpu(), home);
+        let run = self.run(on.cpu(), home);
+        let Some(slot) = self.find(on, run, remainder) else { return false };
+        if !window.is_some_and(|window| self.take_slot_in_window(on, &window, run, slot)) {
+            self.take_slot(on, home, run, slot);
         }
         true
     }

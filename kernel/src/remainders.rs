@@ -1,7 +1,7 @@
 //! The plane of remainders: bit-packed with no gaps, little-endian, zero where a slot is empty.
 
 use crate::arch::{Cpu, MAX_WINDOW, low_bits};
-use crate::{BLOCK_SLOTS, Lanes, Table, Width, rarely};
+use crate::{BLOCK_SLOTS, Lanes, Table, Tuning, Width, rarely};
 
 /// Zero bytes after an owned plane, so that a window and the word after it fit at any slot.
 pub(crate) const PADDING: usize = MAX_WINDOW + 8;
@@ -48,8 +48,8 @@ impl Table<'_> {
     /// The bytes from `slot` on, for a lookup that compares them all at once. There are none unless
     /// remainders are bytes, the back end has vectors, and the plane goes on far enough.
     #[inline(always)]
-    pub fn byte_window<C: Cpu, W: Width>(&self, _: (C, W), slot: usize) -> Option<&[u8]> {
-        self.remainders.ahead(slot).filter(|_| W::BYTE && C::VECTOR).map(|bytes| &bytes[..])
+    pub fn byte_window<On: Tuning>(&self, _: On, slot: usize) -> Option<&[u8]> {
+        self.remainders.ahead(slot).filter(|_| On::BYTE_VECTORS).map(|bytes| &bytes[..])
     }
 
     /// The remainder in `slot`.
@@ -79,49 +79,44 @@ impl Table<'_> {
 
     /// Moves the remainders in `slot..empty` up by one slot, and puts `value` in `slot`.
     #[inline(always)]
-    pub(crate) fn move_up<C: Cpu>(
+    pub(crate) fn move_up<On: Tuning>(
         &mut self,
-        (cpu, width): (C, impl Width),
+        on: On,
         slot: usize,
         empty: usize,
         mut value: u64,
     ) {
-        let (bits, step) = (self.lanes(width).bits, 8 * C::WINDOW as u64);
-        let (mut byte, mut from) = self.offset(width, slot);
+        let (bits, step) = (self.lanes(on).bits, 8 * On::Cpu::WINDOW as u64);
+        let (mut byte, mut from) = self.offset(on, slot);
         let mut to = u64::from(from) + (empty + 1 - slot) as u64 * u64::from(bits);
         let bytes = self.remainders.bytes_mut();
         loop {
-            let window = &mut bytes[byte..byte + C::WINDOW];
-            let pushed_out = load(window, C::WINDOW - 8) >> (64 - bits);
-            cpu.insert_bits(window, from, to.min(step) as u32, bits, value);
+            let window = &mut bytes[byte..byte + On::Cpu::WINDOW];
+            let pushed_out = load(window, On::Cpu::WINDOW - 8) >> (64 - bits);
+            on.cpu().insert_bits(window, from, to.min(step) as u32, bits, value);
             if to <= step {
                 return;
             }
-            (byte, from, to, value) = (byte + C::WINDOW, 0, to - step, pushed_out);
+            (byte, from, to, value) = (byte + On::Cpu::WINDOW, 0, to - step, pushed_out);
         }
     }
 
     /// Moves the remainders in `slot + 1..stop` down by one slot, and clears the slot before `stop`.
     #[inline(always)]
-    pub(crate) fn move_down<C: Cpu>(
-        &mut self,
-        (cpu, width): (C, impl Width),
-        slot: usize,
-        stop: usize,
-    ) {
-        let (bits, step) = (self.lanes(width).bits, 8 * C::WINDOW as u64);
-        let (mut byte, mut from) = self.offset(width, slot);
+    pub(crate) fn move_down<On: Tuning>(&mut self, on: On, slot: usize, stop: usize) {
+        let (bits, step) = (self.lanes(on).bits, 8 * On::Cpu::WINDOW as u64);
+        let (mut byte, mut from) = self.offset(on, slot);
         let mut to = u64::from(from) + (stop - slot) as u64 * u64::from(bits);
         let bytes = self.remainders.bytes_mut();
         loop {
-            let window = &mut bytes[byte..byte + C::WINDOW + 8];
+            let window = &mut bytes[byte..byte + On::Cpu::WINDOW + 8];
             let beyond = to.saturating_sub(step);
-            let above = load(window, C::WINDOW) & low_bits(beyond.min(64) as u32);
-            cpu.remove_bits(window, from, to.min(step) as u32, bits, above);
+            let above = load(window, On::Cpu::WINDOW) & low_bits(beyond.min(64) as u32);
+            on.cpu().remove_bits(window, from, to.min(step) as u32, bits, above);
             if beyond == 0 {
                 return;
             }
-            (byte, from, to) = (byte + C::WINDOW, 0, beyond);
+            (byte, from, to) = (byte + On::Cpu::WINDOW, 0, beyond);
         }
     }
 

@@ -6,7 +6,7 @@
 
 use crate::arch::{Cpu, low_bits};
 use crate::block::saturate;
-use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Run, Table, Width, Window};
+use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Run, Table, Tuning, Window};
 
 /// The bits of block `number` that stand for `slot` and later ones.
 #[inline(always)]
@@ -35,9 +35,9 @@ impl Table<'_> {
     ///
     /// `reach` is [`Window::through_empty`].
     #[inline(always)]
-    pub fn add_slot_in_window<C: Cpu, W: Width>(
+    pub fn add_slot_in_window<On: Tuning>(
         &mut self,
-        (cpu, width): (C, W),
+        on: On,
         window: &Window,
         reach: u64,
         distance: u32,
@@ -52,19 +52,19 @@ impl Table<'_> {
         block.occupieds |= 1 << index;
         self.write_window(home, block, next);
 
-        let (bits, slots) = (self.lanes(width).bits, reach.count_ones());
-        let (byte, bit) = self.offset(width, home);
+        let (bits, slots) = (self.lanes(on).bits, reach.count_ones());
+        let (byte, bit) = self.offset(on, home);
         let to = bit + slots * bits;
-        if W::BYTE || to <= 8 * C::WINDOW as u32 {
+        if On::BYTE || to <= 8 * On::Cpu::WINDOW as u32 {
             // The address comes from the hash alone, so later loads need not wait to learn it.
-            let bytes = &mut self.remainders.bytes_mut()[byte..byte + C::WINDOW];
-            if W::BYTE {
-                cpu.insert_byte(bytes, distance, slots, value as u8);
+            let bytes = &mut self.remainders.bytes_mut()[byte..byte + On::Cpu::WINDOW];
+            if On::BYTE {
+                on.cpu().insert_byte(bytes, distance, slots, value as u8);
             } else {
-                cpu.insert_bits(bytes, bit + distance * bits, to, bits, value);
+                on.cpu().insert_bits(bytes, bit + distance * bits, to, bits, value);
             }
         } else {
-            self.move_up((cpu, width), home + distance as usize, home + slots as usize - 1, value);
+            self.move_up(on, home + distance as usize, home + slots as usize - 1, value);
         }
     }
 
@@ -73,7 +73,7 @@ impl Table<'_> {
     #[inline(always)]
     pub fn add_slot(
         &mut self,
-        (cpu, width): (impl Cpu, impl Width),
+        on: impl Tuning,
         home: usize,
         run: Run,
         slot: usize,
@@ -87,7 +87,7 @@ impl Table<'_> {
             let bytes = self.block_bytes_mut(number);
             let old = Block::read(bytes);
             let from_run = bits_from(run.start, number);
-            let empty = old.empty(cpu, old_open) & from_run;
+            let empty = old.empty(on.cpu(), old_open) & from_run;
             let moving = old.runends & from_run & (empty ^ empty.wrapping_sub(1));
             let new_end = bit_of(run.start, number) * u64::from(run.len == 0);
             let new = Block {
@@ -102,7 +102,7 @@ impl Table<'_> {
             (old_open, new_open) = (old.open_after(old_open), new.open_after(new_open));
             (number, home_bit, carry) = (number + 1, 0, moving >> 63);
         };
-        self.move_up((cpu, width), slot, empty, value);
+        self.move_up(on, slot, empty, value);
         empty
     }
 
@@ -110,13 +110,14 @@ impl Table<'_> {
     #[inline(always)]
     pub fn take_slot_in_window(
         &mut self,
-        (cpu, width): (impl Cpu, impl Width),
+        on: impl Tuning,
         window: &Window,
         run: Run,
         slot: usize,
     ) -> bool {
         let Window { home, blocks: [mut block, mut next], runends, first, open } = *window;
-        let settled = cpu.balanced(window.occupieds(), runends, open) & (first << 1).wrapping_neg();
+        let settled =
+            on.cpu().balanced(window.occupieds(), runends, open) & (first << 1).wrapping_neg();
         if settled == 0 {
             return false;
         }
@@ -126,7 +127,7 @@ impl Table<'_> {
         next.runends ^= change >> 1 >> (63 ^ index);
         block.occupieds ^= u64::from(run.len == 1) << index;
         self.write_window(home, block, next);
-        self.move_down((cpu, width), slot, home + settled.trailing_zeros() as usize);
+        self.move_down(on, slot, home + settled.trailing_zeros() as usize);
         true
     }
 
@@ -144,13 +145,7 @@ impl Table<'_> {
     /// Shortens `run`, the run of `home`, by taking out `slot`. Returns the slot after the last that
     /// changed.
     #[inline(always)]
-    pub fn take_slot(
-        &mut self,
-        (cpu, width): (impl Cpu, impl Width),
-        home: usize,
-        run: Run,
-        slot: usize,
-    ) -> usize {
+    pub fn take_slot(&mut self, on: impl Tuning, home: usize, run: Run, slot: usize) -> usize {
         let mut number = home / BLOCK_SLOTS;
         let mut old_open = self.open_runs(number);
         let mut new_open = old_open;
@@ -160,7 +155,7 @@ impl Table<'_> {
             let bytes = self.block_bytes_mut(number);
             let old = Block::read(bytes);
             let after_first = bits_from(run.start + 1, number);
-            let settled = old.settled(cpu, old_open) & after_first;
+            let settled = old.settled(on.cpu(), old_open) & after_first;
             let before_stop = !settled & settled.wrapping_sub(1);
             let goes_on = (settled == 0) & (next.open != 0);
             let changing = bits_from(run.start, number) & before_stop;
@@ -178,7 +173,7 @@ impl Table<'_> {
             (old_open, new_open) = (old.open_after(old_open), new.open_after(new_open));
             (number, home_bit) = (number + 1, 0);
         };
-        self.move_down((cpu, width), slot, stop);
+        self.move_down(on, slot, stop);
         stop
     }
 }

@@ -3,8 +3,7 @@
 //! It is in the home slot's own run, or else it starts the next run. The fast path works out both
 //! from the [`Window`](crate::Window) and picks one without a branch.
 
-use crate::arch::Cpu;
-use crate::{BLOCK_SLOTS, Place, Table, Width, enter_rarely};
+use crate::{BLOCK_SLOTS, Place, Table, Tuning, enter_rarely};
 use core::hint::select_unpredictable;
 
 impl Table<'_> {
@@ -12,40 +11,39 @@ impl Table<'_> {
     ///
     /// It takes constant time, plus a step for each block of unoccupied slots that it crosses.
     #[inline(always)]
-    pub fn any_between(&self, on: (impl Cpu, impl Width), first: Place, last: Place) -> bool {
+    pub fn any_between(&self, on: impl Tuning, first: Place, last: Place) -> bool {
         let next = match self.successor_in_window(on, first) {
             Some(next) => next,
-            None => enter_rarely!(on.0, self.successor_anywhere(on, first, last.quotient)),
+            None => enter_rarely!(on.cpu(), self.successor_anywhere(on, first, last.quotient)),
         };
         let in_last_run = (next.quotient == last.quotient) & (next.remainder <= last.remainder);
         (next.quotient < last.quotient) | in_last_run
     }
 
     #[inline(always)]
-    fn successor_in_window(&self, on: (impl Cpu, impl Width), from: Place) -> Option<Place> {
-        let ((cpu, width), home) = (on, from.quotient);
-        self.prefetch_remainders(width, home);
-        let window = self.window(cpu, home)?;
+    fn successor_in_window(&self, on: impl Tuning, from: Place) -> Option<Place> {
+        let home = from.quotient;
+        self.prefetch_remainders(on, home);
+        let window = self.window(on.cpu(), home)?;
         let (run, later) = (window.run()?, window.occupieds() & !1);
         if later == 0 {
             return None;
         }
         let next_home = home + later.trailing_zeros() as usize;
-        let slot = self.lower_bound(width, run, from.remainder);
+        let slot = self.lower_bound(on, run, from.remainder);
         let in_run = slot < run.end();
         let slot = select_unpredictable(in_run, slot, slot.max(next_home));
         let quotient = select_unpredictable(in_run, home, next_home);
-        Some(Place { quotient, remainder: self.remainder(width, slot) })
+        Some(Place { quotient, remainder: self.remainder(on, slot) })
     }
 
     /// If there is none up to quotient `limit`, the result is some place beyond that.
     #[inline(always)]
-    fn successor_anywhere(&self, on: (impl Cpu, impl Width), from: Place, limit: usize) -> Place {
-        let (cpu, width) = on;
-        let run = self.run(cpu, from.quotient);
-        let slot = self.lower_bound(width, run, from.remainder);
+    fn successor_anywhere(&self, on: impl Tuning, from: Place, limit: usize) -> Place {
+        let run = self.run(on.cpu(), from.quotient);
+        let slot = self.lower_bound(on, run, from.remainder);
         if slot < run.end() {
-            return Place { quotient: from.quotient, remainder: self.remainder(width, slot) };
+            return Place { quotient: from.quotient, remainder: self.remainder(on, slot) };
         }
         let mut home = from.quotient + 1;
         while home <= limit
@@ -54,7 +52,7 @@ impl Table<'_> {
             let later = block.occupieds >> (home % BLOCK_SLOTS);
             if later != 0 {
                 let quotient = home + later.trailing_zeros() as usize;
-                return Place { quotient, remainder: self.remainder(width, slot.max(quotient)) };
+                return Place { quotient, remainder: self.remainder(on, slot.max(quotient)) };
             }
             home = (home | (BLOCK_SLOTS - 1)) + 1;
         }

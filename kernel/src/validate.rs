@@ -5,7 +5,7 @@ use crate::arch::{Cpu, LOOKUP_WINDOW};
 use crate::block::saturate;
 use crate::geometry::Short;
 use crate::near::{NearHomes, base};
-use crate::{BLOCK_SLOTS, Block, Cursor, Place, Slot, Table, tuned};
+use crate::{BLOCK_SLOTS, Block, Cursor, Place, Slot, Table, Tuning, tuned};
 
 /// A broken invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,11 +66,11 @@ impl Table<'_> {
     }
 
     fn check_places(&self) -> Result<(), Fault> {
-        tuned!(self, |cpu, width| {
+        tuned!(self, |on| {
             let (table, mut cursor) = (self.as_borrowed(), Cursor::default());
-            while let Some(Slot { index, quotient, .. }) = cursor.next(cpu, &table) {
-                let place = Place { quotient, remainder: table.remainder(width, index) };
-                if table.geometry.place(width, table.geometry.hash(place)) != place {
+            while let Some(Slot { index, quotient, .. }) = cursor.next(on.cpu(), &table) {
+                let place = Place { quotient, remainder: table.remainder(on, index) };
+                if table.geometry.place(on, table.geometry.hash(place)) != place {
                     return Err(Fault { slot: index, what: "no fingerprint gives this remainder" });
                 }
             }
@@ -84,31 +84,31 @@ impl Table<'_> {
         sorted: bool,
         near: &mut Option<(Short, NearHomes)>,
     ) -> Result<usize, Fault> {
-        tuned!(self, |cpu, width| {
+        tuned!(self, |on| {
             let table = &self.as_borrowed();
-            if table.lanes(width).bits <= u16::BITS {
+            if table.lanes(on).bits <= u16::BITS {
                 table.check_blocks_on(
-                    (cpu, sorted),
+                    (on.cpu(), sorted),
                     #[inline(always)]
-                    |number, values| table.unpack_short(width, number, values),
+                    |number, values| table.unpack_short(on, number, values),
                     #[inline(always)]
                     |(number, block), used, values| {
                         let Some((short, homes)) = near else { return };
                         let places = short.above(base(number));
-                        let Some(homes) = homes.next(cpu, (number, block), block.open.into())
+                        let Some(homes) = homes.next(on.cpu(), (number, block), block.open.into())
                         else {
                             return *near = None;
                         };
-                        if used & flags(cpu, |i| places.is_unused(homes[i], values[i])) != 0 {
+                        if used & flags(on.cpu(), |i| places.is_unused(homes[i], values[i])) != 0 {
                             *near = None;
                         }
                     },
                 )
             } else {
                 table.check_blocks_on(
-                    (cpu, sorted),
+                    (on.cpu(), sorted),
                     #[inline(always)]
-                    |number, values| table.unpack(width, number, values),
+                    |number, values| table.unpack(on, number, values),
                     |_, _, _| (),
                 )
             }

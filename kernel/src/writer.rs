@@ -1,10 +1,10 @@
 //! Writing a fresh table in order. Nothing ever shifts, so it takes linear time however the
 //! fingerprints fall. Bulk builds, merges and resizes all end here.
 
-use crate::arch::{Cpu, Token, dispatch};
+use crate::arch::{Token, dispatch};
 use crate::block::saturate;
 use crate::{AnyWidth, BLOCK_SLOTS, Block, CHUNK, Geometry, OutOfMemory, Place, Source, Table};
-use crate::{Width, enter_rarely, tuned};
+use crate::{Tuning, Width, enter_rarely, tuned};
 
 /// Appends slots to an empty table. Quotients must not descend.
 pub struct Writer {
@@ -40,9 +40,9 @@ impl Writer {
 
     /// Appends one copy of each hash's fingerprint.
     pub fn push_hashes(&mut self, hashes: &[u64]) -> Result<(), OutOfMemory> {
-        tuned!(self.table, |cpu, width| {
+        tuned!(self.table, |on| {
             let geometry = self.table.geometry;
-            self.push((cpu, width), hashes.iter().map(|&hash| geometry.place(width, hash)))
+            self.push(on, hashes.iter().map(|&hash| geometry.place(on, hash)))
         })
     }
 
@@ -78,13 +78,13 @@ impl Writer {
 
     /// Appends a slot to each place's run. Remainders are stored as they come, in any order.
     pub fn push_places(&mut self, places: &[Place]) -> Result<(), OutOfMemory> {
-        tuned!(self.table, |cpu, width| self.push((cpu, width), places.iter().copied()))
+        tuned!(self.table, |on| self.push(on, places.iter().copied()))
     }
 
     #[inline(always)]
     fn push(
         &mut self,
-        (cpu, width): (impl Cpu, impl Width),
+        on: impl Tuning,
         places: impl Iterator<Item = Place>,
     ) -> Result<(), OutOfMemory> {
         let mut pen = self.pen;
@@ -95,7 +95,7 @@ impl Writer {
             let slot = pen.next.max(quotient);
             if slot >= pen.slots_end {
                 let (this, Pen { slots_end, runends, .. }) = (&mut *self, pen);
-                enter_rarely!(cpu, this.store_slots(width, slots_end, runends))?;
+                enter_rarely!(on.cpu(), this.store_slots(on, slots_end, runends))?;
                 (pen.runends, pen.slots_end) = (0, (slot | (BLOCK_SLOTS - 1)) + 1);
             }
             if quotient >= pen.homes_end {

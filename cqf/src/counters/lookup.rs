@@ -4,7 +4,7 @@ use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
 use rsqf::internal::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
-use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Width, Window, enter_rarely, tuned};
+use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, tuned};
 
 /// The slots of one remainder's entry. If it has none, `start` is where they would go.
 pub(super) type Entry = Run;
@@ -12,26 +12,26 @@ pub(super) type Entry = Run;
 /// Whether the run of `home` holds `remainder`, if it is near and has no counter, as in a membership
 /// filter.
 #[inline(always)]
-pub(super) fn find_plain<C: Cpu, W: Width>(
+pub(super) fn find_plain<On: Tuning>(
     table: &Table<'_>,
-    (cpu, width): (C, W),
+    on: On,
     window: &Window,
     Place { quotient: home, remainder }: Place,
 ) -> Option<bool> {
     let occupied = u64::from(window.occupied()).wrapping_neg();
-    if W::BYTE && C::VECTOR {
-        let (bytes, run) = (table.byte_window((cpu, width), home)?, window.run_bits() & occupied);
-        if !window.holds_run(LOOKUP_WINDOW) || run & run >> 1 & !cpu.rising_bytes(bytes) != 0 {
+    if On::BYTE_VECTORS {
+        let (bytes, run) = (table.byte_window(on, home)?, window.run_bits() & occupied);
+        if !window.holds_run(LOOKUP_WINDOW) || run & run >> 1 & !on.cpu().rising_bytes(bytes) != 0 {
             return None;
         }
-        return Some(cpu.equal_bytes(bytes, remainder as u8) & run != 0);
+        return Some(on.cpu().equal_bytes(bytes, remainder as u8) & run != 0);
     }
-    table.prefetch_remainders(width, home);
-    let (lanes, (distance, len)) = (table.lanes(width), window.run_span());
+    table.prefetch_remainders(on, home);
+    let (lanes, (distance, len)) = (table.lanes(on), window.run_span());
     if window.first == 0 || len > lanes.count {
         return None;
     }
-    let (word, run) = (table.whole_word(width, home + distance)?, lanes.first(len) & occupied);
+    let (word, run) = (table.whole_word(on, home + distance)?, lanes.first(len) & occupied);
     is_plain(lanes, word, run).then_some(lanes.first_equal(word, lanes.splat(remainder)) & run != 0)
 }
 
@@ -116,21 +116,21 @@ fn count_in_run(table: &Table<'_>, width: impl Width, run: Run, remainder: u64) 
 }
 
 #[inline(always)]
-fn count_on(table: &Table<'_>, (cpu, width): (impl Cpu, impl Width), hash: u64) -> u64 {
-    let place = table.geometry().place(width, hash);
-    if let Some(window) = table.window(cpu, place.quotient)
-        && let Some(found) = find_plain(table, (cpu, width), &window, place)
+fn count_on(table: &Table<'_>, on: impl Tuning, hash: u64) -> u64 {
+    let place = table.geometry().place(on, hash);
+    if let Some(window) = table.window(on.cpu(), place.quotient)
+        && let Some(found) = find_plain(table, on, &window, place)
     {
         return found.into();
     }
-    enter_rarely!(cpu, {
-        let place = table.geometry().place(width, hash);
-        count_in_run(table, width, table.run(cpu, place.quotient), place.remainder)
+    enter_rarely!(on.cpu(), {
+        let place = table.geometry().place(on, hash);
+        count_in_run(table, on, table.run(on.cpu(), place.quotient), place.remainder)
     })
 }
 
 fn count(table: &Table<'_>, hash: u64) -> u64 {
-    tuned!(table, |cpu, width| count_on(table, (cpu, width), hash))
+    tuned!(table, |on| count_on(table, on, hash))
 }
 
 impl Counters<'_> {
@@ -145,10 +145,10 @@ impl Counters<'_> {
     #[track_caller]
     pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
         batch::check_lengths(hashes.len(), counts.len());
-        tuned!(self.core.table, |cpu, width| {
-            let (table, lanes) = (&self.core.table, self.core.table.lanes(width));
+        tuned!(self.core.table, |on| {
+            let (table, lanes) = (&self.core.table, self.core.table.lanes(on));
             table.answer_each(
-                (cpu, width),
+                on,
                 (hashes, counts),
                 #[inline(always)]
                 |run| {
@@ -157,7 +157,7 @@ impl Counters<'_> {
                 },
                 #[inline(always)]
                 |hash| match self.hot.count(table, hash) {
-                    0 => count_on(table, (cpu, width), hash),
+                    0 => count_on(table, on, hash),
                     count => count,
                 },
             );

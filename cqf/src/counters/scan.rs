@@ -4,8 +4,7 @@ use super::Counters;
 use crate::Error;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
 use rsqf::internal::error;
-use rsqf_kernel::arch::Cpu;
-use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Source, Table, Width, tuned};
+use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Source, Table, Tuning, tuned};
 
 /// An entry as it lies in the table.
 struct Scanned {
@@ -16,22 +15,18 @@ struct Scanned {
 }
 
 #[inline(always)]
-fn next_entry(
-    table: &Table<'_>,
-    (cpu, width): (impl Cpu, impl Width),
-    cursor: &mut Cursor,
-) -> Option<Scanned> {
-    let Slot { index: start, quotient, last } = cursor.next(cpu, table)?;
-    let slot = |i| table.remainder(width, start + i);
+fn next_entry(table: &Table<'_>, on: impl Tuning, cursor: &mut Cursor) -> Option<Scanned> {
+    let Slot { index: start, quotient, last } = cursor.next(on.cpu(), table)?;
+    let slot = |i| table.remainder(on, start + i);
     let place = Place { quotient, remainder: slot(0) };
     if last | ((slot(1) > place.remainder) & (place.remainder != 0)) {
         return Some(Scanned { start, len: 1, place, count: 1 });
     }
     let len = entry_len(slot, table.left_in_run(start, MAX_LEN));
     for _ in 1..len {
-        cursor.next(cpu, table);
+        cursor.next(on.cpu(), table);
     }
-    Some(Scanned { start, len, place, count: decode(slot, len, table.lanes(width).bits) })
+    Some(Scanned { start, len, place, count: decode(slot, len, table.lanes(on).bits) })
 }
 
 /// The `(hash, count)` of each fingerprint, ascending, in a table or a reference to one.
@@ -45,12 +40,12 @@ impl Source for Entries<&Table<'_>> {
     type Item = (u64, u64);
 
     fn fill(&mut self, chunk: &mut [(u64, u64); CHUNK]) -> usize {
-        tuned!(self.table, |cpu, width| {
+        tuned!(self.table, |on| {
             // Local copies stay in registers.
             let (table, mut cursor) = (self.table.as_borrowed(), self.cursor);
             let mut len = 0;
             while len < CHUNK
-                && let Some(entry) = next_entry(&table, (cpu, width), &mut cursor)
+                && let Some(entry) = next_entry(&table, on, &mut cursor)
             {
                 chunk[len] = (table.geometry().hash(entry.place), entry.count);
                 len += 1;
@@ -74,29 +69,23 @@ impl Source for Entries<Table<'_>> {
 
 /// The number of entries and the sum of their counts, if each is in its one canonical form.
 #[inline(always)]
-fn check_entries(
-    table: &Table<'_>,
-    (cpu, width): (impl Cpu, impl Width),
-) -> Result<(usize, u128), Fault> {
-    let (geometry, bits) = (table.geometry(), table.lanes(width).bits);
+fn check_entries(table: &Table<'_>, on: impl Tuning) -> Result<(usize, u128), Fault> {
+    let (geometry, bits) = (table.geometry(), table.lanes(on).bits);
     let every_place = geometry.uses_every_place();
     let (mut cursor, mut previous) = (Cursor::default(), (usize::MAX, 0));
     let (mut distinct, mut total) = (0, 0);
-    while let Some(Scanned { start, len, place, count }) =
-        next_entry(table, (cpu, width), &mut cursor)
-    {
+    while let Some(Scanned { start, len, place, count }) = next_entry(table, on, &mut cursor) {
         let fault = |what| Err(Fault { slot: start, what });
         if (previous.0 == place.quotient) & (previous.1 >= place.remainder) {
             return fault("a run is out of order");
         }
-        if !every_place && geometry.place(width, geometry.hash(place)).remainder != place.remainder
-        {
+        if !every_place && geometry.place(on, geometry.hash(place)).remainder != place.remainder {
             return fault("no fingerprint gives this remainder");
         }
         if len > 1 {
             let (mut slot, mut same) = (start, true);
             encode(place.remainder, count, bits, |value| {
-                same &= table.remainder(width, slot) == value;
+                same &= table.remainder(on, slot) == value;
                 slot += 1;
             });
             if !same || slot != start + len {
@@ -123,8 +112,7 @@ impl Counters<'_> {
         self.core.check_file()?;
         let table = &self.core.table;
         let used = table.validate_layout()?;
-        let (len, total) =
-            tuned!(table, |cpu, width| check_entries(&table.as_borrowed(), (cpu, width)))?;
+        let (len, total) = tuned!(table, |on| check_entries(&table.as_borrowed(), on))?;
         if (len, used - len, total) != (self.core.len, self.extra, self.total) {
             return Err(error::corrupt("the distinct count or the total is not that of the table"));
         }

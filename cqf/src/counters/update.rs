@@ -6,8 +6,7 @@ use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{encode, encoded_len};
 use rsqf::internal::error;
-use rsqf_kernel::arch::Cpu;
-use rsqf_kernel::{BLOCK_SLOTS, CROWD, Item, Place, Run, Width, enter_rarely, tuned};
+use rsqf_kernel::{BLOCK_SLOTS, CROWD, Item, Place, Run, Tuning, enter_rarely, tuned};
 
 /// What to do to a count.
 #[derive(Clone, Copy)]
@@ -53,9 +52,9 @@ impl Counters<'static> {
     fn add_quickly(&mut self, hash: u64, n: u64) -> u64 {
         if n == 1 {
             // With two values to capture and not three, they travel in registers.
-            tuned!(self.core.table, |cpu, width| self.add_on::<true>((cpu, width), hash, 1))
+            tuned!(self.core.table, |on| self.add_on::<true>(on, hash, 1))
         } else {
-            tuned!(self.core.table, |cpu, width| self.add_on::<true>((cpu, width), hash, n))
+            tuned!(self.core.table, |on| self.add_on::<true>(on, hash, n))
         }
     }
 
@@ -63,14 +62,12 @@ impl Counters<'static> {
     pub fn add_until_error<I: Item>(&mut self, rest: &mut &[I]) -> Result<(), Error> {
         loop {
             let (this, items) = (&mut *self, *rest);
-            let done = tuned!(this.core.table, |cpu, width| {
-                this.core.table.prefetch_first(width, items);
+            let done = tuned!(this.core.table, |on| {
+                this.core.table.prefetch_first(on, items);
                 for (i, item) in items.iter().enumerate() {
-                    this.core.table.prefetch_ahead(width, items, i);
+                    this.core.table.prefetch_ahead(on, items, i);
                     let (hash, n) = (item.hash(), item.count());
-                    if this.add_hot(hash, n) == 0
-                        && this.add_on::<false>((cpu, width), hash, n) == 0
-                    {
+                    if this.add_hot(hash, n) == 0 && this.add_on::<false>(on, hash, n) == 0 {
                         return i;
                     }
                 }
@@ -132,11 +129,11 @@ impl Counters<'static> {
     pub fn change(&mut self, hash: u64, change: Change) -> Result<u64, Error> {
         loop {
             let this = &mut *self;
-            let outcome = tuned!(this.core.table, |cpu, width| {
-                let place = this.core.table.geometry().place(width, hash);
-                let run = this.core.table.run(cpu, place.quotient);
-                let entry = seek(&this.core.table, width, run, place.remainder);
-                this.rewrite((cpu, width), hash, (run, entry), change)
+            let outcome = tuned!(this.core.table, |on| {
+                let place = this.core.table.geometry().place(on, hash);
+                let run = this.core.table.run(on.cpu(), place.quotient);
+                let entry = seek(&this.core.table, on, run, place.remainder);
+                this.rewrite(on, hash, (run, entry), change)
             });
             match outcome {
                 Ok(count) => return Ok(count),
@@ -153,46 +150,35 @@ impl Counters<'static> {
     /// Returns the new count, or if that is not `WANTED` just something above 0. It returns 0, with
     /// nothing done, for whatever needs [`Self::change`].
     #[inline(always)]
-    fn add_on<const WANTED: bool>(
-        &mut self,
-        (cpu, width): (impl Cpu, impl Width),
-        hash: u64,
-        n: u64,
-    ) -> u64 {
+    fn add_on<const WANTED: bool>(&mut self, on: impl Tuning, hash: u64, n: u64) -> u64 {
         let table = &mut self.core.table;
-        let place = table.geometry().place(width, hash);
-        if let Some(window) = table.window(cpu, place.quotient)
+        let place = table.geometry().place(on, hash);
+        if let Some(window) = table.window(on.cpu(), place.quotient)
             && (n == 1) & (self.core.len < self.unchecked_len)
-            && let Some(reach) = window.through_empty(cpu)
-            && find_plain(table, (cpu, width), &window, place) == Some(false)
+            && let Some(reach) = window.through_empty(on.cpu())
+            && find_plain(table, on, &window, place) == Some(false)
         {
-            let distance = table.distance_in_window((cpu, width), &window, place.remainder);
-            table.add_slot_in_window((cpu, width), &window, reach, distance, place.remainder);
+            let distance = table.distance_in_window(on, &window, place.remainder);
+            table.add_slot_in_window(on, &window, reach, distance, place.remainder);
             self.hot.shifted(place.quotient, place.quotient + BLOCK_SLOTS);
             (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
             return 1;
         }
-        enter_rarely!(cpu, self.add_to_entry::<WANTED>((cpu, width), hash, n))
+        enter_rarely!(on.cpu(), self.add_to_entry::<WANTED>(on, hash, n))
     }
 
     /// [`Self::add_on`] for any run.
     #[inline(always)]
-    fn add_to_entry<const WANTED: bool>(
-        &mut self,
-        (cpu, width): (impl Cpu, impl Width),
-        hash: u64,
-        n: u64,
-    ) -> u64 {
+    fn add_to_entry<const WANTED: bool>(&mut self, on: impl Tuning, hash: u64, n: u64) -> u64 {
         let table = &mut self.core.table;
-        let Place { quotient: home, remainder } = table.geometry().place(width, hash);
-        let run = table.run(cpu, home);
-        let entry = seek(table, width, run, remainder);
-        if let Some((slot, digit, room)) = last_digit(table, width, entry, remainder)
+        let Place { quotient: home, remainder } = table.geometry().place(on, hash);
+        let run = table.run(on.cpu(), home);
+        let entry = seek(table, on, run, remainder);
+        if let Some((slot, digit, room)) = last_digit(table, on, entry, remainder)
             && n.wrapping_sub(1) < room
         {
             let noted = self.hot.wants(table, hash, digit + n, entry.len);
-            let count =
-                if WANTED || noted { count_of(table, width, entry, remainder) + n } else { 1 };
+            let count = if WANTED || noted { count_of(table, on, entry, remainder) + n } else { 1 };
             table.raise(slot, n);
             if noted {
                 self.hot.note(table, hash, count, (slot, room - n));
@@ -206,24 +192,24 @@ impl Counters<'static> {
         if (entry.len == 0) & (n == 1) & (self.core.len < self.unchecked_len)
             && table.reserve_tail().is_ok()
         {
-            self.hot.shifted(home, table.add_slot((cpu, width), home, run, entry.start, remainder));
+            self.hot.shifted(home, table.add_slot(on, home, run, entry.start, remainder));
             (self.core.len, self.total) = (self.core.len + 1, self.total + 1);
             return 1;
         }
-        self.rewrite((cpu, width), hash, (run, entry), Change::Add(n)).unwrap_or(0)
+        self.rewrite(on, hash, (run, entry), Change::Add(n)).unwrap_or(0)
     }
 
     #[inline(always)]
     fn rewrite(
         &mut self,
-        (cpu, width): (impl Cpu, impl Width),
+        on: impl Tuning,
         hash: u64,
         (mut run, entry): (Run, Entry),
         change: Change,
     ) -> Result<u64, Obstacle> {
-        let Place { quotient: home, remainder } = self.core.table.geometry().place(width, hash);
-        let bits = self.core.table.lanes(width).bits;
-        let old = count_of(&self.core.table, width, entry, remainder);
+        let Place { quotient: home, remainder } = self.core.table.geometry().place(on, hash);
+        let bits = self.core.table.lanes(on).bits;
+        let old = count_of(&self.core.table, on, entry, remainder);
         let overflow = |n| Obstacle::Failed(error::count_overflow(u128::from(old) + u128::from(n)));
         let count = match change {
             Change::Add(n) => old.checked_add(n).ok_or_else(|| overflow(n))?,
@@ -244,11 +230,11 @@ impl Counters<'static> {
 
         let table = &mut self.core.table;
         for _ in entry.len..slots {
-            self.hot.shifted(home, table.add_slot((cpu, width), home, run, entry.start, 0));
+            self.hot.shifted(home, table.add_slot(on, home, run, entry.start, 0));
             run.len += 1;
         }
         for _ in slots..entry.len {
-            self.hot.shifted(home, table.take_slot((cpu, width), home, run, entry.start));
+            self.hot.shifted(home, table.take_slot(on, home, run, entry.start));
             run.len -= 1;
         }
         if count > 0 {
@@ -259,7 +245,7 @@ impl Counters<'static> {
                 bits,
                 #[inline(always)]
                 |value| {
-                    table.flip(width, slot, table.remainder(width, slot) ^ value);
+                    table.flip(on, slot, table.remainder(on, slot) ^ value);
                     slot += 1;
                 },
             );

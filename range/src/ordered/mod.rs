@@ -65,12 +65,12 @@ impl RangeFilter {
             return false;
         }
         let (first, last) = (first.saturating_sub(self.smallest), last - self.smallest);
-        tuned!(self.table, |cpu, width| {
-            let bits = self.table.lanes(width).bits;
+        tuned!(self.table, |on| {
+            let bits = self.table.lanes(on).bits;
             let segment = self.model.find(first);
             let (from, in_gap) = segment.position(first, bits);
             let (to, _) = segment.position(last, bits);
-            let found = self.table.any_between((cpu, width), place(from, bits), place(to, bits));
+            let found = self.table.any_between(on, place(from, bits), place(to, bits));
             // Every record's offset is a key's, so a range that leaves its segment holds one.
             (last >= segment.1.offset) | (found & !in_gap)
         })

@@ -4,3 +4,4 @@ mod engine;
 mod model;
 mod policies;
 mod reads;
+mod released;

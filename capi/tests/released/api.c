@@ -1,0 +1,158 @@
+// A caller of release 0.1.0, beside that release's header. The files here are never edited:
+// `.ci/capi` links them to today's library, as a program that is already compiled would be.
+#include "check.h"
+
+// Programs that are already compiled depend on these.
+_Static_assert(sizeof(rsqf_status) == 4 && sizeof(rsqf_info) == 80 && sizeof(rsqf_entry) == 16, "");
+_Static_assert(RSQF_OK == 0 && RSQF_FULL == 4 && RSQF_INTERNAL_ERROR == 16, "");
+
+enum { VALUES = 3000 };
+static uint64_t values[VALUES + 1];
+static const rsqf_key fruit[] = {{"apple", 5}, {"pear", 4}, {NULL, 0}, {"plum", 4}};
+static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
+
+#define F(name) rsqf_filter_##name
+#define HANDLE rsqf_filter
+#define NEW(seed, out) rsqf_filter_new_with(10, 1e-9, seed, VALUES, out)
+#define ADD rsqf_filter_insert_hashes
+#include "whole.h"
+
+#define F(name) rsqf_cqf_##name
+#define HANDLE rsqf_cqf
+#define NEW(seed, out) rsqf_cqf_new_with(10, 1e-9, seed, VALUES, out)
+#define ADD rsqf_cqf_add_hashes
+#include "whole.h"
+
+#define F(name) rsqf_exact_##name
+#define HANDLE rsqf_exact
+#define NEW(seed, out) rsqf_exact_new_with(64, 10, seed, VALUES, out)
+#define ADD rsqf_exact_add_many
+#include "whole.h"
+
+#include "keyed.h"
+
+static uint64_t hash(const char *key) {
+    uint64_t hash;
+    OK(rsqf_hash(key, strlen(key), RSQF_DEFAULT_SEED, &hash));
+    return hash;
+}
+
+static void membership(void) {
+    rsqf_filter *filter;
+    bool yes, found[4];
+    size_t removed;
+    OK(rsqf_filter_new(2000, 1e-9, &filter));
+    OK(rsqf_filter_insert(filter, "kiwi", 4));
+    OK(rsqf_filter_contains_hash(filter, hash("kiwi"), &yes)); CHECK(yes);
+    OK(rsqf_filter_insert_if_absent(filter, "kiwi", 4, &yes)); CHECK(!yes);
+    OK(rsqf_filter_insert_hash_if_absent(filter, hash("lime"), &yes)); CHECK(yes);
+    NULL_IS("out", rsqf_filter_remove(filter, "lime", 4, NULL));
+    OK(rsqf_filter_remove(filter, "lime", 4, &yes)); CHECK(yes);
+    OK(rsqf_filter_remove_hash(filter, hash("kiwi"), &yes)); CHECK(yes);
+    NULL_IS("key", rsqf_filter_insert(filter, NULL, 1));
+    NULL_IS("one of the keys", rsqf_filter_insert_many(filter, broken, 2));
+    OK(rsqf_filter_contains(filter, "fig", 3, &yes)); CHECK(!yes);
+
+    OK(rsqf_filter_insert_many(filter, fruit, 3));
+    OK(rsqf_filter_contains_many(filter, fruit, 4, found));
+    CHECK(found[0] && found[1] && found[2] && !found[3]);
+    NULL_IS("out", rsqf_filter_contains_many(filter, fruit, 4, NULL));
+    OK(rsqf_filter_contains(filter, "", 0, &yes)); CHECK(yes);
+    OK(rsqf_filter_remove_many(filter, fruit, 4, &removed)); CHECK(removed == 3);
+
+    for (int copy = 0; copy < 1024; copy++) OK(rsqf_filter_insert_hash(filter, values[0]));
+    FAILS(rsqf_filter_insert_hash(filter, values[0]), RSQF_TOO_MANY_COPIES, "1024");
+    rsqf_filter_free(filter);
+
+    OK(rsqf_filter_from_hashes(values + 1, VALUES, 1e-6, 7, &filter));
+    CHECK(rsqf_filter_test_info(filter).len == VALUES && rsqf_filter_test_info(filter).seed == 7);
+    OK(rsqf_filter_remove_hashes(filter, values, 2, &removed)); CHECK(removed == 1);
+    OK(rsqf_filter_contains_hashes(filter, values, 4, found));
+    CHECK(!found[0] && !found[1] && found[2] && found[3]);
+    OK(rsqf_filter_contains_hashes(filter, NULL, 0, NULL));
+    rsqf_filter_free(filter);
+}
+
+static void counting(void) {
+    rsqf_cqf *filter;
+    uint64_t n, counts[4], hashes[] = {hash("apple"), hash("plum")};
+    OK(rsqf_cqf_new(100, 1e-9, &filter));
+    OK(rsqf_cqf_add(filter, "kiwi", 4, 5, &n)); CHECK(n == 5);
+    OK(rsqf_cqf_add_hash(filter, hash("kiwi"), 5, &n)); CHECK(n == 10);
+    OK(rsqf_cqf_remove(filter, "kiwi", 4, 1, &n)); CHECK(n == 9);
+    OK(rsqf_cqf_remove_hash(filter, hash("kiwi"), 2, &n)); CHECK(n == 7);
+    NULL_IS("out", rsqf_cqf_add(filter, "kiwi", 4, 1, NULL));
+    OK(rsqf_cqf_count(filter, "kiwi", 4, &n)); CHECK(n == 7);
+    OK(rsqf_cqf_set(filter, "kiwi", 4, UINT64_MAX));
+    OK(rsqf_cqf_set_hash(filter, hash("lime"), 3));
+    FAILS(rsqf_cqf_add(filter, "kiwi", 4, 1, &n), RSQF_COUNT_OVERFLOW, "largest");
+    OK(rsqf_cqf_count_hash(filter, hash("kiwi"), &n)); CHECK(n == UINT64_MAX);
+    rsqf_info info = rsqf_cqf_test_info(filter);
+    CHECK(info.len == 2 && info.total_high == 1 && info.total_low == 2);
+
+    OK(rsqf_cqf_add_many(filter, fruit, 4));
+    OK(rsqf_cqf_add_many(filter, fruit, 4));
+    OK(rsqf_cqf_remove_many(filter, fruit, 2));
+    OK(rsqf_cqf_remove_hashes(filter, hashes, 1));
+    OK(rsqf_cqf_count_many(filter, fruit, 4, counts));
+    CHECK(counts[0] == 0 && counts[1] == 1 && counts[2] == 2 && counts[3] == 2);
+    FAILS(rsqf_cqf_count_hashes(filter, hashes, 2, hashes), RSQF_INVALID_ARGUMENT, "overlaps");
+    OK(rsqf_cqf_count_hashes(filter, hashes, 2, counts));
+    CHECK(counts[0] == 0 && counts[1] == 2);
+
+    size_t len = rsqf_cqf_test_info(filter).stored_len;
+    void *bytes = malloc(len);
+    rsqf_filter *other;
+    OK(rsqf_cqf_to_bytes(filter, bytes, len));
+    FAILS(rsqf_filter_view(bytes, len, &other), RSQF_WRONG_KIND, "Cqf");
+    free(bytes), rsqf_cqf_free(filter);
+}
+
+static void exact(void) {
+    rsqf_exact *filter;
+    uint64_t n, counts[3], keys[] = {1, 65535, 65536};
+    OK(rsqf_exact_new(16, 0, &filter));
+    OK(rsqf_exact_add(filter, 1, 5, &n)); CHECK(n == 5);
+    OK(rsqf_exact_remove(filter, 1, 2, &n)); CHECK(n == 3);
+    OK(rsqf_exact_set(filter, 65535, 1));
+    FAILS(rsqf_exact_add_many(filter, keys, 3), RSQF_INVALID_ARGUMENT, "65536");
+    OK(rsqf_exact_count_many(filter, keys, 3, counts));
+    CHECK(counts[0] == 3 && counts[1] == 1 && counts[2] == 0);
+    OK(rsqf_exact_remove_many(filter, keys, 3));
+    OK(rsqf_exact_count(filter, 65535, &n)); CHECK(n == 0);
+
+    rsqf_iter *iter;
+    rsqf_entry entries[2];
+    size_t got;
+    OK(rsqf_exact_iter(filter, &iter));
+    OK(rsqf_iter_next(iter, entries, 2, &got));
+    CHECK(got == 1 && entries[0].key == 1 && entries[0].count == 2);
+    rsqf_iter_free(iter), rsqf_exact_free(filter);
+}
+
+static void parameters(void) {
+    rsqf_filter *filter;
+    rsqf_exact *exact;
+    FAILS(rsqf_filter_new(10, 0.0, &filter), RSQF_INVALID_ARGUMENT, "false_positive_rate");
+    FAILS(rsqf_filter_new(SIZE_MAX, 0.01, &filter), RSQF_INVALID_ARGUMENT, "capacity");
+    FAILS(rsqf_filter_new_with(10, 0.01, 0, 9, &filter), RSQF_INVALID_ARGUMENT, "9");
+    FAILS(rsqf_exact_new(65, 10, &exact), RSQF_INVALID_ARGUMENT, "key_bits");
+    OK(rsqf_filter_new(100, 0.01, &filter));
+    FAILS(rsqf_filter_resize(filter, 1000000), RSQF_RATE_TOO_HIGH, "25%");
+    rsqf_filter_free(filter);
+    // Within the limit on capacity, but more than a process's 47 bits of addresses.
+    FAILS(rsqf_filter_new((size_t)1 << 46, 1e-5, &filter), RSQF_OUT_OF_MEMORY, "allocate");
+}
+
+int main(void) {
+    CHECK(strcmp(rsqf_last_error(), "") == 0);
+    CHECK(strcmp(rsqf_version(), VERSION) == 0 && strlen(rsqf_backend()) >= 4);
+    uint64_t of_bytes;
+    OK(rsqf_hash("\1\2\0\0\0\0\0\0", 8, 7, &of_bytes));
+    CHECK(of_bytes == rsqf_hash_u64(0x201, 7) && of_bytes != rsqf_hash_u64(0x201, 8));
+    for (uint64_t i = 0; i <= VALUES; i++) values[i] = rsqf_hash_u64(i, 7);
+
+    rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
+    membership(), counting(), exact(), parameters(), keyed();
+    printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
+}

@@ -2,9 +2,9 @@
 
 use crate::counters::{self, Change, Counters};
 use crate::{Builder, Error, Key};
-use rsqf::internal::file::Kind;
-use rsqf::internal::sizing::{self, Plan};
-use rsqf::internal::{Core, batch};
+use rsqf_core::file::Kind;
+use rsqf_core::sizing::{self, Plan};
+use rsqf_core::{Core, batch};
 use rsqf_kernel::Source;
 
 /// A counting quotient filter: a count, up to `u64::MAX`, for each key's fingerprint.

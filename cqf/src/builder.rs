@@ -4,9 +4,9 @@ use crate::counters::{Counters, Size};
 use crate::mixer::Mixer;
 use crate::{Cqf, Error, ExactCqf, Key};
 use alloc::vec::Vec;
-use rsqf::internal::file::Kind;
-use rsqf::internal::sizing::{self, DEFAULT_SEED, MAX_CAPACITY, Plan};
-use rsqf::internal::{Core, error};
+use rsqf_core::file::Kind;
+use rsqf_core::sizing::{self, DEFAULT_SEED, MAX_CAPACITY, Plan};
+use rsqf_core::{Core, error};
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{Chunked, Geometry, Item, sort_hashes, try_reserve};
 

@@ -63,7 +63,7 @@ macro_rules! reading_calls {
             Ok($owned { counters: $crate::counters::combine(both, combination)? })
         }
 
-        fn core(&self) -> &rsqf::internal::Core<$lifetime> {
+        fn core(&self) -> &rsqf_core::Core<$lifetime> {
             &self.counters.core
         }
 
@@ -71,15 +71,15 @@ macro_rules! reading_calls {
             self.counters.hot.memory_bytes()
         }
 
-        fn core_mut(&mut self) -> &mut rsqf::internal::Core<$lifetime> {
+        fn core_mut(&mut self) -> &mut rsqf_core::Core<$lifetime> {
             &mut self.counters.core
         }
 
-        fn store<S: rsqf::internal::file::Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
+        fn store<S: rsqf_core::file::Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
             self.counters.store(sink)
         }
 
-        rsqf::__common_calls!();
+        rsqf_core::__common_calls!();
     };
 }
 
@@ -195,7 +195,7 @@ macro_rules! filter_and_view {
             }
         }
 
-        rsqf::__common_traits!($owned, $view);
+        rsqf_core::__common_traits!($owned, $view);
     };
 }
 

@@ -3,8 +3,8 @@
 use crate::counters::{Change, Counters};
 use crate::mixer::Mixer;
 use crate::{Error, ExactBuilder};
-use rsqf::internal::batch;
-use rsqf::internal::file::Kind;
+use rsqf_core::batch;
+use rsqf_core::file::Kind;
 use rsqf_kernel::Source;
 
 /// An exact map from integers of 1 to 64 bits to counts, which grows as they come.

@@ -41,6 +41,7 @@ mod sync;
 pub use approximate::{Cqf, CqfView};
 pub use builder::{Builder, BulkBuilder, ExactBuilder};
 pub use exact::{ExactCqf, ExactCqfView};
-pub use rsqf::{Backend, Error, Key};
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error, Key};
 #[cfg(feature = "std")]
 pub use sync::{SyncCqf, SyncExactCqf};

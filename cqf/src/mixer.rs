@@ -1,7 +1,7 @@
 //! The bijection that spreads [`ExactCqf`](crate::ExactCqf)'s keys. It is part of the file format.
 
 use crate::Error;
-use rsqf::internal::error;
+use rsqf_core::error;
 
 /// Odd, so that each has an inverse at every key length. They are SplitMix64's.
 const FACTORS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];

@@ -1,7 +1,7 @@
 //! The calls that use rayon's thread pool.
 
 use crate::{Builder, Cqf, CqfView, Error, ExactBuilder, ExactCqf, ExactCqfView, Key};
-use rsqf::internal::{batch, parallel};
+use rsqf_core::{batch, parallel};
 
 impl Builder {
     /// A filter that counts `keys`, sized as by [`Builder::bulk`]. They are hashed and sorted on

@@ -1,7 +1,7 @@
 //! From bits a key to bytes.
 
 use crate::Error;
-use rsqf::internal::error::invalid;
+use rsqf_core::error::invalid;
 
 /// The fewest bits a key that hold the narrowest table and a model.
 pub const MIN_ORDERED_BITS: f64 = 5.0;

@@ -38,4 +38,5 @@ pub use bytes::BytesRangeFilter;
 pub use ordered::RangeFilter;
 pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter};
 pub use recorder::{Recorder, Workload};
-pub use rsqf::{Backend, Error};
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error};

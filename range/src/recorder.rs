@@ -3,7 +3,7 @@
 use crate::{Error, keys, vectors};
 use alloc::collections::VecDeque;
 use core::ops::{RangeBounds, RangeInclusive};
-use rsqf::internal::error::invalid;
+use rsqf_core::error::invalid;
 
 /// The fewest classed ranges that say anything, and so the shortest window.
 const ENOUGH: usize = 32;

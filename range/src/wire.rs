@@ -1,7 +1,7 @@
 //! Reading the fields of a stored filter. docs/range-format.md specifies them.
 
 use crate::Error;
-use rsqf::internal::error::corrupt;
+use rsqf_core::error::corrupt;
 
 /// Fails with `what` unless the invariant holds.
 pub fn require(holds: bool, what: &'static str) -> Result<(), Error> {

@@ -1,9 +1,9 @@
 //! Choosing a filter's seed and growth, and building one from all its keys at once.
 
-use crate::internal::sizing::{self, Plan};
-use crate::internal::{Core, batch};
 use crate::{Error, Key, Rsqf};
 use alloc::vec::Vec;
+use rsqf_core::sizing::{self, Plan};
+use rsqf_core::{Core, batch};
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{Writer, try_reserve, visit_in_order};
 
@@ -53,7 +53,7 @@ impl Builder {
     pub fn build_from_sorted_hashes(self, hashes: &[u64]) -> Result<Rsqf, Error> {
         self.write(hashes.len(), |writer| match writer.push_ascending(hashes)? {
             None => Ok(()),
-            Some(index) => Err(Error::invalid(
+            Some(index) => Err(rsqf_core::error::invalid(
                 "hashes",
                 format_args!("descending at index {index}"),
                 "ascending; from_hashes takes any order",

@@ -1,11 +1,11 @@
 //! Merging filters, and the set operations.
 
-use crate::internal::combine::{align, capacities_after, common_bits, tally};
-use crate::internal::{Core, batch, sizing};
 use crate::resize::write;
 use crate::{Error, Rsqf, RsqfView};
 use alloc::vec::Vec;
 use core::iter;
+use rsqf_core::combine::{align, capacities_after, common_bits, tally};
+use rsqf_core::{Core, batch, sizing};
 use rsqf_kernel::{Chunked, Merged};
 
 impl Rsqf {

@@ -1,8 +1,8 @@
 //! The membership filter, and the calls that change it key by key.
 
-use crate::internal::sizing::Plan;
-use crate::internal::{Core, batch};
 use crate::{Builder, Error, Key};
+use rsqf_core::sizing::Plan;
+use rsqf_core::{Core, batch};
 use rsqf_kernel::{Inserted, MAX_COPIES};
 
 /// A rank-and-select quotient filter: a multiset of keys' fingerprints.
@@ -160,9 +160,9 @@ impl Rsqf {
     #[cold]
     fn finish_insert(&mut self, outcome: Inserted) -> Result<(), Error> {
         match outcome {
-            Inserted::TooManyCopies => return Err(Error::TooManyCopies { limit: MAX_COPIES }),
+            Inserted::TooManyCopies => return Err(rsqf_core::error::too_many_copies(MAX_COPIES)),
             Inserted::OutOfMemory => {
-                return Err(Error::OutOfMemory { bytes: self.memory_bytes() as u64 });
+                return Err(rsqf_kernel::OutOfMemory { bytes: self.memory_bytes() as u64 }.into());
             }
             Inserted::Yes | Inserted::Crowded => self.core.len += 1,
         }

@@ -30,14 +30,9 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod backend;
 mod builder;
 mod combine;
-mod error;
 mod filter;
-#[doc(hidden)]
-pub mod internal;
-mod key;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod reading;
@@ -46,11 +41,10 @@ mod storage;
 #[cfg(feature = "std")]
 mod sync;
 
-pub use backend::Backend;
 pub use builder::{Builder, BulkBuilder};
-pub use error::Error;
 pub use filter::Rsqf;
-pub use key::Key;
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error, Key};
 pub use storage::RsqfView;
 #[cfg(feature = "std")]
 pub use sync::SyncRsqf;

@@ -1,7 +1,7 @@
 //! The calls that use rayon's thread pool.
 
-use crate::internal::{batch, parallel};
 use crate::{Builder, Error, Key, Rsqf, RsqfView};
+use rsqf_core::{batch, parallel};
 
 impl Builder {
     /// A filter of `keys`, sized as by [`Builder::bulk`]. They are hashed and sorted on rayon's

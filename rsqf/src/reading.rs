@@ -1,8 +1,8 @@
 //! The read-only calls, which a filter and a view both have.
 
-use crate::internal::file::{Kind, Sink};
-use crate::internal::{Core, batch, error, sizing};
 use crate::{Error, Key, Rsqf, RsqfView};
+use rsqf_core::file::{Kind, Sink};
+use rsqf_core::{Core, batch, error, sizing};
 use rsqf_kernel::Source;
 
 macro_rules! reading_calls {
@@ -90,7 +90,7 @@ macro_rules! reading_calls {
             self.core.store(Kind::Membership, &[], sink)
         }
 
-        crate::__common_calls!();
+        rsqf_core::__common_calls!();
     };
 }
 
@@ -115,7 +115,7 @@ impl<'a> RsqfView<'a> {
     }
 }
 
-crate::__common_traits!(Rsqf, RsqfView);
+rsqf_core::__common_traits!(Rsqf, RsqfView);
 
 pub(crate) fn validate(core: &Core<'_>) -> Result<(), Error> {
     core.check_file()?;

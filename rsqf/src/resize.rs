@@ -1,7 +1,7 @@
 //! Changing a filter's size. The fingerprints stay, and move to a fresh table in one pass.
 
-use crate::internal::sizing;
 use crate::{Error, Rsqf};
+use rsqf_core::sizing;
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{Geometry, Source, Table, Writer};
 
@@ -46,7 +46,7 @@ impl Rsqf {
         match self.core.len.saturating_add(more) {
             needed if needed <= self.core.capacity => Ok(()),
             needed if needed <= self.core.max_capacity => self.grow(needed),
-            _ => Err(Error::Full { capacity: self.core.max_capacity }),
+            _ => Err(rsqf_core::error::full(self.core.max_capacity)),
         }
     }
 

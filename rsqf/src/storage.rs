@@ -1,8 +1,8 @@
 //! Reading stored filters: in place through a view, or into an owned filter.
 
-use crate::internal::Core;
-use crate::internal::file::Kind;
 use crate::{Error, Rsqf};
+use rsqf_core::Core;
+use rsqf_core::file::Kind;
 
 /// A filter read in place from borrowed bytes, at any alignment, as fast as an owned one.
 ///
@@ -60,7 +60,7 @@ impl Rsqf {
     /// the error wraps an [`Error`].
     #[cfg(feature = "std")]
     pub fn read_from(mut reader: impl std::io::Read) -> std::io::Result<Rsqf> {
-        let filter = Rsqf { core: crate::internal::stream::read(&mut reader, Kind::Membership)?.1 };
+        let filter = Rsqf { core: rsqf_core::stream::read(&mut reader, Kind::Membership)?.1 };
         filter.validate()?;
         Ok(filter)
     }

@@ -1,9 +1,9 @@
 //! The membership filter that many threads share.
 
-use crate::internal::shards::{Part, Shard, Shards, Whole};
-use crate::internal::{Core, batch, sizing};
 use crate::resize::{grown, write};
 use crate::{Builder, Error, Key, Rsqf};
+use rsqf_core::shards::{Part, Shard, Shards, Whole};
+use rsqf_core::{Core, batch, sizing};
 use rsqf_kernel::Chunked;
 use rsqf_kernel::arch::Token;
 
@@ -56,7 +56,7 @@ fn admit(Shard { part, quota }: &mut Shard<Rsqf>, wanted: usize) -> Result<usize
     if needed > part.core.max_capacity {
         part.core.max_capacity = needed + needed / 4;
     }
-    if allowed == 0 { Err(Error::Full { capacity: *quota }) } else { Ok(allowed) }
+    if allowed == 0 { Err(rsqf_core::error::full(*quota)) } else { Ok(allowed) }
 }
 
 impl SyncRsqf {
@@ -242,7 +242,7 @@ impl SyncRsqf {
         sizing::rate(self.len(), self.fingerprint_bits())
     }
 
-    crate::__sync_calls!();
+    rsqf_core::__sync_calls!();
 }
 
-crate::__sync_traits!(SyncRsqf);
+rsqf_core::__sync_traits!(SyncRsqf);

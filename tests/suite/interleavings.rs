@@ -2,7 +2,7 @@
 //!
 //! The pool's own source is compiled here, over shuttle's locks and shards that only count.
 
-#[path = "../../rsqf/src/internal/shards/quota.rs"]
+#[path = "../../core/src/shards/quota.rs"]
 mod quota;
 
 use shuttle::sync::{Mutex, RwLock, RwLockWriteGuard};

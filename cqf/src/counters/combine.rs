@@ -2,9 +2,9 @@
 
 use super::Counters;
 use crate::Error;
-use rsqf::internal::combine::{align, capacities_after, common_bits, tally};
-use rsqf::internal::file::Kind;
-use rsqf::internal::{error, sizing};
+use rsqf_core::combine::{align, capacities_after, common_bits, tally};
+use rsqf_core::file::Kind;
+use rsqf_core::{error, sizing};
 use rsqf_kernel::{Chunked, Merged, Source};
 
 /// The fingerprint length of a combination of `all`, if they can be combined.

@@ -2,7 +2,7 @@
 
 use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
-use rsqf::internal::batch;
+use rsqf_core::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
 use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, tuned};
 

@@ -15,9 +15,9 @@ pub(crate) use update::Change;
 
 use crate::Error;
 use hot::Hot;
-use rsqf::internal::Core;
-use rsqf::internal::file::Kind;
-use rsqf::internal::sizing::{self, MAX_CAPACITY};
+use rsqf_core::Core;
+use rsqf_core::file::Kind;
+use rsqf_core::sizing::{self, MAX_CAPACITY};
 use rsqf_kernel::Source;
 
 pub(crate) struct Counters<'a> {

@@ -6,9 +6,9 @@
 use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{MAX_LEN, encode, encoded_len};
-use rsqf::internal::file::Kind;
-use rsqf::internal::sizing::{self, MAX_CAPACITY};
-use rsqf::internal::{Core, error};
+use rsqf_core::file::Kind;
+use rsqf_core::sizing::{self, MAX_CAPACITY};
+use rsqf_core::{Core, error};
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Place, Source, Writer};
 

@@ -3,7 +3,7 @@
 use super::Counters;
 use crate::Error;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
-use rsqf::internal::error;
+use rsqf_core::error;
 use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Source, Table, Tuning, tuned};
 
 /// An entry as it lies in the table.

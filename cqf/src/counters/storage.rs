@@ -2,8 +2,8 @@
 
 use super::Counters;
 use crate::Error;
-use rsqf::internal::file::{Header, Kind, Sink};
-use rsqf::internal::{Core, TABLE_FIELDS, error};
+use rsqf_core::file::{Header, Kind, Sink};
+use rsqf_core::{Core, TABLE_FIELDS, error};
 use rsqf_kernel::BLOCK_SLOTS;
 
 impl<'a> Counters<'a> {
@@ -52,7 +52,7 @@ impl<'a> Counters<'a> {
 #[cfg(feature = "std")]
 impl Counters<'static> {
     pub fn read(reader: &mut dyn std::io::Read, kind: Kind) -> std::io::Result<Self> {
-        let counters = Self::with_header(rsqf::internal::stream::read(reader, kind)?)?;
+        let counters = Self::with_header(rsqf_core::stream::read(reader, kind)?)?;
         counters.validate()?;
         Ok(counters)
     }

@@ -5,7 +5,7 @@ use super::lookup::{Entry, count_of, find_plain, last_digit, seek};
 use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{encode, encoded_len};
-use rsqf::internal::error;
+use rsqf_core::error;
 use rsqf_kernel::{BLOCK_SLOTS, CROWD, Item, Place, Run, Tuning, enter_rarely, tuned};
 
 /// What to do to a count.
@@ -95,7 +95,7 @@ impl Counters<'static> {
         keys: &[K],
         item: impl Fn(&K) -> I + Copy,
     ) -> Result<(), Error> {
-        let result = rsqf::internal::batch::in_chunks(keys, item, |start, items| {
+        let result = rsqf_core::batch::in_chunks(keys, item, |start, items| {
             let most = self.core.max_capacity.min(self.core.len + keys.len() - start);
             let mut rest = items;
             self.foreseeing(most, |this| this.add_until_error(&mut rest))
@@ -109,7 +109,7 @@ impl Counters<'static> {
 
     /// Removes each item's count, stopping at 0.
     pub fn remove_all<K, I: Item>(&mut self, keys: &[K], item: impl Fn(&K) -> I) {
-        let Ok(()) = rsqf::internal::batch::in_chunks(keys, item, |_, items| {
+        let Ok(()) = rsqf_core::batch::in_chunks(keys, item, |_, items| {
             for (i, item) in items.iter().enumerate() {
                 self.core.table.prefetch_ahead(rsqf_kernel::AnyWidth, items, i);
                 self.remove(item.hash(), item.count());

@@ -3,9 +3,9 @@
 use super::Counting;
 use crate::counters::Counters;
 use crate::{Builder, Cqf, Error, Key};
-use rsqf::internal::file::Kind;
-use rsqf::internal::shards::Whole;
-use rsqf::internal::{batch, sizing};
+use rsqf_core::file::Kind;
+use rsqf_core::shards::Whole;
+use rsqf_core::{batch, sizing};
 
 /// A [`Cqf`] that many threads change at once, through `&self`. No increment is lost.
 ///
@@ -149,4 +149,4 @@ impl SyncCqf {
     super::counting_calls!();
 }
 
-rsqf::__sync_traits!(SyncCqf);
+rsqf_core::__sync_traits!(SyncCqf);

@@ -5,8 +5,8 @@ use crate::counters::Counters;
 use crate::exact::clear_misfits;
 use crate::mixer::Mixer;
 use crate::{Error, ExactBuilder, ExactCqf};
-use rsqf::internal::file::Kind;
-use rsqf::internal::shards::Whole;
+use rsqf_core::file::Kind;
+use rsqf_core::shards::Whole;
 
 /// An [`ExactCqf`] that many threads change at once, with the promises of
 /// [`SyncCqf`](crate::SyncCqf).
@@ -121,4 +121,4 @@ impl SyncExactCqf {
     super::counting_calls!();
 }
 
-rsqf::__sync_traits!(SyncExactCqf);
+rsqf_core::__sync_traits!(SyncExactCqf);

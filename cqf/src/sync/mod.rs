@@ -8,9 +8,9 @@ pub use exact::SyncExactCqf;
 
 use crate::Error;
 use crate::counters::{Change, Counters};
-use rsqf::internal::file::Kind;
-use rsqf::internal::shards::{Part, Shard, Shards, Whole};
-use rsqf::internal::{Core, sizing};
+use rsqf_core::file::Kind;
+use rsqf_core::shards::{Part, Shard, Shards, Whole};
+use rsqf_core::{Core, sizing};
 use rsqf_kernel::{Chunked, Source};
 
 type Counting = Shards<Counters<'static>>;
@@ -141,7 +141,7 @@ macro_rules! counting_calls {
             self.shards.whole.capacity.max(self.distinct())
         }
 
-        rsqf::__sync_calls!();
+        rsqf_core::__sync_calls!();
     };
 }
 

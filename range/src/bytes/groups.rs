@@ -10,7 +10,7 @@ use crate::math::BIT;
 use crate::wire::require;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
-use rsqf::internal::error::corrupt;
+use rsqf_core::error::corrupt;
 
 /// Every so many entries, one is stored whole, for the binary search.
 const RESTART: usize = 16;

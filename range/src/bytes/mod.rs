@@ -15,7 +15,7 @@ use core::cmp::Ordering;
 use core::fmt;
 use core::ops::{Bound, RangeBounds};
 use groups::Groups;
-use rsqf::internal::file::{self, File, Kind, ToVec};
+use rsqf_core::file::{self, File, Kind, ToVec};
 
 /// What the stem, coder and groups may take beyond the budget, so that tiny filters have them.
 const ALLOWANCE: u64 = 56;

@@ -93,12 +93,12 @@ impl RangeFilter {
 
     /// The CPU instructions that queries use.
     pub fn backend(&self) -> Backend {
-        rsqf::internal::backend_of(&self.table)
+        rsqf_core::backend_of(&self.table)
     }
 
     /// Changes the back end. No answer depends on it. Fails if this CPU cannot run it.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        rsqf::internal::set_backend(&mut self.table, backend)
+        rsqf_core::set_backend(&mut self.table, backend)
     }
 
     /// `clone`, with a failed allocation as an error.

@@ -5,8 +5,8 @@ use super::{MAX_REMAINDER_BITS, RangeFilter, table_from};
 use crate::Error;
 use crate::wire::{Reader, require};
 use alloc::vec::Vec;
-use rsqf::internal::error::corrupt;
-use rsqf::internal::file::{self, File, Header, Kind, ToVec};
+use rsqf_core::error::corrupt;
+use rsqf_core::file::{self, File, Header, Kind, ToVec};
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, Geometry};
 
 impl RangeFilter {

@@ -7,7 +7,7 @@ use crate::{Error, keys};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use cqf::Cqf;
-use rsqf::internal::error::invalid;
+use rsqf_core::error::invalid;
 use rsqf_kernel::arch::low_bits;
 
 /// What a counted filter may take beyond its budget.

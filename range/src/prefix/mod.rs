@@ -12,7 +12,7 @@ use bloom::Blooms;
 use core::fmt;
 use core::ops::RangeBounds;
 use cqf::{Cqf, Key};
-use rsqf::internal::error::invalid;
+use rsqf_core::error::invalid;
 use rsqf_kernel::arch::low_bits;
 
 /// The most probes that a query may be allowed.

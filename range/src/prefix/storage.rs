@@ -6,8 +6,8 @@ use crate::Error;
 use crate::wire::{Reader, require};
 use alloc::vec::Vec;
 use cqf::Cqf;
-use rsqf::internal::error;
-use rsqf::internal::file::{self, File, Kind, ToVec};
+use rsqf_core::error;
+use rsqf_core::file::{self, File, Kind, ToVec};
 use rsqf_kernel::arch::low_bits;
 
 const BLOOM: u8 = 1;

@@ -9,7 +9,7 @@ use crate::math::power;
 use crate::{Error, keys, vectors};
 use alloc::vec::Vec;
 use core::ops::RangeBounds;
-use rsqf::internal::error::invalid;
+use rsqf_core::error::invalid;
 use rsqf_kernel::arch::low_bits;
 
 /// A second length must clear this many more of the sample's ranges to be worth its probes.

@@ -1,7 +1,7 @@
 //! Files through `Write` and `Read`, with no second copy in memory.
 
-use super::core::{Core, Layout};
 use super::file::{self, CHECKSUM_LEN, COMMON_LEN, Emit, Header, Kind, Sink};
+use super::store::{Core, Layout};
 use crate::Error;
 use rsqf_kernel::arch::Plane;
 use rsqf_kernel::{BLOCK_BYTES, Table};

@@ -11,7 +11,7 @@ pub fn common_bits<'a>(cores: impl Iterator<Item = &'a Core<'a>> + Clone) -> Res
     let first = cores
         .clone()
         .next()
-        .ok_or_else(|| Error::invalid("the number of filters", 0, "at least 1"))?;
+        .ok_or_else(|| crate::error::invalid("the number of filters", 0, "at least 1"))?;
     if cores.clone().any(|core| core.seed != first.seed) {
         return Err(Error::DifferentSeeds);
     }

@@ -129,19 +129,36 @@ pub enum Error {
     },
 }
 
-impl Error {
-    #[cold]
-    pub(crate) fn invalid(
-        name: &'static str,
-        value: impl fmt::Debug,
-        expected: impl fmt::Display,
-    ) -> Self {
-        Error::InvalidParameter {
-            name,
-            value: format!("{value:?}"),
-            expected: format!("{expected}"),
-        }
-    }
+// Other crates cannot write the variants, which are non-exhaustive. Methods would be public API.
+
+#[cold]
+pub fn invalid(name: &'static str, value: impl fmt::Debug, expected: impl fmt::Display) -> Error {
+    Error::InvalidParameter { name, value: format!("{value:?}"), expected: format!("{expected}") }
+}
+
+pub fn full(capacity: usize) -> Error {
+    Error::Full { capacity }
+}
+
+pub fn too_many_copies(limit: usize) -> Error {
+    Error::TooManyCopies { limit }
+}
+
+pub fn count_overflow(count: u128) -> Error {
+    Error::CountOverflow { count }
+}
+
+pub fn corrupt(what: &'static str) -> Error {
+    Error::Corrupt { what, slot: None }
+}
+
+pub fn unsupported(name: &'static str, value: u64) -> Error {
+    Error::UnsupportedFormat { name, value }
+}
+
+/// Fails unless two filters agree in a parameter.
+pub fn require_equal(name: &'static str, left: u64, right: u64) -> Result<(), Error> {
+    if left == right { Ok(()) } else { Err(Error::Incompatible { name, left, right }) }
 }
 
 impl fmt::Display for Error {

@@ -36,13 +36,17 @@ impl Core<'static> {
     /// An empty filter of exactly this shape, with `slots` rounded up to whole blocks.
     pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Self, Error> {
         if !(1..=MAX_CAPACITY).contains(&slots) {
-            return Err(Error::invalid("slots", slots, format_args!("from 1 to {MAX_CAPACITY}")));
+            return Err(crate::error::invalid(
+                "slots",
+                slots,
+                format_args!("from 1 to {MAX_CAPACITY}"),
+            ));
         }
         let slots = slots.next_multiple_of(BLOCK_SLOTS);
         let geometry = Geometry::of_places(slots, remainder_bits).ok_or_else(|| {
             let widest = MAX_REMAINDER_BITS.min(64 - slots.ilog2());
             let expected = format_args!("from {MIN_REMAINDER_BITS} to {widest} with {slots} slots");
-            Error::invalid("remainder_bits", remainder_bits, expected)
+            crate::error::invalid("remainder_bits", remainder_bits, expected)
         })?;
         let capacity = sizing::load_limit(slots);
         Core::empty(geometry, sizing::DEFAULT_SEED, capacity, capacity)

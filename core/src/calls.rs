@@ -60,7 +60,7 @@ macro_rules! __common_calls {
 
         /// The length of [`Self::to_bytes`], without making them.
         pub fn stored_len(&self) -> usize {
-            let Ok(len) = self.store($crate::internal::file::Measure);
+            let Ok(len) = self.store($crate::file::Measure);
             len
         }
 
@@ -75,13 +75,13 @@ macro_rules! __common_calls {
 
         /// [`Self::to_bytes`], with a failed allocation as an error.
         pub fn try_to_bytes(&self) -> Result<::alloc::vec::Vec<u8>, $crate::Error> {
-            self.store($crate::internal::file::ToVec)
+            self.store($crate::file::ToVec)
         }
 
         /// Writes [`Self::to_bytes`] in a few large pieces, without a copy. It does not flush.
         #[cfg(feature = "std")]
         pub fn write_to(&self, writer: impl ::std::io::Write) -> ::std::io::Result<()> {
-            self.store($crate::internal::stream::ToWriter(writer))
+            self.store($crate::stream::ToWriter(writer))
         }
     };
 }
@@ -195,7 +195,7 @@ macro_rules! __sync_calls {
 
         /// The instructions in use: at first, the fastest that this CPU has.
         pub fn backend(&self) -> $crate::Backend {
-            self.shards.read(0, |part, _| $crate::internal::shards::Part::core(part).backend())
+            self.shards.read(0, |part, _| $crate::shards::Part::core(part).backend())
         }
 
         /// Changes the instructions in use. Fails if this CPU lacks them.

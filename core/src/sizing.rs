@@ -67,9 +67,9 @@ pub fn check_capacity(
     reason: &str,
 ) -> Result<(), Error> {
     if capacity > MAX_CAPACITY {
-        Err(Error::invalid(name, capacity, format_args!("at most {MAX_CAPACITY}")))
+        Err(crate::error::invalid(name, capacity, format_args!("at most {MAX_CAPACITY}")))
     } else if capacity < least {
-        Err(Error::invalid(name, capacity, format_args!("at least {least}, {reason}")))
+        Err(crate::error::invalid(name, capacity, format_args!("at least {least}, {reason}")))
     } else {
         Ok(())
     }
@@ -118,7 +118,7 @@ impl Plan {
     pub fn fingerprint_bits(&self, max_capacity: usize) -> Result<u32, Error> {
         const NAME: &str = "false_positive_rate";
         if !(self.rate > 0.0 && self.rate < 1.0) {
-            return Err(Error::invalid(NAME, self.rate, "above 0 and below 1"));
+            return Err(crate::error::invalid(NAME, self.rate, "above 0 and below 1"));
         }
         let keys = max_capacity.max(1);
         // Shorter ones would save nothing, even in the smallest table.
@@ -126,7 +126,7 @@ impl Plan {
         (shortest..=64).find(|&bits| share(keys, bits) <= self.rate.min(MAX_RATE)).ok_or_else(
             || {
                 let least = share(keys, 64);
-                Error::invalid(
+                crate::error::invalid(
                     NAME,
                     self.rate,
                     format_args!("at least {least:e} for {keys} keys, since hashes have 64 bits"),

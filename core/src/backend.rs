@@ -63,6 +63,6 @@ impl FromStr for Backend {
     fn from_str(name: &str) -> Result<Self, Error> {
         let known = Isa::ALL.into_iter().find(|isa| isa.name().eq_ignore_ascii_case(name));
         let expected = "one of portable, popcnt, avx2, avx2-bmi2, avx512 and neon";
-        known.map(Backend).ok_or_else(|| Error::invalid("backend", name, expected))
+        known.map(Backend).ok_or_else(|| crate::error::invalid("backend", name, expected))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{MAX_SHARDS, Part, Shard, Shards, Split, unpoisoned};
 use crate::Error;
-use crate::internal::batch;
+use crate::batch;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::iter;

@@ -1,9 +1,9 @@
 //! Which shard a hash belongs to, and how large the shards are.
 
 use super::MAX_SHARDS;
+use crate::Core;
 use crate::Error;
-use crate::internal::Core;
-use crate::internal::sizing::{self, Plan};
+use crate::sizing::{self, Plan};
 use rsqf_kernel::{Geometry, Item};
 
 /// What the plain filter would be, apart from its contents.

@@ -1,8 +1,6 @@
 //! The names of the back ends, and the only way to obtain one.
 
-use crate::Portable;
-#[cfg(target_arch = "x86_64")]
-use crate::x86;
+use crate::{Portable, neon, x86};
 
 /// The name of a back end, whether or not this CPU can run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,21 +19,17 @@ pub enum Isa {
     Neon,
 }
 
-/// A back end that this CPU can run. Each variant holds the proof for the [`Isa`] of its name.
+/// A back end that this CPU can run. Each variant holds the proof for the [`Isa`] of its name, so
+/// those that the target lacks are never made.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub enum Token {
     Portable(Portable),
-    #[cfg(target_arch = "x86_64")]
     Popcnt(x86::Popcnt),
-    #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2<false>),
-    #[cfg(target_arch = "x86_64")]
     Avx2Bmi2(x86::Avx2<true>),
-    #[cfg(target_arch = "x86_64")]
     Avx512(x86::Avx512),
-    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-    Neon(crate::neon::Neon),
+    Neon(neon::Neon),
 }
 
 impl Isa {
@@ -59,17 +53,11 @@ impl Isa {
     pub fn detect(self) -> Option<Token> {
         match self {
             Isa::Portable => Some(Token::Portable(Portable)),
-            #[cfg(target_arch = "x86_64")]
             Isa::Popcnt => x86::Popcnt::detect().map(Token::Popcnt),
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => x86::Avx2::detect().map(Token::Avx2),
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2Bmi2 => x86::Avx2::detect().map(Token::Avx2Bmi2),
-            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => x86::Avx2::<false>::detect().map(Token::Avx2),
+            Isa::Avx2Bmi2 => x86::Avx2::<true>::detect().map(Token::Avx2Bmi2),
             Isa::Avx512 => x86::Avx512::detect().map(Token::Avx512),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-            Isa::Neon => Some(Token::Neon(crate::neon::Neon(()))),
-            _ => None,
+            Isa::Neon => neon::Neon::detect().map(Token::Neon),
         }
     }
 }
@@ -77,10 +65,7 @@ impl Isa {
 impl Token {
     /// The fastest back end for this CPU.
     pub fn fastest() -> Token {
-        #[cfg(target_arch = "x86_64")]
         let suits = |isa: &Isa| *isa != Isa::Avx2Bmi2 || !x86::pdep_is_slow();
-        #[cfg(not(target_arch = "x86_64"))]
-        let suits = |_: &Isa| true;
         let best = Isa::ALL.into_iter().rev().filter(suits).find_map(Isa::detect);
         best.unwrap_or(Token::Portable(Portable))
     }
@@ -89,15 +74,10 @@ impl Token {
     pub fn isa(self) -> Isa {
         match self {
             Token::Portable(_) => Isa::Portable,
-            #[cfg(target_arch = "x86_64")]
             Token::Popcnt(_) => Isa::Popcnt,
-            #[cfg(target_arch = "x86_64")]
             Token::Avx2(_) => Isa::Avx2,
-            #[cfg(target_arch = "x86_64")]
             Token::Avx2Bmi2(_) => Isa::Avx2Bmi2,
-            #[cfg(target_arch = "x86_64")]
             Token::Avx512(_) => Isa::Avx512,
-            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
             Token::Neon(_) => Isa::Neon,
         }
     }

@@ -9,16 +9,39 @@
 
 extern crate alloc;
 
+mod absent;
 mod bound;
 mod cpu;
 mod detect;
 mod memory;
-#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-mod neon;
 mod portable;
 mod words;
-#[cfg(target_arch = "x86_64")]
+
+// These two conditions alone say which back ends a target has. Where one fails, a file of
+// stand-ins takes the module's place, so nothing else needs a `cfg`.
+//
+// The x86-64 back ends need vector registers, which soft-float targets lack, and CPUID, which Miri
+// and SGX forbid. The systems left out are those on which `cpufeatures` does not ask the CPU.
+#[cfg_attr(
+    not(all(
+        target_arch = "x86_64",
+        target_feature = "sse2",
+        not(any(miri, target_env = "sgx", target_os = "none", target_os = "uefi"))
+    )),
+    path = "absent/x86.rs"
+)]
 mod x86;
+
+#[cfg_attr(
+    not(all(
+        target_arch = "aarch64",
+        target_endian = "little",
+        target_feature = "neon",
+        not(any(miri, target_abi = "softfloat"))
+    )),
+    path = "absent/neon.rs"
+)]
+mod neon;
 
 pub use bound::{Bound, Question};
 pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_WINDOW, low_bits};
@@ -36,15 +59,10 @@ macro_rules! dispatch {
     ($token:expr, |$cpu:ident| $body:expr) => {
         match $token {
             $crate::Token::Portable($cpu) => $crate::enter!($cpu, $body),
-            #[cfg(target_arch = "x86_64")]
             $crate::Token::Popcnt($cpu) => $crate::enter!($cpu, $body),
-            #[cfg(target_arch = "x86_64")]
             $crate::Token::Avx2($cpu) => $crate::enter!($cpu, $body),
-            #[cfg(target_arch = "x86_64")]
             $crate::Token::Avx2Bmi2($cpu) => $crate::enter!($cpu, $body),
-            #[cfg(target_arch = "x86_64")]
             $crate::Token::Avx512($cpu) => $crate::enter!($cpu, $body),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
             $crate::Token::Neon($cpu) => $crate::enter!($cpu, $body),
         }
     };

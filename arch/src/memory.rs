@@ -115,7 +115,7 @@ pub fn advise_spare<T>(items: &mut Vec<T>) {
 }
 
 /// Asks for huge pages, which Linux in its `madvise` mode gives only if asked before first touch.
-#[cfg(all(feature = "std", target_os = "linux"))]
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 fn advise_huge_pages(start: NonNull<u8>, len: usize) {
     if len > 0 {
         // SAFETY: the range lies in one allocation of ours, and the advice changes no contents.
@@ -124,19 +124,19 @@ fn advise_huge_pages(start: NonNull<u8>, len: usize) {
     }
 }
 
-#[cfg(not(all(feature = "std", target_os = "linux")))]
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
 fn advise_huge_pages(_: NonNull<u8>, _: usize) {}
 
 /// Starts loading the cache line at `offset`, which need not lie inside `bytes`.
 #[inline(always)]
 pub fn prefetch(bytes: &[u8], offset: usize) {
     let address = bytes.as_ptr().wrapping_add(offset);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: the target has SSE, and a prefetch never faults.
     unsafe {
         core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
     // SAFETY: PRFM is in the base instruction set, and never faults.
     unsafe {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));

@@ -5,7 +5,13 @@ use core::arch::aarch64::*;
 
 /// The NEON back end. The module is built only for targets that always have NEON.
 #[derive(Clone, Copy, Debug)]
-pub struct Neon(pub(crate) ());
+pub struct Neon(());
+
+impl Neon {
+    pub(crate) fn detect() -> Option<Self> {
+        Some(Self(()))
+    }
+}
 
 /// Byte `i` has only bit `i % 8` set.
 #[inline(always)]

@@ -19,7 +19,7 @@ pub fn pdep_is_slow() -> bool {
     let mut slow = SLOW.load(Ordering::Relaxed);
     if slow == UNKNOWN {
         #[allow(unused_unsafe, reason = "`__cpuid` is safe only in newer compilers")]
-        // SAFETY: every x86-64 has CPUID with leaves 0 and 1.
+        // SAFETY: this module is built only where CPUID may run, and leaves 0 and 1 always exist.
         let [vendor, version] = [0, 1].map(|leaf| unsafe { core::arch::x86_64::__cpuid(leaf) });
         let name = [vendor.ebx, vendor.edx, vendor.ecx];
         slow = u8::from(has_slow_pdep(bytemuck::bytes_of(&name), version.eax));

@@ -1,0 +1,52 @@
+//! What stands in for a back end that is not built for the target.
+
+use crate::{Bound, Cpu, Portable, Question};
+use core::convert::Infallible;
+
+/// A back end with no values. Detection never finds it, and no code is generated for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Absent(Infallible);
+
+impl Absent {
+    pub(crate) fn detect() -> Option<Self> {
+        None
+    }
+}
+
+impl Cpu for Absent {
+    const WINDOW: usize = Portable::WINDOW;
+    const VECTOR: bool = false;
+
+    #[inline(always)]
+    fn enter<R>(self, _: impl FnOnce() -> R) -> R {
+        match self.0 {}
+    }
+
+    fn bind<Q: Question, const VARIANT: bool>(self) -> Bound<Q> {
+        match self.0 {}
+    }
+
+    fn select_bit(self, _: u64, _: u32) -> u64 {
+        match self.0 {}
+    }
+
+    fn equal_bytes(self, _: &[u8], _: u8) -> u64 {
+        match self.0 {}
+    }
+
+    fn lesser_bytes(self, _: &[u8], _: u8) -> u64 {
+        match self.0 {}
+    }
+
+    fn balanced_window(self, _: u64, _: u64, _: u32) -> u64 {
+        match self.0 {}
+    }
+
+    fn insert_bits(self, _: &mut [u8], _: u32, _: u32, _: u32, _: u64) {
+        match self.0 {}
+    }
+
+    fn remove_bits(self, _: &mut [u8], _: u32, _: u32, _: u32, _: u64) {
+        match self.0 {}
+    }
+}

@@ -1,0 +1,39 @@
+//! Every use of raw memory, on filters small enough for an interpreter:
+//! `cargo +nightly miri test -p rsqf --test miri`. It also runs as an ordinary test.
+
+use rsqf::{Backend, Error, Rsqf, RsqfView};
+
+#[test]
+fn filters_work_without_asking_the_cpu() -> Result<(), Error> {
+    if cfg!(miri) {
+        let names: Vec<_> = Backend::available().map(|backend| backend.to_string()).collect();
+        assert_eq!(names, ["portable"]);
+    }
+    // Enough keys for one whole stage of a batch lookup.
+    let keys: Vec<u64> = (0..70).collect();
+    for remainder_bits in [8, 11] {
+        let mut filter = Rsqf::with_slots(128, remainder_bits)?;
+        filter.insert_many(&keys)?;
+        let mut found = [false; 70];
+        filter.contains_many(&keys, &mut found);
+        assert_eq!(found, [true; 70]);
+
+        // A borrowed table has no padding after it, and may lie at any address.
+        let bytes = [&[0], &filter.to_bytes()[..]].concat();
+        let view = RsqfView::new(&bytes[1..])?;
+        assert!(keys.iter().all(|&key| view.contains(key)));
+        assert!(view.to_rsqf()?.hashes().eq(filter.hashes()));
+
+        assert_eq!(filter.remove_many(&keys), keys.len());
+        assert_eq!(filter.len(), 0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_table_that_would_ask_for_huge_pages_works() -> Result<(), Error> {
+    let mut filter = Rsqf::with_slots(1 << 21, 8)?;
+    filter.insert("apple")?;
+    assert!(filter.contains("apple"));
+    Ok(())
+}

@@ -3,9 +3,12 @@
 use crate::words::{Word, Words};
 use crate::{Bound, Question};
 
-/// The largest [`Cpu::WINDOW`] of any back end.
-pub const MAX_WINDOW: usize = 64;
-/// How many bytes a lookup compares. A run seldom ends later, and more would cost a cache line.
+/// The largest [`Cpu::STRIDE`] of any back end.
+pub const MAX_STRIDE: usize = 64;
+/// The former name of [`MAX_STRIDE`].
+pub const MAX_WINDOW: usize = MAX_STRIDE;
+/// How many slots from the home slot on a lookup compares, a byte each. A run seldom ends later,
+/// and more would cost a cache line.
 pub const LOOKUP_WINDOW: usize = 32;
 
 /// A word with its `count` lowest bits set; all of them from 64 up.
@@ -16,14 +19,17 @@ pub const fn low_bits(count: u32) -> u64 {
 
 /// The primitives of one back end.
 ///
-/// A `window` argument must hold at least [`Self::WINDOW`] bytes, or the call panics; only that
+/// A `stride` argument must hold at least [`Self::STRIDE`] bytes, or the call panics; only that
 /// many are used. Its bits are numbered from the lowest bit of its first byte. Other arguments
 /// outside their stated range give a meaningless answer, but never undefined behaviour.
 pub trait Cpu: Copy {
     /// How many bytes, or slots, one step covers: 32 or 64.
-    const WINDOW: usize;
+    const STRIDE: usize;
 
-    /// Whether comparing a whole window of bytes is cheaper than comparing one word.
+    /// The former name of [`Self::STRIDE`].
+    const WINDOW: usize = Self::STRIDE;
+
+    /// Whether comparing a whole stride of bytes is cheaper than comparing one word.
     const VECTOR: bool;
 
     /// Calls `body` from a function that is compiled with this back end's instructions and is
@@ -52,8 +58,8 @@ pub trait Cpu: Copy {
         pairs.rfold(0, |rising, pair| rising << 1 | u64::from(pair[0] < pair[1]))
     }
 
-    /// Bit `i` is set if byte `i` of the window is below `value`.
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64;
+    /// Bit `i` is set if byte `i` of the stride is below `value`.
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64;
 
     /// Byte `i` is the byte of `bytes` that byte `i` of `indices` names. Each index is below 8.
     #[inline(always)]
@@ -62,38 +68,44 @@ pub trait Cpu: Copy {
         u64::from_le_bytes(indices.to_le_bytes().map(|index| bytes[usize::from(index % 8)]))
     }
 
-    /// For `j` below [`Self::WINDOW`], bit `j` is set if `open` plus the bits of `opens` below `j`
+    /// For `j` below [`Self::STRIDE`], bit `j` is set if `open` plus the bits of `opens` below `j`
     /// equals the bits of `closes` below `j`. `open` is below 128.
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64;
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64;
 
-    /// [`Self::balanced_window`] for all 64 positions. `open` is at most 64.
+    /// The former name of [`Self::balanced_stride`].
+    #[inline(always)]
+    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+        self.balanced_stride(opens, closes, open)
+    }
+
+    /// [`Self::balanced_stride`] for all 64 positions. `open` is at most 64.
     #[inline(always)]
     fn balanced(self, opens: u64, closes: u64, open: u32) -> u64 {
-        let low = self.balanced_window(opens, closes, open);
-        if Self::WINDOW == 64 {
+        let low = self.balanced_stride(opens, closes, open);
+        if Self::STRIDE == 64 {
             return low;
         }
         // More closes than opens wraps round; no valid table has that, and 127 never balances.
         let open = (open + (opens as u32).count_ones()).wrapping_sub((closes as u32).count_ones());
-        low | self.balanced_window(opens >> 32, closes >> 32, open.min(127)) << 32
+        low | self.balanced_stride(opens >> 32, closes >> 32, open.min(127)) << 32
     }
 
-    /// Moves bits `from..to - width` of the window up by `width`, and puts `value` in the gap.
+    /// Moves bits `from..to - width` of the stride up by `width`, and puts `value` in the gap.
     ///
-    /// `width` is 1 to 63, `value` fits it, and the gap lies in the window and below `to`, except
-    /// that `to` may cut it short when `from` is 0. `to` is below 2^15 and may lie past the window.
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64);
+    /// `width` is 1 to 63, `value` fits it, and the gap lies in the stride and below `to`, except
+    /// that `to` may cut it short when `from` is 0. `to` is below 2^15 and may lie past the stride.
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64);
 
-    /// Moves bytes `at..len - 1` of the window up by one, and puts `value` in the gap. `at` is below
-    /// `len`, which is at most [`Self::WINDOW`].
+    /// Moves bytes `at..len - 1` of the stride up by one, and puts `value` in the gap. `at` is below
+    /// `len`, which is at most [`Self::STRIDE`].
     #[inline(always)]
-    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
-        self.insert_bits(window, 8 * at, 8 * len, 8, value.into());
+    fn insert_byte(self, stride: &mut [u8], at: u32, len: u32, value: u8) {
+        self.insert_bits(stride, 8 * at, 8 * len, 8, value.into());
     }
 
-    /// Moves bits `from + width..to` of the window down by `width`, and clears the gap below `to`.
+    /// Moves bits `from + width..to` of the stride down by `width`, and clears the gap below `to`.
     ///
-    /// `above` holds the bits that follow the window, and is zero from `to` on. `width` is 1 to 63,
-    /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the window.
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64);
+    /// `above` holds the bits that follow the stride, and is zero from `to` on. `width` is 1 to 63,
+    /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64);
 }

@@ -44,7 +44,7 @@ mod x86;
 mod neon;
 
 pub use bound::{Bound, Question};
-pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_WINDOW, low_bits};
+pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_STRIDE, MAX_WINDOW, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
 pub use portable::Portable;

@@ -1,4 +1,4 @@
-//! Little-endian aarch64: a window of two 16-byte NEON registers.
+//! Little-endian aarch64: a stride of two 16-byte NEON registers.
 
 use crate::{Cpu, Portable};
 use core::arch::aarch64::*;
@@ -31,8 +31,8 @@ fn gather([low, high]: [uint8x16_t; 2]) -> u64 {
 }
 
 #[inline(always)]
-fn load(window: &[u8]) -> [uint8x16_t; 2] {
-    bytemuck::pod_read_unaligned(&window[..32])
+fn load(stride: &[u8]) -> [uint8x16_t; 2] {
+    bytemuck::pod_read_unaligned(&stride[..32])
 }
 
 /// Byte `i` counts the bits of `closes` up to and including `i`, less those of `opens`.
@@ -54,7 +54,7 @@ fn running_deficit(opens: u16, closes: u16) -> uint8x16_t {
 }
 
 impl Cpu for Neon {
-    const WINDOW: usize = 32;
+    const STRIDE: usize = 32;
     const VECTOR: bool = true;
 
     crate::bound::entries!(Neon(()), [] []);
@@ -65,9 +65,9 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn equal_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: the target has NEON.
-        gather(load(window).map(|half| unsafe { vceqq_u8(half, vdupq_n_u8(value)) }))
+        gather(load(stride).map(|half| unsafe { vceqq_u8(half, vdupq_n_u8(value)) }))
     }
 
     #[inline(always)]
@@ -78,9 +78,9 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: the target has NEON.
-        gather(load(window).map(|half| unsafe { vcltq_u8(half, vdupq_n_u8(value)) }))
+        gather(load(stride).map(|half| unsafe { vcltq_u8(half, vdupq_n_u8(value)) }))
     }
 
     #[inline(always)]
@@ -90,7 +90,7 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64 {
         // The shift makes the sums exclusive.
         let (opens, closes) = (opens << 1, closes << 1);
         let low = running_deficit(opens as u16, closes as u16);
@@ -104,12 +104,12 @@ impl Cpu for Neon {
 
     // With only two words to a register, vectors would save little on these.
     #[inline(always)]
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
-        Portable.insert_bits(window, from, to, width, value);
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        Portable.insert_bits(stride, from, to, width, value);
     }
 
     #[inline(always)]
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
-        Portable.remove_bits(window, from, to, width, above);
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        Portable.remove_bits(stride, from, to, width, above);
     }
 }

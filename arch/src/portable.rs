@@ -58,13 +58,13 @@ fn zero_bytes(word: u64) -> u64 {
 }
 
 #[inline(always)]
-fn test_words(window: &[u8], test: impl Fn(u64) -> u64) -> u64 {
-    let words = window[..Portable::WINDOW].as_chunks::<8>().0;
+fn test_words(stride: &[u8], test: impl Fn(u64) -> u64) -> u64 {
+    let words = stride[..Portable::STRIDE].as_chunks::<8>().0;
     (0..4).fold(0, |mask, i| mask | test(u64::from_le_bytes(words[i])) << (8 * i))
 }
 
 impl Cpu for Portable {
-    const WINDOW: usize = 32;
+    const STRIDE: usize = 32;
     const VECTOR: bool = false;
 
     crate::bound::entries!(Portable, [] []);
@@ -83,21 +83,21 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
-        test_words(window, |word| zero_bytes(word ^ (u64::from(value) * ONES)))
+    fn equal_bytes(self, stride: &[u8], value: u8) -> u64 {
+        test_words(stride, |word| zero_bytes(word ^ (u64::from(value) * ONES)))
     }
 
     #[inline(always)]
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64 {
         let limit = u64::from(value) * ONES;
-        test_words(window, |word| {
+        test_words(stride, |word| {
             let low_bits_lesser = !((word | TOPS) - (limit & !TOPS));
             gather_tops((!word & limit) | (!(word ^ limit) & low_bits_lesser))
         })
     }
 
     #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64 {
         let before = |bits: u64| (running_byte_counts(bits) << 8).to_le_bytes();
         let (opened, closed) = (before(opens), before(closes));
         let running = |bits: u64, i: usize, base: u8| {
@@ -110,8 +110,8 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
-        let words = window[..Self::WINDOW].as_chunks_mut::<8>().0;
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        let words = stride[..Self::STRIDE].as_chunks_mut::<8>().0;
         let mut stays = low_bits(from % 64);
         let mut incoming = u128::from(value) << (from % 64);
         for i in from / 64..to.div_ceil(64).min(4) {
@@ -125,8 +125,8 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
-        let words = window[..Self::WINDOW].as_chunks_mut::<8>().0;
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        let words = stride[..Self::STRIDE].as_chunks_mut::<8>().0;
         let mut above = above;
         for i in (0..to.div_ceil(64).min(4)).rev() {
             let old = u64::from_le_bytes(words[i as usize]);

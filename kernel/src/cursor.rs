@@ -1,13 +1,11 @@
-//! Reading a table in order.
+//! Stepping through the used slots of any table, one at a time.
 //!
-//! A [`Cursor`] steps through the used slots. A [`Source`] turns them into items a chunk at a time,
-//! so that the choice of back end is paid for once a chunk.
+//! A cursor follows two things, which may be in different blocks: the next used slot, and the home
+//! of that slot's run. It moves to the next occupied bit each time that it passes a run end.
 
 use crate::arch::Cpu;
+use crate::bits::without_first;
 use crate::{BLOCK_SLOTS, Table};
-
-/// How many items to move at a time: enough to hide a dispatch, and little of the L1 cache.
-pub const CHUNK: usize = 256;
 
 /// A used slot.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +23,7 @@ pub struct Slot {
 pub struct Cursor {
     /// The used slots still to come in the block that ends before `slots_end`.
     used: u64,
+    /// The run ends of that block.
     runends: u64,
     slots_end: usize,
     /// The open runs at `slots_end`.
@@ -53,74 +52,9 @@ impl Cursor {
         let index = self.used.trailing_zeros() as usize;
         let quotient = self.homes_end - BLOCK_SLOTS + self.homes.trailing_zeros() as usize;
         let last = self.runends >> index & 1;
-        self.used &= self.used - 1;
-        // Drops the lowest home only at the end of its run, without a branch.
+        self.used = without_first(self.used);
+        // `without_first` at the end of a run, and else nothing, with no branch.
         self.homes &= self.homes - last;
         Some(Slot { index: self.slots_end - BLOCK_SLOTS + index, quotient, last: last != 0 })
-    }
-}
-
-/// Items in ascending order, a chunk at a time.
-pub trait Source {
-    /// A hash, alone or with a count.
-    type Item: Copy + Default;
-
-    /// Writes the next items to the start of `chunk` and says how many. 0 means the end.
-    fn fill(&mut self, chunk: &mut [Self::Item; CHUNK]) -> usize;
-
-    /// The items one at a time.
-    fn items(self) -> Items<Self>
-    where
-        Self: Sized,
-    {
-        Items { source: self, chunk: [Self::Item::default(); CHUNK], next: 0, len: 0 }
-    }
-}
-
-/// A [`Source`] over a fused iterator.
-pub struct Chunked<I>(pub I);
-
-impl<I: Iterator<Item: Copy + Default>> Source for Chunked<I> {
-    type Item = I::Item;
-
-    #[inline]
-    fn fill(&mut self, chunk: &mut [I::Item; CHUNK]) -> usize {
-        chunk.iter_mut().zip(&mut self.0).map(|(slot, item)| *slot = item).count()
-    }
-}
-
-/// An iterator over a [`Source`].
-#[derive(Clone)]
-pub struct Items<S: Source> {
-    source: S,
-    chunk: [S::Item; CHUNK],
-    next: usize,
-    len: usize,
-}
-
-impl<S: Source> Iterator for Items<S> {
-    type Item = S::Item;
-
-    #[inline]
-    fn next(&mut self) -> Option<S::Item> {
-        if self.next == self.len {
-            (self.next, self.len) = (0, self.source.fill(&mut self.chunk));
-            if self.len == 0 {
-                return None;
-            }
-        }
-        self.next += 1;
-        Some(self.chunk[(self.next - 1) % CHUNK])
-    }
-
-    #[inline]
-    fn fold<B, F: FnMut(B, S::Item) -> B>(mut self, mut state: B, mut step: F) -> B {
-        loop {
-            state = self.chunk[self.next..self.len].iter().copied().fold(state, &mut step);
-            (self.next, self.len) = (0, self.source.fill(&mut self.chunk));
-            if self.len == 0 {
-                return state;
-            }
-        }
     }
 }

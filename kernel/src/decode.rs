@@ -1,8 +1,12 @@
-//! Reading the fingerprints of a multiset in order: a block at a time where that can be done, and
-//! otherwise a slot at a time.
+//! Reading the fingerprints of a multiset in order.
+//!
+//! It goes a block at a time for as long as it can: `near` gives the slots' homes, `pack` their
+//! remainders, `shuffle` drops the empty slots, and `inverse` makes hashes of the rest. Without a
+//! [`NearInverse`], or from the first home that is not near, it goes a slot at a time.
 
-use crate::geometry::Short;
-use crate::near::{NearHomes, base, squeeze};
+use crate::inverse::NearInverse;
+use crate::near::{NearHomes, base};
+use crate::shuffle::squeeze;
 use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Source, Table, Tuning, tuned};
 
 /// The fingerprints of a multiset, each in the top bits of a hash.
@@ -16,9 +20,10 @@ pub struct HashSource<'a> {
     passed: usize,
 }
 
+/// The state of reading a block at a time.
 #[derive(Clone)]
 struct ByBlock {
-    short: Short,
+    inverse: NearInverse,
     homes: NearHomes,
     /// The next block, and the open runs at its start.
     number: usize,
@@ -28,8 +33,8 @@ struct ByBlock {
 impl Table<'_> {
     /// The stored fingerprints, ascending.
     pub fn hashes(&self) -> HashSource<'_> {
-        let start = |short| ByBlock { short, homes: NearHomes::new(), number: 0, open: 0 };
-        let blocks = self.geometry.short().map(start);
+        let start = |inverse| ByBlock { inverse, homes: NearHomes::new(), number: 0, open: 0 };
+        let blocks = self.geometry.near_inverse().map(start);
         HashSource { table: self, blocks, cursor: Cursor::default(), passed: 0 }
     }
 }
@@ -85,6 +90,7 @@ impl HashSource<'_> {
 
 impl ByBlock {
     /// Writes the hashes of the next block and says how many, with no branch on its contents.
+    /// `None` if a home is not near.
     #[inline(always)]
     fn next(
         &mut self,
@@ -93,23 +99,24 @@ impl ByBlock {
         hashes: &mut [u64; BLOCK_SLOTS],
     ) -> Option<usize> {
         let (number, block) = (self.number, table.block(self.number)?);
-        let homes = self.homes.next(on.cpu(), (number, block), self.open)?;
+        let homes = self.homes.next(on.cpu(), number, block, self.open)?;
         let used = !block.empty(on.cpu(), self.open);
         (self.number, self.open) = (number + 1, block.open_after(self.open));
         if used == 0 {
             return Some(0);
         }
+        // Shuffles move bytes, so the remainders' low and high bytes are squeezed apart.
         let (mut values, mut halves) = ([0; BLOCK_SLOTS], [[0; BLOCK_SLOTS]; 2]);
-        table.unpack_short(on, number, &mut values);
+        table.unpack_u16(on, number, &mut values);
         for (i, value) in values.into_iter().enumerate() {
             [halves[0][i], halves[1][i]] = value.to_le_bytes();
         }
         let (homes, low) = (squeeze(on.cpu(), &homes, used), squeeze(on.cpu(), &halves[0], used));
         let wide = table.lanes(on).bits > 8;
         let high = if wide { squeeze(on.cpu(), &halves[1], used) } else { [0; BLOCK_SLOTS] };
-        let places = self.short.above(base(number));
+        let inverse = self.inverse.with_base(base(number));
         for (i, hash) in hashes.iter_mut().enumerate() {
-            *hash = places.hash(homes[i], u16::from_le_bytes([low[i], high[i]]));
+            *hash = inverse.hash(homes[i], u16::from_le_bytes([low[i], high[i]]));
         }
         Some(used.count_ones() as usize)
     }

@@ -1,10 +1,23 @@
-//! From a hash to a quotient and a remainder, and back.
+//! From a hash to its place: a quotient and a remainder.
 //!
 //! A fingerprint is the top bits of a hash. Read as a fraction of 1 and multiplied by the slot
 //! count, its whole part is the quotient, and the top bits of the rest are the remainder. The map
 //! keeps order and is one-to-one for any slot count, so tables resize by any factor and merge at
 //! any sizes. With a power of two it is the textbook split.
+//!
+//! Take 192 slots and fingerprints of 10 bits, which need remainders of 3. Fingerprint 7 is
+//! 7/1024, and 192 times that is 1.3125: quotient 1, and 2 whole eighths.
+//!
+//! ```text
+//! fingerprint   0  1  2  3  4  5  6  7  8
+//! quotient      0  0  0  0  0  0  1  1  1
+//! remainder     0  1  3  4  6  7  1  2  4
+//! ```
+//!
+//! There are 1,536 places for 1,024 fingerprints, so some are *gaps* that no fingerprint has, such
+//! as remainders 2 and 5 of quotient 0. The way back from a place is in `inverse`.
 
+use crate::inverse::{Inverse, NearInverse, divide};
 use crate::{BLOCK_SLOTS, Width};
 
 /// The narrowest remainder: counters need four symbols.
@@ -33,15 +46,6 @@ pub struct Geometry {
     /// `64 - remainder_bits`, kept because every lookup needs it.
     remainder_shift: u32,
     inverse: Inverse,
-}
-
-/// How to divide by the slot count without a division.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Inverse {
-    /// Just under 2^64 times the fingerprints per place: exact with one multiplication.
-    Narrow(u64),
-    /// The reciprocal of Möller and Granlund's two-word division, for long fingerprints.
-    Wide(u64),
 }
 
 impl Geometry {
@@ -98,39 +102,41 @@ impl Geometry {
         crate::BLOCK_BYTES as u64 + 8 * u64::from(self.remainder_bits)
     }
 
-    /// Whether every place comes from some fingerprint.
+    /// Whether every place comes from some fingerprint, so that there are no gaps.
     pub fn uses_every_place(&self) -> bool {
         (self.slots as u128) << self.remainder_bits == 1 << self.fingerprint_bits
     }
 
-    /// The way back from places in vector lanes, unless remainders or fingerprints are too long.
-    pub(crate) fn short(&self) -> Option<Short> {
-        let Inverse::Narrow(ratio) = self.inverse else { return None };
-        let (remainder_bits, shift) = (self.remainder_bits, 64 - self.fingerprint_bits);
-        (remainder_bits <= u16::BITS).then_some(Short { ratio, remainder_bits, shift, start: 0 })
+    /// [`Self::hash`] in a form that suits vectors, unless remainders or fingerprints are too long.
+    pub(crate) fn near_inverse(&self) -> Option<NearInverse> {
+        let Inverse::Ratio(ratio) = self.inverse else { return None };
+        NearInverse::new(ratio, self.fingerprint_bits, self.remainder_bits)
     }
 
     /// Where `hash` belongs.
     #[inline(always)]
     pub fn place<W: Width>(&self, _: W, hash: u64) -> Place {
         let product = u128::from(hash & self.fingerprint_mask) * self.slots as u128;
+        // The high word is the product's whole part, and the low word its fraction.
         let shift = if W::BYTE { 56 } else { self.remainder_shift };
         Place { quotient: (product >> 64) as usize, remainder: product as u64 >> shift }
     }
 
     /// The fingerprint that belongs at `place`, in the top bits of a hash.
     ///
-    /// For a place that no fingerprint has, it is the nearest one before it.
+    /// For a gap, it is the last fingerprint before it.
     #[inline(always)]
     pub fn hash(&self, place: Place) -> u64 {
         let quotient = place.quotient as u64;
         match self.inverse {
-            Inverse::Narrow(ratio) => {
-                let next = (quotient << self.remainder_bits | place.remainder).wrapping_add(1);
-                let fingerprint = ((u128::from(next) * u128::from(ratio)) >> 64) as u64;
+            Inverse::Ratio(ratio) => {
+                let number = quotient << self.remainder_bits | place.remainder;
+                let fingerprint =
+                    ((u128::from(number.wrapping_add(1)) * u128::from(ratio)) >> 64) as u64;
                 fingerprint << (64 - self.fingerprint_bits)
             }
-            Inverse::Wide(reciprocal) => {
+            Inverse::Reciprocal(reciprocal) => {
+                // The remainder, with ones for the bits that `place` cut off after it.
                 let fraction = !(!place.remainder << self.remainder_shift);
                 let largest_product = u128::from(quotient) << 64 | u128::from(fraction);
                 divide(largest_product, self.slots as u64, reciprocal) & self.fingerprint_mask
@@ -139,80 +145,20 @@ impl Geometry {
     }
 }
 
-/// [`Inverse::Narrow`] for places with a short remainder and a quotient just above a base. Their
-/// numbers fit 32 bits, which vectors can multiply.
-#[derive(Clone, Copy)]
-pub(crate) struct Short {
-    ratio: u64,
-    remainder_bits: u32,
-    shift: u32,
-    /// The product for the first place of the base.
-    start: u128,
-}
-
-impl Short {
-    /// The same with this base, which may have wrapped below 0.
-    #[inline(always)]
-    pub fn above(self, base: u64) -> Self {
-        let next = ((base as i64 as i128) << self.remainder_bits) + 1;
-        Short { start: (next as u128).wrapping_mul(self.ratio.into()), ..self }
-    }
-
-    #[inline(always)]
-    fn number(self, above: u8, remainder: u16) -> u64 {
-        (u32::from(above) << (self.remainder_bits % 32) | u32::from(remainder)).into()
-    }
-
-    /// [`Geometry::hash`], by long multiplication.
-    #[inline(always)]
-    pub fn hash(self, above: u8, remainder: u16) -> u64 {
-        let (number, low_half) = (self.number(above, remainder), |word| word as u32 as u64);
-        let low = number * low_half(self.ratio) + low_half(self.start as u64);
-        let middle = number * (self.ratio >> 32) + (self.start as u64 >> 32) + (low >> 32);
-        ((self.start >> 64) as u64).wrapping_add(middle >> 32) << (self.shift % 64)
-    }
-
-    /// Whether no fingerprint has this place. The hash is the top of a product, and moves on exactly
-    /// where the rest of it carries. That rest equals the ratio only at place 0, which is used.
-    #[inline(always)]
-    pub fn is_unused(self, above: u8, remainder: u16) -> bool {
-        let product = self.number(above, remainder).wrapping_mul(self.ratio);
-        (self.start as u64).wrapping_add(product) > self.ratio
-    }
-}
-
-impl Inverse {
-    fn new(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> Self {
-        let places = u128::from(slots) << remainder_bits;
-        // The exact answer is a multiple of 1 / denominator, and the ratio is short by at most
-        // places / 2^64, so rounding down is right as long as that is the smaller.
-        let denominator = places >> places.trailing_zeros().min(fingerprint_bits);
-        if places.saturating_mul(denominator) < 1 << 64 {
-            let scaled = 1u128 << (64 + fingerprint_bits - remainder_bits);
-            Inverse::Narrow(((scaled - 1) / u128::from(slots)) as u64)
-        } else {
-            Inverse::Wide((u128::MAX / u128::from(slots << slots.leading_zeros())) as u64)
-        }
-    }
-}
-
-/// `dividend / divisor`, if that fits a word: an estimate by the reciprocal, corrected twice.
-#[inline(always)]
-fn divide(dividend: u128, divisor: u64, reciprocal: u64) -> u64 {
-    let shift = divisor.leading_zeros() % 64;
-    let (dividend, divisor) = (dividend << shift, divisor << shift);
-    let estimate = ((dividend >> 64) * u128::from(reciprocal)).wrapping_add(dividend);
-    let quotient = ((estimate >> 64) as u64).wrapping_add(1);
-    let rest = (dividend as u64).wrapping_sub(quotient.wrapping_mul(divisor));
-    let over = u64::from(rest > estimate as u64);
-    let rest = rest.wrapping_add(divisor & over.wrapping_neg());
-    quotient.wrapping_sub(over).wrapping_add(u64::from(rest >= divisor))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::AnyWidth;
+    use crate::example::Drawn;
+
+    #[test]
+    fn the_example_holds() {
+        let (drawn, geometry) =
+            (Drawn(include_str!("geometry.rs")), Geometry::new(192, 10).unwrap());
+        let places = drawn.row("fingerprint").map(|f| geometry.place(AnyWidth, f << 54));
+        assert_eq!(places.map(|place| place.quotient as u64), drawn.row("quotient"));
+        assert_eq!(places.map(|place| place.remainder), drawn.row("remainder"));
+    }
 
     fn check(geometry: Geometry, hash: u64) -> Place {
         let place = geometry.place(AnyWidth, hash);
@@ -220,12 +166,12 @@ mod tests {
         assert!(place.remainder >> geometry.remainder_bits() == 0, "{geometry:?} {hash:#x}");
         assert_eq!(geometry.hash(place), hash & geometry.fingerprint_mask(), "{geometry:?}");
         for place in [place, Place { remainder: place.remainder ^ 1, ..place }] {
-            let Some(short) = geometry.short() else { break };
-            let (above, remainder) = ((hash % 251) as u8, place.remainder as u16);
-            let short = short.above((place.quotient as u64).wrapping_sub(above.into()));
+            let Some(inverse) = geometry.near_inverse() else { break };
+            let (home, remainder) = ((hash % 251) as u8, place.remainder as u16);
+            let inverse = inverse.with_base((place.quotient as u64).wrapping_sub(home.into()));
             let hash = geometry.hash(place);
             let expected = (hash, geometry.place(AnyWidth, hash) != place);
-            let found = (short.hash(above, remainder), short.is_unused(above, remainder));
+            let found = (inverse.hash(home, remainder), inverse.is_gap(home, remainder));
             assert_eq!(found, expected, "{geometry:?}");
         }
         place

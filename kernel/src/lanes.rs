@@ -1,10 +1,21 @@
 //! Comparing all the remainders in one word at once, at any width.
+//!
+//! A word loaded from the plane of remainders is a row of *lanes*, each one remainder wide. A
+//! comparison *flags* a lane by setting its top bit.
+//!
+//! ```text
+//! lane          0   1   2   3   4   5   6   7   8
+//! word          .   11  12  13  21  23  41  .   51    nine lanes of 6 bits
+//! first_equal   0   0   0   0   1   0   0   0   0     against 21 in every lane
+//! lesser        1   1   1   1   0   0   0   1   0     the same
+//! ```
+//!
+//! Other runs' slots are compared too, so a caller masks the flags with its own run's lanes.
 
 use crate::arch::low_bits;
+use crate::bits::before_first;
 
 /// A word seen as lanes of one remainder each, the first in the lowest bits.
-///
-/// A comparison answers in the top bit of each lane.
 #[derive(Clone, Copy, Debug)]
 pub struct Lanes {
     /// The width of a lane.
@@ -23,9 +34,11 @@ impl Lanes {
     pub(crate) const BYTE: Lanes = Lanes::new(8);
 
     pub(crate) const fn new(bits: u32) -> Lanes {
-        let step = 1 << (bits | 8).trailing_zeros();
-        let latest_start = 8 - step;
+        // Within a byte, slots start at multiples of gcd(bits, 8): at bit 0, 2, 4 or 6 for width 6.
+        let gcd = 1 << (bits | 8).trailing_zeros();
+        let latest_start = 8 - gcd;
         let count = (64 - latest_start) / bits;
+        // As 999999 / 99 is 010101.
         let ones = low_bits(count * bits) / low_bits(bits);
         Lanes { bits, count, mask: low_bits(bits), ones, tops: ones << (bits - 1) }
     }
@@ -40,7 +53,7 @@ impl Lanes {
     /// How many lanes come before the first flagged one: all of them, if none is.
     #[inline(always)]
     pub fn before(self, flags: u64) -> u32 {
-        (!flags & flags.wrapping_sub(1) & self.tops).count_ones()
+        (before_first(flags) & self.tops).count_ones()
     }
 
     /// `value` in every lane.
@@ -54,6 +67,7 @@ impl Lanes {
     #[inline(always)]
     pub fn first_equal(self, a: u64, b: u64) -> u64 {
         let difference = a ^ b;
+        // Taking 1 from a lane turns its top bit on only if the lane was 0.
         difference.wrapping_sub(self.ones) & !difference & self.tops
     }
 
@@ -63,6 +77,21 @@ impl Lanes {
         // With the top bit lent to `a` and taken from `b`, no lane borrows from the next.
         let rest_at_least = (a | self.tops).wrapping_sub(b & !self.tops);
         let differ = a ^ b;
+        // Where the top bits differ they decide, and elsewhere the other bits do.
         (differ & b | !(differ | rest_at_least)) & self.tops
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Lanes;
+    use crate::example::Drawn;
+
+    #[test]
+    fn the_example_holds() {
+        let (drawn, lanes) = (Drawn(include_str!("lanes.rs")), Lanes::new(6));
+        let word = |label| drawn.row(label).iter().rfold(0, |word, lane| word << 6 | lane);
+        assert_eq!(lanes.first_equal(word("word"), lanes.splat(21)), word("first_equal") << 5);
+        assert_eq!(lanes.lesser(word("word"), lanes.splat(21)), word("lesser") << 5);
     }
 }

@@ -2,53 +2,77 @@
 //!
 //! **Internal to [rsqf](https://docs.rs/rsqf).** Any release may change anything here.
 //!
-//! The modules, in reading order:
+//! The glossary in `docs/design.md` has every word that is used here. Most modules open with a worked
+//! example, which a test holds the code to. Read them in this order; the first two parts are all
+//! that a lookup, an insert or a remove needs.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `geometry` | From a hash to a quotient and a remainder, and back |
-//! | `block` | The metadata of 64 slots |
-//! | `lanes`, `remainders` | Comparing and moving bit-packed remainders |
+//! | **What is stored** | |
+//! | `geometry` | From a hash to a quotient and a remainder |
+//! | `block` | The metadata of 64 slots, and the table that later examples use |
 //! | `table` | The two planes, and the tail |
-//! | `run` | Finding a quotient's run by rank and select |
+//! | `tuning`, `bits` | How one algorithm is compiled for every CPU, and the shared bit tricks |
+//! | `lanes`, `remainders` | Comparing and moving bit-packed remainders |
+//! | **One hash at a time** | |
+//! | `window`, `run` | Finding a quotient's run by rank and select: close to home, and anywhere |
 //! | `shift` | Adding a slot to a run, and taking one out |
 //! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
 //! | `successor` | The next stored place, for range queries |
-//! | `gather`, `prefetch` | Overlapping the cache misses of a batch: of lookups, and of changes |
-//! | `cursor`, `near`, `decode`, `writer` | Reading and writing a table in order |
-//! | `item`, `merge`, `sort` | Putting hashes in that order |
+//! | **Batches** | |
+//! | `prefetch`, `gather` | Overlapping their cache misses: for changes, and for lookups |
+//! | **Whole tables** | |
+//! | `cursor`, `inverse` | Reading slot by slot, and from a place back to its hash |
+//! | `pack`, `shuffle`, `near` | The same for a block at once |
+//! | `source`, `decode`, `writer` | From a table to its hashes in order, and back |
+//! | `item`, `merge`, `sort`, `reserve` | Putting hashes in that order |
 //! | `validate` | Checking every invariant |
 //!
-//! A borrowed table may hold any bytes at all, so every read is bounded and cannot panic. Only
-//! owned tables change, and those are always valid.
+//! Three habits run through the code:
+//!
+//! - A borrowed table may hold any bytes at all, so every read is bounded and cannot panic. Only
+//!   owned tables change, and those are always valid.
+//! - A fast path has no branch on the data, so it uses `&` for `&&`, and multiplies by a `bool` in
+//!   place of an `if`. A general path beside it takes what does not fit, and must agree with it.
+//! - Whatever takes a `cpu` or an `on` is `#[inline(always)]`. Only inlined code is compiled with
+//!   its back end's instructions.
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
+mod bits;
 mod block;
 mod cursor;
 mod decode;
+#[cfg(test)]
+mod example;
 mod gather;
 mod geometry;
+mod inverse;
 mod item;
 mod lanes;
 mod merge;
 mod multiset;
 mod near;
+mod pack;
 mod prefetch;
 mod remainders;
+mod reserve;
 mod run;
 mod shift;
+mod shuffle;
 mod sort;
+mod source;
 mod successor;
 mod table;
 mod tuning;
 mod validate;
+mod window;
 mod writer;
 
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
-pub use cursor::{CHUNK, Chunked, Cursor, Items, Slot, Source};
+pub use cursor::{Cursor, Slot};
 pub use decode::HashSource;
 pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
@@ -56,25 +80,14 @@ pub use item::Item;
 pub use lanes::Lanes;
 pub use merge::Merged;
 pub use multiset::{CROWD, Inserted, MAX_COPIES};
+pub use reserve::{try_reserve, with_room};
 pub use rsqf_arch as arch;
 pub use rsqf_arch::OutOfMemory;
-pub use run::{Run, Window};
-pub use sort::{sort_hashes, try_reserve, visit_in_order, with_room};
+pub use run::Run;
+pub use sort::{sort_hashes, visit_in_order};
+pub use source::{CHUNK, Chunked, Items, Source};
 pub use table::Table;
-pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width};
+pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width, rarely};
 pub use validate::Fault;
+pub use window::Window;
 pub use writer::Writer;
-
-/// Marks the branch that calls it as rarely taken.
-#[cold]
-#[inline(always)]
-pub fn rarely() {}
-
-/// Evaluates a rarely needed body out of line, with the instructions of `cpu` enabled.
-#[macro_export]
-macro_rules! enter_rarely {
-    ($cpu:expr, $body:expr) => {{
-        $crate::rarely();
-        $crate::arch::enter!($cpu, $body)
-    }};
-}

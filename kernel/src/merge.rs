@@ -1,6 +1,14 @@
 //! Merging any number of ascending sources, through a binary tree of two-way merges.
 //!
 //! Each item passes one branch-free comparison for each level, where a heap would mispredict.
+//!
+//! Nodes are numbered as in a binary heap, and the last ones are the sources. With three:
+//!
+//! ```text
+//! 1 ─┬─ 2 ─┬─ 4, the second source
+//!    │     └─ 5, the third
+//!    └─ 3, the first
+//! ```
 
 use crate::{CHUNK, Item, OutOfMemory, Source, try_reserve};
 use alloc::vec::Vec;
@@ -14,6 +22,7 @@ pub struct Merged<S: Source> {
     ready: Vec<Ready<S::Item>>,
 }
 
+/// The items `next..len` of a node, which its parent has yet to take.
 struct Ready<T> {
     chunk: [T; CHUNK],
     next: usize,
@@ -40,7 +49,8 @@ impl<S: Source<Item: Item>> Merged<S> {
 /// Fills `chunk` from `node`. `ready` holds the chunks of the nodes from number `first` on.
 fn fill_from<S: Source<Item: Item>>(
     sources: &mut [S],
-    (ready, first): (&mut [Ready<S::Item>], usize),
+    ready: &mut [Ready<S::Item>],
+    first: usize,
     node: usize,
     chunk: &mut [S::Item; CHUNK],
 ) -> usize {
@@ -52,7 +62,7 @@ fn fill_from<S: Source<Item: Item>>(
     while filled < CHUNK {
         for (number, child) in (2 * node..).zip(children.iter_mut()) {
             if child.next == child.len {
-                child.len = fill_from(sources, (deeper, 2 * node + 2), number, &mut child.chunk);
+                child.len = fill_from(sources, deeper, 2 * node + 2, number, &mut child.chunk);
                 child.next = 0;
             }
         }
@@ -91,6 +101,6 @@ impl<S: Source<Item: Item>> Source for Merged<S> {
     type Item = S::Item;
 
     fn fill(&mut self, chunk: &mut [S::Item; CHUNK]) -> usize {
-        fill_from(&mut self.sources, (&mut self.ready, 2), 1, chunk)
+        fill_from(&mut self.sources, &mut self.ready, 2, 1, chunk)
     }
 }

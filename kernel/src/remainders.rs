@@ -1,14 +1,17 @@
-//! The plane of remainders: bit-packed with no gaps, little-endian, zero where a slot is empty.
+//! The plane of remainders: bit-packed end to end, little-endian, zero where a slot is empty.
+//!
+//! Slot `i` starts at bit `i * width`. One unaligned load and a shift give a word of lanes from any
+//! slot on. Longer moves go a *stride* at a time: the 32 or 64 bytes that a back end takes at once.
 
-use crate::arch::{Cpu, MAX_WINDOW, low_bits};
-use crate::{BLOCK_SLOTS, Lanes, Table, Tuning, Width, rarely};
+use crate::arch::{Cpu, MAX_STRIDE, low_bits};
+use crate::{Table, Tuning, Width};
 
-/// Zero bytes after an owned plane, so that a window and the word after it fit at any slot.
-pub(crate) const PADDING: usize = MAX_WINDOW + 8;
+/// Zero bytes after an owned plane, so that a stride and the word after it fit at any slot.
+pub(crate) const PADDING: usize = MAX_STRIDE + 8;
 
 /// The word at byte `at`, with zeros past the end: a borrowed plane has no padding.
 #[inline(always)]
-fn load(bytes: &[u8], at: usize) -> u64 {
+pub(crate) fn load(bytes: &[u8], at: usize) -> u64 {
     match bytes.get(at..at + 8).and_then(|word| word.first_chunk()) {
         Some(word) => u64::from_le_bytes(*word),
         None => load_near_end(bytes, at),
@@ -45,8 +48,8 @@ impl Table<'_> {
         Some(u64::from_le_bytes(*self.remainders.ahead(byte)?.first_chunk()?) >> bit)
     }
 
-    /// The bytes from `slot` on, for a lookup that compares them all at once. There are none unless
-    /// remainders are bytes, the back end has vectors, and the plane goes on far enough.
+    /// The remainders of the window at `slot`, as far as a lookup compares them at once. There are
+    /// none without [`Tuning::BYTE_VECTORS`], or near the end of a borrowed plane.
     #[inline(always)]
     pub fn byte_window<On: Tuning>(&self, _: On, slot: usize) -> Option<&[u8]> {
         self.remainders.ahead(slot).filter(|_| On::BYTE_VECTORS).map(|bytes| &bytes[..])
@@ -86,105 +89,40 @@ impl Table<'_> {
         empty: usize,
         mut value: u64,
     ) {
-        let (bits, step) = (self.lanes(on).bits, 8 * On::Cpu::WINDOW as u64);
+        let (bits, stride_bits) = (self.lanes(on).bits, 8 * On::Cpu::STRIDE as u64);
+        // Bits `from..to` change, counted from the start of `byte`.
         let (mut byte, mut from) = self.offset(on, slot);
         let mut to = u64::from(from) + (empty + 1 - slot) as u64 * u64::from(bits);
         let bytes = self.remainders.bytes_mut();
         loop {
-            let window = &mut bytes[byte..byte + On::Cpu::WINDOW];
-            let pushed_out = load(window, On::Cpu::WINDOW - 8) >> (64 - bits);
-            on.cpu().insert_bits(window, from, to.min(step) as u32, bits, value);
-            if to <= step {
+            let stride = &mut bytes[byte..byte + On::Cpu::STRIDE];
+            // What leaves the end of this stride enters the next, whether or not it is one slot.
+            let pushed_out = load(stride, On::Cpu::STRIDE - 8) >> (64 - bits);
+            on.cpu().insert_bits(stride, from, to.min(stride_bits) as u32, bits, value);
+            if to <= stride_bits {
                 return;
             }
-            (byte, from, to, value) = (byte + On::Cpu::WINDOW, 0, to - step, pushed_out);
+            (byte, from, to, value) = (byte + On::Cpu::STRIDE, 0, to - stride_bits, pushed_out);
         }
     }
 
     /// Moves the remainders in `slot + 1..stop` down by one slot, and clears the slot before `stop`.
     #[inline(always)]
     pub(crate) fn move_down<On: Tuning>(&mut self, on: On, slot: usize, stop: usize) {
-        let (bits, step) = (self.lanes(on).bits, 8 * On::Cpu::WINDOW as u64);
+        let (bits, stride_bits) = (self.lanes(on).bits, 8 * On::Cpu::STRIDE as u64);
+        // Bits `from..to` change, counted from the start of `byte`.
         let (mut byte, mut from) = self.offset(on, slot);
         let mut to = u64::from(from) + (stop - slot) as u64 * u64::from(bits);
         let bytes = self.remainders.bytes_mut();
         loop {
-            let window = &mut bytes[byte..byte + On::Cpu::WINDOW + 8];
-            let beyond = to.saturating_sub(step);
-            let above = load(window, On::Cpu::WINDOW) & low_bits(beyond.min(64) as u32);
-            on.cpu().remove_bits(window, from, to.min(step) as u32, bits, above);
-            if beyond == 0 {
+            let stride = &mut bytes[byte..byte + On::Cpu::STRIDE + 8];
+            let bits_beyond = to.saturating_sub(stride_bits);
+            let pulled_in = load(stride, On::Cpu::STRIDE) & low_bits(bits_beyond.min(64) as u32);
+            on.cpu().remove_bits(stride, from, to.min(stride_bits) as u32, bits, pulled_in);
+            if bits_beyond == 0 {
                 return;
             }
-            (byte, from, to) = (byte + On::Cpu::WINDOW, 0, beyond);
-        }
-    }
-
-    /// The remainders of one block.
-    #[inline(always)]
-    pub(crate) fn unpack(&self, width: impl Width, block: usize, values: &mut [u64; BLOCK_SLOTS]) {
-        for (i, value) in values.iter_mut().enumerate() {
-            *value = self.remainder(width, block * BLOCK_SLOTS + i);
-        }
-    }
-
-    /// [`Self::unpack`] for remainders of up to 16 bits.
-    #[inline(always)]
-    pub(crate) fn unpack_short<W: Width>(
-        &self,
-        width: W,
-        block: usize,
-        values: &mut [u16; BLOCK_SLOTS],
-    ) {
-        let (Lanes { bits, mask, .. }, first) = (self.lanes(width), block * BLOCK_SLOTS);
-        if W::BYTE
-            && let Some(bytes) = self.remainders.bytes().get(first..first + BLOCK_SLOTS)
-        {
-            return values.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = byte.into());
-        }
-        // Every fourth slot starts on a nibble, so a word holds four.
-        let mut fours = [0; BLOCK_SLOTS / 4];
-        let rest = self.remainders.bytes().get(self.offset(width, first).0..).unwrap_or_default();
-        if let Some(bytes) = rest.first_chunk::<{ 2 * BLOCK_SLOTS + 8 }>() {
-            for (i, four) in fours.iter_mut().enumerate() {
-                let nibble = i * bits as usize % (4 * BLOCK_SLOTS);
-                *four = load(bytes, nibble / 2) >> (nibble % 2 * 4);
-            }
-        } else {
-            rarely();
-            fours = core::array::from_fn(|i| self.word(width, first + 4 * i));
-        }
-        let (pair, lanes) = (mask << bits | mask, mask << 32 | mask);
-        for (values, four) in values.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
-            let pairs = four & pair | (four >> (2 * bits) & pair) << 32;
-            let spread = pairs & lanes | (pairs >> bits & lanes) << 16;
-            *values = [0, 16, 32, 48].map(|shift| (spread >> shift) as u16);
-        }
-    }
-
-    /// Stores the remainders of one block. It may clear the start of the next, so go in order.
-    #[inline(always)]
-    pub(crate) fn pack(&mut self, width: impl Width, block: usize, values: &[u64; BLOCK_SLOTS]) {
-        let bits = self.lanes(width).bits;
-        let start = self.offset(width, block * BLOCK_SLOTS).0;
-        let bytes = &mut self.remainders.bytes_mut()[start..start + 8 * bits as usize + 16];
-        if bits <= 16 {
-            // Eight remainders are a whole number of bytes, and four fit a word.
-            let join = |four: &[u64]| four.iter().rfold(0, |word, value| word << bits | value);
-            for (i, eight) in values.as_chunks::<8>().0.iter().enumerate() {
-                let (low, high) = (u128::from(join(&eight[..4])), u128::from(join(&eight[4..])));
-                let joined = low | high << (4 * bits);
-                bytes[i * bits as usize..][..16].copy_from_slice(&joined.to_le_bytes());
-            }
-        } else {
-            let (mut pending, mut filled, mut at) = (0, 0, 0);
-            for value in values {
-                pending |= value << filled;
-                bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
-                let done = (filled + bits) / 8;
-                pending = pending >> 1 >> (8 * done - 1);
-                (filled, at) = ((filled + bits) % 8, at + done as usize);
-            }
+            (byte, from, to) = (byte + On::Cpu::STRIDE, 0, bits_beyond);
         }
     }
 }

@@ -1,6 +1,11 @@
-//! Sorting hashes in linear time, by their being well mixed. Others take `n log n`.
+//! Sorting hashes: in linear time if they are well mixed, and otherwise in `n log n`.
+//!
+//! A *digit* is a few bits of a hash. Too many items for the cache are first split into buckets by
+//! their top digit. Each bucket is then sorted by its next two digits alone. That leaves well-mixed
+//! hashes nearly in order, and an insertion sort finishes them. If it finds too much to do, a
+//! comparison sort takes over.
 
-use crate::{Item, OutOfMemory};
+use crate::{Item, OutOfMemory, try_reserve, with_room};
 use alloc::vec::Vec;
 
 /// Below this, a comparison sort is faster.
@@ -9,24 +14,8 @@ const SMALL: usize = 256;
 const CACHED: usize = 1 << 17;
 /// The widest digit. More buckets than this would thrash the L1 cache and the TLB.
 const DIGIT_BITS: u32 = 10;
-/// How many items [`visit_in_order`] groups at once.
+/// How many items [`visit_in_order`] groups at once: a *stripe*.
 const STRIPE: usize = 1 << 18;
-
-/// [`Vec::try_reserve`], with the size in its error.
-pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
-    let wanted = (items.len() as u64).saturating_add(more as u64);
-    let bytes = wanted.saturating_mul(size_of::<T>() as u64);
-    items.try_reserve(more).map_err(|_| OutOfMemory { bytes })
-}
-
-/// An empty vector that is about to be filled with `len` items. Small pages would take longer to
-/// fault in than the items to sort.
-pub fn with_room<T>(len: usize) -> Result<Vec<T>, OutOfMemory> {
-    let mut items = Vec::new();
-    try_reserve(&mut items, len)?;
-    crate::arch::advise_spare(&mut items);
-    Ok(items)
-}
 
 /// Sorts by hash, with as much memory again if that is to be had.
 pub fn sort_hashes<T: Item>(items: &mut [T]) {
@@ -83,8 +72,9 @@ fn sort_below<T: Item>(items: &mut [T], other: &mut [T], equal_bits: u32, into_o
     if items.len() > CACHED && equal_bits + DIGIT_BITS <= 64 {
         let mut start = 0;
         for end in scatter(items, other, equal_bits, DIGIT_BITS) {
-            let (bucket, home) = (&mut other[start..end], &mut items[start..end]);
-            sort_below(bucket, home, equal_bits + DIGIT_BITS, !into_other);
+            // The bucket now lies in `other`, so the two slices swap roles.
+            let (bucket, spare) = (&mut other[start..end], &mut items[start..end]);
+            sort_below(bucket, spare, equal_bits + DIGIT_BITS, !into_other);
             start = end;
         }
         return;
@@ -93,6 +83,7 @@ fn sort_below<T: Item>(items: &mut [T], other: &mut [T], equal_bits: u32, into_o
     let digit = (items.len().max(1).ilog2() / 2 + 3).min(DIGIT_BITS);
     let spread = items.len() >= SMALL && equal_bits + 2 * digit <= 64;
     if spread {
+        // The lower digit first, since the second pass keeps the order within its buckets.
         scatter(items, other, equal_bits + digit, digit);
         scatter(other, items, equal_bits, digit);
     }
@@ -109,6 +100,7 @@ fn scatter<T: Item>(from: &[T], to: &mut [T], skip: u32, bits: u32) -> [usize; 1
     let digit = |item: &T| (item.hash() << skip >> (64 - bits)) as usize % (1 << DIGIT_BITS);
     let mut next = [0; 1 << DIGIT_BITS];
     from.iter().for_each(|item| next[digit(item)] += 1);
+    // Each bucket's count becomes its start.
     next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
     for item in from {
         let slot = &mut next[digit(item)];

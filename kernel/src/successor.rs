@@ -2,7 +2,12 @@
 //!
 //! It is in the home slot's own run, or else it starts the next run. The fast path works out both
 //! from the [`Window`](crate::Window) and picks one without a branch.
+//!
+//! In the example table of `block`, the successor of remainder 22 at home 2 is 23, in the same run.
+//! That of 24 is past the run's end, so it is 41, the first of the next occupied home. The next run
+//! starts where this one ends or at its own home, whichever is later.
 
+use crate::bits::next_block_start;
 use crate::{BLOCK_SLOTS, Place, Table, Tuning, enter_rarely};
 use core::hint::select_unpredictable;
 
@@ -25,11 +30,11 @@ impl Table<'_> {
         let home = from.quotient;
         self.prefetch_remainders(on, home);
         let window = self.window(on.cpu(), home)?;
-        let (run, later) = (window.run()?, window.occupieds() & !1);
-        if later == 0 {
+        let (run, later_homes) = (window.run()?, window.occupieds() & !1);
+        if later_homes == 0 {
             return None;
         }
-        let next_home = home + later.trailing_zeros() as usize;
+        let next_home = home + later_homes.trailing_zeros() as usize;
         let slot = self.lower_bound(on, run, from.remainder);
         let in_run = slot < run.end();
         let slot = select_unpredictable(in_run, slot, slot.max(next_home));
@@ -49,13 +54,29 @@ impl Table<'_> {
         while home <= limit
             && let Some(block) = self.block(home / BLOCK_SLOTS)
         {
-            let later = block.occupieds >> (home % BLOCK_SLOTS);
-            if later != 0 {
-                let quotient = home + later.trailing_zeros() as usize;
+            let later_homes = block.occupieds >> (home % BLOCK_SLOTS);
+            if later_homes != 0 {
+                let quotient = home + later_homes.trailing_zeros() as usize;
                 return Place { quotient, remainder: self.remainder(on, slot.max(quotient)) };
             }
-            home = (home | (BLOCK_SLOTS - 1)) + 1;
+            home = next_block_start(home);
         }
         Place { quotient: usize::MAX, remainder: u64::MAX }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Place;
+    use crate::example::{self, ON};
+
+    #[test]
+    fn the_example_holds_on_both_paths() {
+        let place = |remainder| Place { quotient: remainder as usize / 10, remainder };
+        let table = example::table();
+        for (from, next) in [(22, 23), (24, 41), (42, 81)] {
+            assert_eq!(table.successor_in_window(ON, place(from)), Some(place(next)));
+            assert_eq!(table.successor_anywhere(ON, place(from), 63), place(next));
+        }
     }
 }

@@ -76,3 +76,17 @@ macro_rules! tuned {
         }
     };
 }
+
+/// Marks the branch that calls it as rarely taken.
+#[cold]
+#[inline(always)]
+pub fn rarely() {}
+
+/// Evaluates a rarely needed body out of line, with the instructions of `cpu` enabled.
+#[macro_export]
+macro_rules! enter_rarely {
+    ($cpu:expr, $body:expr) => {{
+        $crate::rarely();
+        $crate::arch::enter!($cpu, $body)
+    }};
+}

@@ -1,7 +1,12 @@
 //! Writing a fresh table in order. Nothing ever shifts, so it takes linear time however the
 //! fingerprints fall. Bulk builds, merges and resizes all end here.
+//!
+//! A remainder goes in its home slot, or in the next free one if that is later. So two blocks are
+//! being filled at any time: the slot's, with remainders and run ends, and the home's, with occupied
+//! bits. Each is stored when the writer leaves it. The counts of open runs are filled in at the end.
 
 use crate::arch::{Token, dispatch};
+use crate::bits::next_block_start;
 use crate::block::saturate;
 use crate::{AnyWidth, BLOCK_SLOTS, Block, CHUNK, Geometry, OutOfMemory, Place, Source, Table};
 use crate::{Tuning, Width, enter_rarely, tuned};
@@ -10,7 +15,7 @@ use crate::{Tuning, Width, enter_rarely, tuned};
 pub struct Writer {
     table: Table<'static>,
     /// The remainders of the block being filled.
-    staged: [u64; BLOCK_SLOTS],
+    remainders: [u64; BLOCK_SLOTS],
     pen: Pen,
 }
 
@@ -35,7 +40,7 @@ impl Writer {
         let (slots_end, homes_end) = (BLOCK_SLOTS, BLOCK_SLOTS);
         let pen =
             Pen { next: 0, quotient: usize::MAX, runends: 0, slots_end, occupieds: 0, homes_end };
-        Ok(Writer { table: Table::new(geometry, token)?, staged: [0; BLOCK_SLOTS], pen })
+        Ok(Writer { table: Table::new(geometry, token)?, remainders: [0; BLOCK_SLOTS], pen })
     }
 
     /// Appends one copy of each hash's fingerprint.
@@ -51,6 +56,7 @@ impl Writer {
     pub fn push_ascending(&mut self, hashes: &[u64]) -> Result<Option<usize>, OutOfMemory> {
         let mask = self.table.geometry.fingerprint_mask();
         let falls = move |(before, hash): (&u64, &u64)| before & mask > hash & mask;
+        // A piece is checked and then written while it is in cache. Pieces overlap by one hash.
         for start in (0..hashes.len()).step_by(4 * CHUNK) {
             let (first, end) = (start.saturating_sub(1), hashes.len().min(start + 4 * CHUNK));
             let pairs = || hashes[first..end].iter().zip(&hashes[first + 1..end]);
@@ -96,14 +102,14 @@ impl Writer {
             if slot >= pen.slots_end {
                 let (this, Pen { slots_end, runends, .. }) = (&mut *self, pen);
                 enter_rarely!(on.cpu(), this.store_slots(on, slots_end, runends))?;
-                (pen.runends, pen.slots_end) = (0, (slot | (BLOCK_SLOTS - 1)) + 1);
+                (pen.runends, pen.slots_end) = (0, next_block_start(slot));
             }
             if quotient >= pen.homes_end {
                 crate::rarely();
                 self.store_homes(pen.homes_end, pen.occupieds);
-                (pen.occupieds, pen.homes_end) = (0, (quotient | (BLOCK_SLOTS - 1)) + 1);
+                (pen.occupieds, pen.homes_end) = (0, next_block_start(quotient));
             }
-            self.staged[slot % BLOCK_SLOTS] = remainder;
+            self.remainders[slot % BLOCK_SLOTS] = remainder;
             pen.runends |= 1 << (slot % BLOCK_SLOTS);
             pen.occupieds |= 1 << (quotient % BLOCK_SLOTS);
             (pen.next, pen.quotient) = (slot + 1, quotient);
@@ -112,6 +118,7 @@ impl Writer {
         Ok(())
     }
 
+    /// Stores the remainders and run ends of the block that ends before slot `end`.
     #[inline(always)]
     fn store_slots(
         &mut self,
@@ -124,11 +131,12 @@ impl Writer {
             self.table.extend_tail()?;
         }
         self.table.block_bytes_mut(number)[..8].copy_from_slice(&runends.to_le_bytes());
-        self.table.pack(width, number, &self.staged);
-        self.staged = [0; BLOCK_SLOTS];
+        self.table.pack(width, number, &self.remainders);
+        self.remainders = [0; BLOCK_SLOTS];
         Ok(())
     }
 
+    /// Stores the occupied bits of the block that ends before slot `end`.
     #[inline(always)]
     fn store_homes(&mut self, end: usize, occupieds: u64) {
         let bytes = self.table.block_bytes_mut(end / BLOCK_SLOTS - 1);

@@ -14,7 +14,7 @@ impl Absent {
 }
 
 impl Cpu for Absent {
-    const WINDOW: usize = Portable::WINDOW;
+    const STRIDE: usize = Portable::STRIDE;
     const VECTOR: bool = false;
 
     #[inline(always)]
@@ -38,7 +38,7 @@ impl Cpu for Absent {
         match self.0 {}
     }
 
-    fn balanced_window(self, _: u64, _: u64, _: u32) -> u64 {
+    fn balanced_stride(self, _: u64, _: u64, _: u32) -> u64 {
         match self.0 {}
     }
 

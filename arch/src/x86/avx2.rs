@@ -41,17 +41,17 @@ impl<const PDEP: bool> Avx2<PDEP> {
 }
 
 #[inline(always)]
-fn load(window: &[u8]) -> __m256i {
-    bytemuck::pod_read_unaligned(&window[..32])
+fn load(stride: &[u8]) -> __m256i {
+    bytemuck::pod_read_unaligned(&stride[..32])
 }
 
 #[inline(always)]
-fn store(window: &mut [u8], bits: __m256i) {
-    window[..32].copy_from_slice(bytemuck::bytes_of(&bits));
+fn store(stride: &mut [u8], bits: __m256i) {
+    stride[..32].copy_from_slice(bytemuck::bytes_of(&bits));
 }
 
 impl<const PDEP: bool> Cpu for Avx2<PDEP> {
-    const WINDOW: usize = 32;
+    const STRIDE: usize = 32;
     const VECTOR: bool = true;
 
     crate::bound::entries!(Avx2::<PDEP>(()), [const PDEP: bool] [PDEP], "avx2,bmi1,bmi2,popcnt");
@@ -67,10 +67,10 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn equal_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: `self` proves AVX2.
         unsafe {
-            let equal = _mm256_cmpeq_epi8(load(window), _mm256_set1_epi8(value as i8));
+            let equal = _mm256_cmpeq_epi8(load(stride), _mm256_set1_epi8(value as i8));
             u64::from(_mm256_movemask_epi8(equal) as u32)
         }
     }
@@ -86,8 +86,8 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
-        let bytes = load(window);
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64 {
+        let bytes = load(stride);
         // SAFETY: `self` proves AVX2.
         unsafe {
             let larger = _mm256_max_epu8(bytes, _mm256_set1_epi8(value as i8));
@@ -106,7 +106,7 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64 {
         const EACH: i64 = 0x0101_0101_0101_0101;
         // SAFETY: `self` proves AVX2.
         unsafe {
@@ -134,8 +134,8 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
-        let old = load(window);
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        let old = load(stride);
         // SAFETY: `self` proves AVX2.
         let new = unsafe {
             let moving = _mm256_and_si256(old, self.bits_from(from));
@@ -154,13 +154,13 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
             let change = _mm256_xor_si256(moving, _mm256_or_si256(moved, placed));
             _mm256_xor_si256(old, _mm256_andnot_si256(self.bits_from(to), change))
         };
-        store(window, new);
+        store(stride, new);
     }
 
     #[inline(always)]
-    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
+    fn insert_byte(self, stride: &mut [u8], at: u32, len: u32, value: u8) {
         let numbers: __m256i = bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
-        let old = load(window);
+        let old = load(stride);
         // SAFETY: `self` proves AVX2.
         let new = unsafe {
             let moved = _mm256_alignr_epi8::<15>(old, _mm256_permute2x128_si256::<0x08>(old, old));
@@ -173,12 +173,12 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
             );
             _mm256_blendv_epi8(old, new, changing)
         };
-        store(window, new);
+        store(stride, new);
     }
 
     #[inline(always)]
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
-        let old = load(window);
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        let old = load(stride);
         // SAFETY: `self` proves AVX2.
         let new = unsafe {
             let inside = _mm256_andnot_si256(self.bits_from(to), old);
@@ -191,6 +191,6 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
             let change = _mm256_xor_si256(inside, moved);
             _mm256_xor_si256(old, _mm256_and_si256(self.bits_from(from), change))
         };
-        store(window, new);
+        store(stride, new);
     }
 }

@@ -1,4 +1,4 @@
-//! Ice Lake, Zen 4 and later: a window of 64 bytes, with mask registers and two-lane shifts.
+//! Ice Lake, Zen 4 and later: a stride of 64 bytes, with mask registers and two-lane shifts.
 
 use super::eight::Eight;
 use crate::{Cpu, Words};
@@ -67,17 +67,17 @@ impl Avx512 {
 }
 
 #[inline(always)]
-fn load(window: &[u8]) -> __m512i {
-    bytemuck::pod_read_unaligned(&window[..64])
+fn load(stride: &[u8]) -> __m512i {
+    bytemuck::pod_read_unaligned(&stride[..64])
 }
 
 #[inline(always)]
-fn store(window: &mut [u8], bits: __m512i) {
-    window[..64].copy_from_slice(bytemuck::bytes_of(&bits));
+fn store(stride: &mut [u8], bits: __m512i) {
+    stride[..64].copy_from_slice(bytemuck::bytes_of(&bits));
 }
 
 impl Cpu for Avx512 {
-    const WINDOW: usize = 64;
+    const STRIDE: usize = 64;
     const VECTOR: bool = true;
 
     crate::bound::entries!(
@@ -112,9 +112,9 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: `self` proves AVX-512 BW.
-        unsafe { _mm512_cmplt_epu8_mask(load(window), _mm512_set1_epi8(value as i8)) }
+        unsafe { _mm512_cmplt_epu8_mask(load(stride), _mm512_set1_epi8(value as i8)) }
     }
 
     #[inline(always)]
@@ -123,7 +123,7 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64 {
         let (opened, closed) = (self.counts_below(opens), self.counts_below(closes));
         let first_of_lane: [u8; 64] = core::array::from_fn(|i| i as u8 & 8);
         // SAFETY: `self` proves AVX-512 BW.
@@ -136,21 +136,21 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
-    fn insert_byte(self, window: &mut [u8], at: u32, len: u32, value: u8) {
+    fn insert_byte(self, stride: &mut [u8], at: u32, len: u32, value: u8) {
         let before: [u8; 64] = core::array::from_fn(|i| i.saturating_sub(1) as u8);
-        let (old, gap) = (load(window), 1u64.wrapping_shl(at));
+        let (old, gap) = (load(stride), 1u64.wrapping_shl(at));
         // SAFETY: `self` proves AVX-512 BW, VBMI and BMI2.
         let new = unsafe {
             let moving = _bzhi_u64(gap.wrapping_neg(), len);
             let moved = _mm512_mask_permutexvar_epi8(old, moving, bytemuck::cast(before), old);
             _mm512_mask_set1_epi8(moved, gap, value as i8)
         };
-        store(window, new);
+        store(stride, new);
     }
 
     #[inline(always)]
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
-        let old = load(window);
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        let old = load(stride);
         // SAFETY: `self` proves AVX-512 F and VBMI2.
         let new = unsafe {
             let moving = _mm512_and_si512(old, self.bits_from(from));
@@ -165,12 +165,12 @@ impl Cpu for Avx512 {
             let change = _mm512_xor_si512(moving, _mm512_or_si512(moved, placed));
             _mm512_xor_si512(old, _mm512_andnot_si512(self.bits_from(to), change))
         };
-        store(window, new);
+        store(stride, new);
     }
 
     #[inline(always)]
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
-        let old = load(window);
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        let old = load(stride);
         // SAFETY: `self` proves AVX-512 F and VBMI2.
         let new = unsafe {
             let inside = _mm512_andnot_si512(self.bits_from(to), old);
@@ -179,6 +179,6 @@ impl Cpu for Avx512 {
             let change = _mm512_xor_si512(inside, moved);
             _mm512_xor_si512(old, _mm512_and_si512(self.bits_from(from), change))
         };
-        store(window, new);
+        store(stride, new);
     }
 }

@@ -31,8 +31,8 @@ pub(super) fn select_bit_by_halving(word: u64, rank: u32) -> u64 {
 }
 
 #[inline(always)]
-fn test_halves(window: &[u8], test: impl Fn(__m128i) -> __m128i) -> u64 {
-    let halves: [__m128i; 2] = bytemuck::pod_read_unaligned(&window[..32]);
+fn test_halves(stride: &[u8], test: impl Fn(__m128i) -> __m128i) -> u64 {
+    let halves: [__m128i; 2] = bytemuck::pod_read_unaligned(&stride[..32]);
     // SAFETY: SSE2 is part of x86-64.
     let [low, high] = halves.map(|half| unsafe { _mm_movemask_epi8(test(half)) } as u16);
     u64::from(low) | u64::from(high) << 16
@@ -59,7 +59,7 @@ fn running_deficit(opens: u16, closes: u16) -> __m128i {
 }
 
 impl Cpu for Popcnt {
-    const WINDOW: usize = 32;
+    const STRIDE: usize = 32;
     const VECTOR: bool = true;
 
     crate::bound::entries!(Popcnt(()), [] [], "popcnt");
@@ -70,9 +70,9 @@ impl Cpu for Popcnt {
     }
 
     #[inline(always)]
-    fn equal_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn equal_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: SSE2 is part of x86-64.
-        test_halves(window, |half| unsafe { _mm_cmpeq_epi8(half, _mm_set1_epi8(value as i8)) })
+        test_halves(stride, |half| unsafe { _mm_cmpeq_epi8(half, _mm_set1_epi8(value as i8)) })
     }
 
     #[inline(always)]
@@ -89,16 +89,16 @@ impl Cpu for Popcnt {
     }
 
     #[inline(always)]
-    fn lesser_bytes(self, window: &[u8], value: u8) -> u64 {
+    fn lesser_bytes(self, stride: &[u8], value: u8) -> u64 {
         // SAFETY: SSE2 is part of x86-64.
-        let at_least = test_halves(window, |half| unsafe {
+        let at_least = test_halves(stride, |half| unsafe {
             _mm_cmpeq_epi8(_mm_max_epu8(half, _mm_set1_epi8(value as i8)), half)
         });
         at_least ^ low_bits(32)
     }
 
     #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
+    fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64 {
         let half = |opens: u16, closes: u16, open: u32| {
             let deficit = running_deficit(opens, closes);
             // SAFETY: SSE2 is part of x86-64.
@@ -112,12 +112,12 @@ impl Cpu for Popcnt {
 
     // SSE2 has no shift by a different count in each lane, so words do better.
     #[inline(always)]
-    fn insert_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
-        Portable.insert_bits(window, from, to, width, value);
+    fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64) {
+        Portable.insert_bits(stride, from, to, width, value);
     }
 
     #[inline(always)]
-    fn remove_bits(self, window: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
-        Portable.remove_bits(window, from, to, width, above);
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
+        Portable.remove_bits(stride, from, to, width, above);
     }
 }

@@ -1,18 +1,28 @@
-//! Finding the runs of many hashes at once, in stages.
+//! Looking up many hashes at once, in stages.
 //!
-//! One hash's lookup is a long chain of steps that wait for each other. Here each step is a short
-//! loop over many hashes, and rank and select run across them in [`Words`]. Meanwhile the cache
-//! lines of the next hashes are on their way.
+//! One lookup is a long chain of steps that wait for each other, and twice for memory. Here a
+//! *stage* of 64 hashes takes each step together, as a short loop whose turns are independent:
+//!
+//! | Step | For each hash |
+//! |---|---|
+//! | `announce` | Works out its place, and asks for its cache lines. This runs a stage ahead |
+//! | `load_blocks` | Copies the metadata of its window |
+//! | `locate_eight` | Finds its run there, by arithmetic alone: see `locate` |
+//! | `load_words` | Loads the word of remainders at the start of the run |
+//! | the caller's `quickly` | Answers from that word, without a branch |
+//! | the caller's `slowly` | Answers the few that are left, by an ordinary lookup |
 
-use crate::arch::{Cpu, Words};
+mod locate;
+
+use crate::arch::{Cpu, Words, prefetch};
+use crate::bits::without_first;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Table, Tuning, Width};
+use locate::{Homes, UNSEEN, locate};
 
-/// How many hashes go through the stages together: enough work to cover a miss to memory.
+/// How many hashes go through the steps together: enough work to cover a miss to memory.
 const STAGE: usize = 64;
 /// Up to this many bytes of remainders there are few misses to hide, so only vectors repay stages.
 const CACHED: usize = 1 << 20;
-/// Stands for the lanes of a run that one word does not show.
-const UNSEEN: u64 = u64::MAX;
 
 /// A hash's remainder, and the run that would hold it.
 #[derive(Clone, Copy)]
@@ -25,6 +35,7 @@ pub struct Gathered {
     pub lanes: u64,
 }
 
+/// The places of a stage's hashes.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Places {
@@ -32,14 +43,17 @@ struct Places {
     remainders: [u64; STAGE],
 }
 
+/// What the steps have learnt of a stage's runs.
 #[repr(align(64))]
 struct Runs {
-    /// The home block's run ends and occupied bits.
+    /// The first 16 bytes of the home block: its run ends and its occupied bits.
     blocks: [[u64; 2]; STAGE],
-    /// A word with its open runs in the top byte, and the next block's run ends.
+    /// The 16 bytes around that block's end: a word with its `open` in the top byte, and the next
+    /// block's run ends.
     borders: [[u64; 2]; STAGE],
-    /// The first bit of the run in the plane, and later the word there.
+    /// The bit of the plane at which the run starts, until `load_words` puts the word there.
     words: [u64; STAGE],
+    /// [`Gathered::lanes`], or [`UNSEEN`].
     lanes: [u64; STAGE],
 }
 
@@ -49,7 +63,9 @@ fn one_at_a_time<V: Words>(_: V) -> bool {
 }
 
 impl Table<'_> {
-    /// Answers each hash by `quickly`, which must not branch. If that says that it is not sure, or
+    /// Answers each hash, into the slice of equal length.
+    ///
+    /// `quickly` must not branch, and gives an answer and whether it is sure of it. If it is not, or
     /// the run does not fit a word, `slowly` answers.
     #[inline(always)]
     pub fn answer_each<On: Tuning, T>(
@@ -59,33 +75,34 @@ impl Table<'_> {
         quickly: impl Fn(Gathered) -> (T, bool),
         slowly: impl Fn(u64) -> T,
     ) {
+        // A local copy of the table's fields stays in registers.
         let (table, lanes) = (&self.as_borrowed(), self.lanes(on));
         // The portable back end is as fast either way, and so lets small tables test the stages.
-        if On::Cpu::VECTOR
-            && one_at_a_time(on.cpu().words())
-            && table.remainders.bytes().len() <= CACHED
-        {
+        let is_cached = table.remainders.bytes().len() <= CACHED;
+        if On::Cpu::VECTOR && one_at_a_time(on.cpu().words()) && is_cached {
             for (&hash, answer) in hashes.iter().zip(answers) {
                 *answer = slowly(hash);
             }
             return;
         }
-        let (stages, rest) = hashes.as_chunks::<STAGE>();
-        let (staged, other) = answers.as_chunks_mut::<STAGE>();
+        let (stages, last_hashes) = hashes.as_chunks::<STAGE>();
+        let (stage_answers, last_answers) = answers.as_chunks_mut::<STAGE>();
         if let Some(first) = stages.first() {
             let [mut now, mut next] = [Places { homes: [0; STAGE], remainders: [0; STAGE] }; 2];
             let (mut now, mut next) = (&mut now, &mut next);
             let (pairs, words) = ([[0; 2]; STAGE], [0; STAGE]);
             let runs = &mut Runs { blocks: pairs, borders: pairs, words, lanes: words };
             (0..STAGE).for_each(|i| table.announce(on, first[i], now, i));
-            for (number, (hashes, answers)) in stages.iter().zip(staged).enumerate() {
+            for (number, (hashes, answers)) in stages.iter().zip(stage_answers).enumerate() {
                 table.load_blocks(now, runs);
+                // The next stage's prefetches are spread through this one's arithmetic, since a CPU
+                // has room for only so many at once. The last stage announces itself again.
                 let coming = stages.get(number + 1).unwrap_or(hashes);
                 for (group, eight) in coming.as_chunks::<8>().0.iter().enumerate() {
                     for (i, &hash) in eight.iter().enumerate() {
                         table.announce(on, hash, next, 8 * group + i);
                     }
-                    table.find_eight((on.cpu().words(), on), now, runs, 8 * group);
+                    table.locate_eight(on, on.cpu().words(), now, runs, 8 * group);
                 }
                 table.load_words(on, runs);
                 let mut unsure = 0;
@@ -99,24 +116,27 @@ impl Table<'_> {
                 while unsure != 0 {
                     let i = unsure.trailing_zeros() as usize;
                     answers[i] = slowly(hashes[i]);
-                    unsure &= unsure - 1;
+                    unsure = without_first(unsure);
                 }
                 (now, next) = (next, now);
             }
         }
-        rest.iter().for_each(|&hash| table.prefetch(on, hash));
-        for (&hash, answer) in rest.iter().zip(other) {
+        last_hashes.iter().for_each(|&hash| table.prefetch(on, hash));
+        for (&hash, answer) in last_hashes.iter().zip(last_answers) {
             *answer = slowly(hash);
         }
     }
 
+    /// Notes the place of a stage's hash number `i`, and starts loading what it will read.
     #[inline(always)]
     fn announce(&self, width: impl Width, hash: u64, places: &mut Places, i: usize) {
         let place = self.geometry.place(width, hash);
         (places.homes[i], places.remainders[i]) = (place.quotient as u64, place.remainder);
+        // Either read may straddle two lines. The metadata ends with the next block's run ends, and
+        // the run's word seldom ends over 16 slots from home.
         let block = place.quotient / BLOCK_SLOTS * BLOCK_BYTES;
-        crate::arch::prefetch(self.metadata.bytes(), block);
-        crate::arch::prefetch(self.metadata.bytes(), block + 24);
+        prefetch(self.metadata.bytes(), block);
+        prefetch(self.metadata.bytes(), block + BLOCK_BYTES + 7);
         self.prefetch_remainders(width, place.quotient);
         self.prefetch_remainders(width, place.quotient + 15);
     }
@@ -124,53 +144,45 @@ impl Table<'_> {
     #[inline(always)]
     fn load_blocks(&self, places: &Places, runs: &mut Runs) {
         for (i, &home) in places.homes.iter().enumerate() {
-            // All ones are a saturated block, whose runs are never in reach.
             let bytes = self.metadata.ahead(home as usize / BLOCK_SLOTS * BLOCK_BYTES);
+            // A table's last block has no window. All ones are a saturated block: its runs are unseen.
             let bytes = bytes.unwrap_or(&[u8::MAX; 2 * BLOCK_BYTES]);
             let pair = |at: usize| [0, 1].map(|i| u64::from_le_bytes(bytes[at..].as_chunks().0[i]));
             (runs.blocks[i], runs.borders[i]) = (pair(0), pair(BLOCK_BYTES - 8));
         }
     }
 
-    /// The steps of [`Self::window`], for the eight hashes from number `first` on.
+    /// Locates the runs of the eight hashes from number `first` on: in one step where the back
+    /// end's `vector` holds eight words, and else in eight.
     #[inline(always)]
-    fn find_eight<V: Words, W: Width>(
+    fn locate_eight<V: Words>(
         &self,
-        on: (V, W),
+        width: impl Width,
+        vector: V,
         places: &Places,
         runs: &mut Runs,
         first: usize,
     ) {
-        let (zero, lanes) = (on.0, self.lanes(on.1));
-        let (one, top, bits) = (zero.splat(1), zero.splat(63), zero.splat(lanes.bits.into()));
+        let lanes = self.lanes(width);
         for i in (0..8 / V::LEN).map(|step| first + step * V::LEN) {
-            let [runends, occupieds] = zero.load_pairs(&runs.blocks[i..]);
-            let [open, next_runends] = zero.load_pairs(&runs.borders[i..]);
-            let home = zero.load(&places.homes[i..]);
-            let index = home & top;
-            let below = !(!zero << index);
-            let open = (open >> zero.splat(56)) + (occupieds & below).count_ones();
-            let open = open - (runends & below).count_ones();
-            let runends = runends >> index | next_runends << one << (top - index);
-            let distance = (runends << one | one).select(open);
-            let ends = runends >> distance;
-            let last = (!ends & (ends - one)).count_ones();
-            let run = zero.splat(lanes.tops) & !(!one << (last * bits + bits - one));
-            let run = last.if_below(zero.splat(lanes.count.into()), run, zero.splat(UNSEEN));
-            let run = (open | (distance + one)).if_below(top + one, run, zero.splat(UNSEEN));
-            (run & (zero - (occupieds >> index & one))).store(&mut runs.lanes[i..]);
-            ((home + distance) * bits).store(&mut runs.words[i..]);
+            let [runends, occupieds] = vector.load_pairs(&runs.blocks[i..]);
+            let [ending_in_open, next_runends] = vector.load_pairs(&runs.borders[i..]);
+            let (slot, open) =
+                (vector.load(&places.homes[i..]), ending_in_open >> vector.splat(56));
+            let run = locate(Homes { slot, runends, occupieds, open, next_runends }, lanes);
+            run.lanes.store(&mut runs.lanes[i..]);
+            run.start_bit.store(&mut runs.words[i..]);
         }
     }
 
     #[inline(always)]
     fn load_words<W: Width>(&self, _: W, runs: &mut Runs) {
         for i in 0..STAGE {
-            let bit = runs.words[i];
-            match self.remainders.ahead((bit / 8) as usize) {
+            let start_bit = runs.words[i];
+            match self.remainders.ahead((start_bit / 8) as usize) {
                 Some(bytes) => {
                     let word = u64::from_le_bytes(bytes.as_chunks().0[0]);
-                    runs.words[i] = if W::BYTE { word } else { word >> (bit % 8) };
+                    runs.words[i] = if W::BYTE { word } else { word >> (start_bit % 8) };
                 }
                 None => runs.lanes[i] = UNSEEN,
             }

@@ -90,20 +90,20 @@ pub trait Cpu: Copy {
         low | self.balanced_stride(opens >> 32, closes >> 32, open.min(127)) << 32
     }
 
-    /// Moves bits `from..to - width` of the stride up by `width`, and puts `value` in the gap.
+    /// Moves bits `from..to - width` of the stride up by `width`, and puts `value` in the opening.
     ///
-    /// `width` is 1 to 63, `value` fits it, and the gap lies in the stride and below `to`, except
+    /// `width` is 1 to 63, `value` fits it, and the opening lies in the stride and below `to`, except
     /// that `to` may cut it short when `from` is 0. `to` is below 2^15 and may lie past the stride.
     fn insert_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, value: u64);
 
-    /// Moves bytes `at..len - 1` of the stride up by one, and puts `value` in the gap. `at` is below
+    /// Moves bytes `at..len - 1` of the stride up by one, and puts `value` in the opening. `at` is below
     /// `len`, which is at most [`Self::STRIDE`].
     #[inline(always)]
     fn insert_byte(self, stride: &mut [u8], at: u32, len: u32, value: u8) {
         self.insert_bits(stride, 8 * at, 8 * len, 8, value.into());
     }
 
-    /// Moves bits `from + width..to` of the stride down by `width`, and clears the gap below `to`.
+    /// Moves bits `from + width..to` of the stride down by `width`, and clears the opening below `to`.
     ///
     /// `above` holds the bits that follow the stride, and is zero from `to` on. `width` is 1 to 63,
     /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.

@@ -138,12 +138,12 @@ impl Cpu for Avx512 {
     #[inline(always)]
     fn insert_byte(self, stride: &mut [u8], at: u32, len: u32, value: u8) {
         let before: [u8; 64] = core::array::from_fn(|i| i.saturating_sub(1) as u8);
-        let (old, gap) = (load(stride), 1u64.wrapping_shl(at));
+        let (old, opening) = (load(stride), 1u64.wrapping_shl(at));
         // SAFETY: `self` proves AVX-512 BW, VBMI and BMI2.
         let new = unsafe {
-            let moving = _bzhi_u64(gap.wrapping_neg(), len);
+            let moving = _bzhi_u64(opening.wrapping_neg(), len);
             let moved = _mm512_mask_permutexvar_epi8(old, moving, bytemuck::cast(before), old);
-            _mm512_mask_set1_epi8(moved, gap, value as i8)
+            _mm512_mask_set1_epi8(moved, opening, value as i8)
         };
         store(stride, new);
     }

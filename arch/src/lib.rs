@@ -11,6 +11,7 @@ extern crate alloc;
 
 mod absent;
 mod bound;
+mod boxed;
 mod cpu;
 mod detect;
 mod memory;
@@ -44,6 +45,7 @@ mod x86;
 mod neon;
 
 pub use bound::{Bound, Question};
+pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_STRIDE, MAX_WINDOW, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};

@@ -1,8 +1,9 @@
-//! The bytes of a table: owned or borrowed, on huge pages when large, and prefetched.
+//! The bytes of a table: owned, borrowed or shared, on huge pages when large, and prefetched.
 
 use aligned_vec::{AVec, RuntimeAlign};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 
 const CACHE_LINE: usize = 64;
@@ -17,7 +18,7 @@ pub struct OutOfMemory {
     pub bytes: u64,
 }
 
-/// Owned or borrowed bytes behind one pointer.
+/// Bytes behind one pointer: owned, borrowed, or kept alive by an owner that planes share.
 ///
 /// Unlike a `Cow`, it is read without a branch, so owned filters and views share their compiled
 /// code. An owned plane is a `Plane<'static>`.
@@ -26,14 +27,22 @@ pub struct Plane<'a> {
     len: usize,
     /// How many offsets have [`AHEAD_BYTES`] from there on.
     starts: usize,
-    /// `len` if the bytes are owned, and 0 if they are borrowed.
+    /// `len` if the bytes are owned, and otherwise 0.
     writable: usize,
     /// Only frees the bytes: all access goes through `start`.
-    owner: Option<AVec<u8, RuntimeAlign>>,
+    owner: Owner,
     borrow: PhantomData<&'a [u8]>,
 }
 
-// SAFETY: a plane is a `Vec<u8>` or a `&[u8]`, and writing to it takes `&mut self`.
+enum Owner {
+    Borrowed,
+    Sole(#[expect(dead_code, reason = "it is only dropped")] AVec<u8, RuntimeAlign>),
+    #[cfg(target_has_atomic = "ptr")]
+    Shared(crate::boxed::Keeper),
+}
+
+// SAFETY: a plane is a `Vec<u8>`, a `&[u8]`, or an `Arc` of something `Send` and `Sync`. Writing to
+// it takes `&mut self`.
 unsafe impl Send for Plane<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Plane<'_> {}
@@ -58,21 +67,53 @@ impl Plane<'static> {
             start.as_ptr().add(copied).write_bytes(0, len - copied);
         }
         let starts = len.saturating_sub(AHEAD_BYTES - 1);
-        Ok(Plane { start, len, starts, writable: len, owner: Some(bytes), borrow: PhantomData })
+        Ok(Plane {
+            start,
+            len,
+            starts,
+            writable: len,
+            owner: Owner::Sole(bytes),
+            borrow: PhantomData,
+        })
+    }
+
+    /// A read-only plane over the bytes of `owner`, which lives as long as any part of the plane.
+    #[cfg(target_has_atomic = "ptr")]
+    pub fn shared(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, OutOfMemory> {
+        let (keeper, bytes) = crate::boxed::Keeper::new(owner)?;
+        Ok(Plane::read_only(bytes, Owner::Shared(keeper)))
     }
 }
 
 impl<'a> Plane<'a> {
     /// A read-only plane over `bytes`, at any alignment.
+    #[inline(always)]
     pub fn borrowed(bytes: &'a [u8]) -> Self {
-        let (start, len) = (NonNull::from(bytes).cast(), bytes.len());
-        let starts = len.saturating_sub(AHEAD_BYTES - 1);
-        Plane { start, len, starts, writable: 0, owner: None, borrow: PhantomData }
+        Plane::read_only(bytes.into(), Owner::Borrowed)
     }
 
-    /// Another plane over the same borrowed bytes, or `None` if they are owned.
+    /// `owner` or `'a` must keep the bytes alive.
+    #[inline(always)]
+    fn read_only(bytes: NonNull<[u8]>, owner: Owner) -> Self {
+        let (start, len) = (bytes.cast(), bytes.len());
+        let starts = len.saturating_sub(AHEAD_BYTES - 1);
+        Plane { start, len, starts, writable: 0, owner, borrow: PhantomData }
+    }
+
+    /// Another plane over some of the same bytes, unless they are owned or too few.
+    pub fn part(&self, range: Range<usize>) -> Option<Self> {
+        let owner = match &self.owner {
+            Owner::Borrowed => Owner::Borrowed,
+            Owner::Sole(_) => return None,
+            #[cfg(target_has_atomic = "ptr")]
+            Owner::Shared(keeper) => Owner::Shared(keeper.clone()),
+        };
+        Some(Plane::read_only(self.bytes().get(range)?.into(), owner))
+    }
+
+    /// Another plane over the same bytes, unless they are owned.
     pub fn share(&self) -> Option<Self> {
-        self.owner.is_none().then_some(Plane { owner: None, ..*self })
+        self.part(0..self.len)
     }
 
     /// The bytes.
@@ -90,14 +131,14 @@ impl<'a> Plane<'a> {
         (offset < self.starts).then(|| unsafe { self.start.add(offset).cast().as_ref() })
     }
 
-    /// The bytes if they are owned, and an empty slice if they are borrowed.
+    /// The bytes if they are owned, and otherwise an empty slice.
     #[inline(always)]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         // SAFETY: `writable` is 0 unless this plane alone owns that many initialised bytes.
         unsafe { core::slice::from_raw_parts_mut(self.start.as_ptr(), self.writable) }
     }
 
-    /// The size of the allocation: 0 if the bytes are borrowed.
+    /// The size of the allocation: 0 unless the bytes are owned.
     pub fn allocated(&self) -> usize {
         self.writable
     }

@@ -3,7 +3,6 @@
 use crate::Error;
 use core::fmt;
 use core::str::FromStr;
-use rsqf_kernel::Table;
 use rsqf_kernel::arch::{Isa, Token};
 
 /// The CPU instructions that a filter uses. All back ends give the same answers and bytes.
@@ -28,15 +27,14 @@ impl Backend {
     }
 }
 
-/// The back end that calls on `table` use.
-pub fn backend_of(table: &Table<'_>) -> Backend {
-    Backend(table.token().isa())
+/// The public name of a token. As a method, it would be public API.
+pub fn backend_of(token: Token) -> Backend {
+    Backend(token.isa())
 }
 
-/// Changes the back end of `table`, unless this CPU cannot run it.
-pub fn set_backend(table: &mut Table<'_>, backend: Backend) -> Result<(), Error> {
-    table.set_token(backend.0.detect().ok_or(Error::UnsupportedBackend { backend })?);
-    Ok(())
+/// The token for `backend`, unless this CPU cannot run it.
+pub fn token_for(backend: Backend) -> Result<Token, Error> {
+    backend.0.detect().ok_or(Error::UnsupportedBackend { backend })
 }
 
 impl Default for Backend {

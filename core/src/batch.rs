@@ -77,8 +77,8 @@ pub fn hasher<K: Key>(seed: u64) -> impl Fn(&K) -> u64 + Copy {
     move |key| key.hash_key(seed)
 }
 
-/// The function that writes the hash of each key to a slice, and says how many.
+/// The function that writes the item of each key to a slice, and says how many.
 #[inline]
-pub fn each<K>(hash: impl Fn(&K) -> u64) -> impl Fn(&[K], &mut [u64]) -> usize {
-    move |keys, hashes| hashes.iter_mut().zip(keys).map(|(slot, key)| *slot = hash(key)).count()
+pub fn each<K, I>(item: impl Fn(&K) -> I) -> impl Fn(&[K], &mut [I]) -> usize {
+    move |keys, items| items.iter_mut().zip(keys).map(|(slot, key)| *slot = item(key)).count()
 }

@@ -136,14 +136,6 @@ pub fn invalid(name: &'static str, value: impl fmt::Debug, expected: impl fmt::D
     Error::InvalidParameter { name, value: format!("{value:?}"), expected: format!("{expected}") }
 }
 
-pub fn full(capacity: usize) -> Error {
-    Error::Full { capacity }
-}
-
-pub fn too_many_copies(limit: usize) -> Error {
-    Error::TooManyCopies { limit }
-}
-
 pub fn count_overflow(count: u128) -> Error {
     Error::CountOverflow { count }
 }

@@ -2,7 +2,7 @@
 //!
 //! docs/format.md is its specification.
 
-use crate::Error;
+use crate::{Error, Kind};
 use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -14,56 +14,36 @@ pub const COMMON_LEN: usize = 28;
 pub const CHECKSUM_LEN: usize = 8;
 const MAX_FIELDS: usize = 100;
 
-/// Which filter a file holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Membership = 1,
-    Counting = 2,
-    Exact = 3,
-    Range = 4,
-    BytesRange = 5,
-    Prefix = 6,
+fn header_len(kind: &Kind) -> usize {
+    COMMON_LEN + kind.fields
 }
 
-/// How keys were mapped, as stored in the header.
-#[derive(Clone, Copy)]
-enum Hash {
-    Xxh3 = 1,
-    Mixer = 2,
-    /// No hash: the file holds a map that keeps the keys' order.
-    Ordered = 3,
+/// A little-endian number of up to 8 bytes.
+pub fn number(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-impl Kind {
-    const ALL: [Kind; 6] = [
-        Kind::Membership,
-        Kind::Counting,
-        Kind::Exact,
-        Kind::Range,
-        Kind::BytesRange,
-        Kind::Prefix,
-    ];
+fn require(name: &'static str, value: u64, known: u64) -> Result<(), Error> {
+    if value == known { Ok(()) } else { Err(Error::UnsupportedFormat { name, value }) }
+}
 
-    /// The type that opens it, its hash, and the length of its own header fields.
-    fn facts(self) -> (&'static str, Hash, usize) {
-        match self {
-            Kind::Membership => ("Rsqf", Hash::Xxh3, 28),
-            Kind::Counting => ("Cqf", Hash::Xxh3, 52),
-            Kind::Exact => ("ExactCqf", Hash::Mixer, 52),
-            Kind::Range => ("RangeFilter", Hash::Ordered, 28),
-            Kind::BytesRange => ("BytesRangeFilter", Hash::Ordered, 28),
-            Kind::Prefix => ("PrefixFilter", Hash::Xxh3, 16),
-        }
+/// The kind of filter in a file, from its first [`COMMON_LEN`] bytes.
+pub fn kind_of(bytes: &[u8]) -> Result<&'static Kind, Error> {
+    if !bytes.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
+        return Err(Error::NotAFilter);
+    } else if bytes.len() < COMMON_LEN {
+        return Err(Error::WrongLength { expected: COMMON_LEN as u64, found: bytes.len() as u64 });
     }
-
-    pub fn header_len(self) -> usize {
-        COMMON_LEN + self.facts().2
-    }
+    require("format version", number(&bytes[4..6]), VERSION.into())?;
+    let known = Kind::ALL.iter().find(|kind| kind.number == bytes[24]);
+    known
+        .copied()
+        .ok_or(Error::UnsupportedFormat { name: "kind of filter", value: bytes[24].into() })
 }
 
 /// A header of a known version and kind. The meaning of its fields is not yet checked.
 pub struct Header {
-    pub kind: Kind,
+    pub kind: &'static Kind,
     pub seed: u64,
     pub body_len: u64,
     pub(super) fields: [u8; MAX_FIELDS],
@@ -71,55 +51,46 @@ pub struct Header {
 
 impl Header {
     /// Reads the common part from the start of a file. The kind's own fields stay zero.
-    pub(super) fn common(bytes: &[u8], kind: Kind) -> Result<Header, Error> {
-        if !bytes.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
-            return Err(Error::NotAFilter);
+    pub(super) fn common(bytes: &[u8], kind: &'static Kind) -> Result<Header, Error> {
+        let found = kind_of(bytes).map_err(|error| match error {
+            Error::WrongLength { found, .. } => {
+                Error::WrongLength { expected: (header_len(kind) + CHECKSUM_LEN) as u64, found }
+            }
+            other => other,
+        })?;
+        if found.number != kind.number {
+            return Err(Error::WrongKind { expected: kind.name, found: found.name });
         }
-        let expected = (kind.header_len() + CHECKSUM_LEN) as u64;
-        let bytes = bytes
-            .get(..COMMON_LEN)
-            .ok_or(Error::WrongLength { expected, found: bytes.len() as u64 })?;
-        let number = |at: usize, len: usize| {
-            bytes[at..at + len].iter().rfold(0, |n, &byte| n << 8 | u64::from(byte))
-        };
-        let require = |name, value: u64, known: u64| {
-            if value == known { Ok(()) } else { Err(Error::UnsupportedFormat { name, value }) }
-        };
-        require("format version", number(4, 2), VERSION.into())?;
-        let found = Kind::ALL.into_iter().find(|&kind| kind as u8 == bytes[24]);
-        if let Some(found) = found.filter(|&found| found != kind) {
-            return Err(Error::WrongKind { expected: kind.facts().0, found: found.facts().0 });
-        }
-        require("kind of filter", number(24, 1), kind as u64)?;
-        require("hash", number(25, 1), kind.facts().1 as u64)?;
-        require("flags", number(26, 2), 0)?;
-        require("header length", number(6, 2), kind.header_len() as u64)?;
-        Ok(Header { kind, body_len: number(8, 8), seed: number(16, 8), fields: [0; MAX_FIELDS] })
+        require("hash", bytes[25].into(), kind.hash as u64)?;
+        require("flags", number(&bytes[26..28]), 0)?;
+        require("header length", number(&bytes[6..8]), header_len(kind) as u64)?;
+        let (body_len, seed) = (number(&bytes[8..16]), number(&bytes[16..24]));
+        Ok(Header { kind, body_len, seed, fields: [0; MAX_FIELDS] })
     }
 
     /// The kind's own fields.
     pub fn fields(&self) -> &[u8] {
-        &self.fields[..self.kind.facts().2]
+        &self.fields[..self.kind.fields]
     }
 
     pub(super) fn file_len(&self) -> u64 {
-        self.body_len.saturating_add((self.kind.header_len() + CHECKSUM_LEN) as u64)
+        self.body_len.saturating_add((header_len(self.kind) + CHECKSUM_LEN) as u64)
     }
 }
 
 /// The header and body of a whole file, in constant time. The checksum is not checked.
-pub fn open(bytes: &[u8], kind: Kind) -> Result<(Header, &[u8]), Error> {
+pub fn open<'a>(bytes: &'a [u8], kind: &'static Kind) -> Result<(Header, &'a [u8]), Error> {
     let mut header = Header::common(bytes, kind)?;
     if header.file_len() != bytes.len() as u64 {
         return Err(Error::WrongLength { expected: header.file_len(), found: bytes.len() as u64 });
     }
-    let (fields, body) = bytes[COMMON_LEN..bytes.len() - CHECKSUM_LEN].split_at(kind.facts().2);
+    let (fields, body) = bytes[COMMON_LEN..bytes.len() - CHECKSUM_LEN].split_at(kind.fields);
     header.fields[..fields.len()].copy_from_slice(fields);
     Ok((header, body))
 }
 
 /// [`open`], and then the checksum.
-pub fn open_checked(bytes: &[u8], kind: Kind) -> Result<(Header, &[u8]), Error> {
+pub fn open_checked<'a>(bytes: &'a [u8], kind: &'static Kind) -> Result<(Header, &'a [u8]), Error> {
     let opened = open(bytes, kind)?;
     check_sum(bytes)?;
     Ok(opened)
@@ -138,7 +109,7 @@ pub(super) fn compare_sums(stored: [u8; CHECKSUM_LEN], computed: u64) -> Result<
 
 /// A file to be written, in pieces that are not copied together first.
 pub struct File<'a> {
-    pub kind: Kind,
+    pub kind: &'static Kind,
     pub seed: u64,
     pub fields: &'a [&'a [u8]],
     pub body: &'a [&'a [u8]],
@@ -150,17 +121,17 @@ impl File<'_> {
     }
 
     pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
-        sink.take(self.kind.header_len() + self.body_len() + CHECKSUM_LEN, |put| self.emit(put))
+        sink.take(header_len(self.kind) + self.body_len() + CHECKSUM_LEN, |put| self.emit(put))
     }
 
     fn emit<E>(&self, mut put: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
         let mut common = [0; COMMON_LEN];
         common[..4].copy_from_slice(&MAGIC);
         common[4..6].copy_from_slice(&VERSION.to_le_bytes());
-        common[6..8].copy_from_slice(&(self.kind.header_len() as u16).to_le_bytes());
+        common[6..8].copy_from_slice(&(header_len(self.kind) as u16).to_le_bytes());
         common[8..16].copy_from_slice(&(self.body_len() as u64).to_le_bytes());
         common[16..24].copy_from_slice(&self.seed.to_le_bytes());
-        (common[24], common[25]) = (self.kind as u8, self.kind.facts().1 as u8);
+        (common[24], common[25]) = (self.kind.number, self.kind.hash as u8);
         let mut checksum = Xxh3Default::new();
         for piece in [&common[..]].iter().chain(self.fields).chain(self.body) {
             checksum.update(piece);

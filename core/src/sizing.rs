@@ -1,6 +1,6 @@
 //! From a capacity and a rate to a fingerprint length and a table's size.
 
-use crate::Error;
+use crate::error::{Error, invalid};
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_SLOTS, MIN_REMAINDER_BITS};
 
 /// The most keys that a filter may be asked to hold.
@@ -32,7 +32,7 @@ pub fn geometry_for(used: usize, fingerprint_bits: u32) -> Result<Geometry, Erro
 
 /// The share of all fingerprints that `distinct` of them are.
 pub fn share(distinct: usize, fingerprint_bits: u32) -> f64 {
-    distinct as f64 / (1u128 << fingerprint_bits) as f64
+    (distinct as f64 / (1u128 << fingerprint_bits) as f64).min(1.0)
 }
 
 /// The chance that one of `keys` random fingerprints equals a given one.
@@ -49,11 +49,6 @@ pub fn rate(keys: usize, fingerprint_bits: u32) -> f64 {
     rate
 }
 
-/// Refuses a rate past [`MAX_RATE`].
-pub fn check_rate(rate: f64, keys: usize, fingerprint_bits: u32) -> Result<(), Error> {
-    if rate > MAX_RATE { Err(Error::RateTooHigh { keys, fingerprint_bits, rate }) } else { Ok(()) }
-}
-
 /// `wanted`, or less if so many keys would pass [`MAX_RATE`].
 pub fn within_rate(wanted: usize, fingerprint_bits: u32) -> usize {
     (wanted as u128).min((1 << fingerprint_bits) / 4) as usize
@@ -67,71 +62,42 @@ pub fn check_capacity(
     reason: &str,
 ) -> Result<(), Error> {
     if capacity > MAX_CAPACITY {
-        Err(crate::error::invalid(name, capacity, format_args!("at most {MAX_CAPACITY}")))
+        Err(invalid(name, capacity, format_args!("at most {MAX_CAPACITY}")))
     } else if capacity < least {
-        Err(crate::error::invalid(name, capacity, format_args!("at least {least}, {reason}")))
+        Err(invalid(name, capacity, format_args!("at least {least}, {reason}")))
     } else {
         Ok(())
     }
 }
 
-/// What a builder has been told.
-#[derive(Clone, Copy)]
-pub struct Plan {
-    pub capacity: usize,
-    pub rate: f64,
-    pub seed: u64,
-    pub grow_to: Option<usize>,
+/// `keys`, or fewer if there are not so many fingerprints.
+pub fn possible(keys: usize, fingerprint_bits: u32) -> usize {
+    (keys as u128).min(1 << fingerprint_bits) as usize
 }
 
-/// Leaves out the seed, which may be secret.
-impl core::fmt::Debug for Plan {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("Plan")
-            .field("capacity", &self.capacity)
-            .field("rate", &self.rate)
-            .field("grow_to", &self.grow_to)
-            .finish_non_exhaustive()
-    }
+/// Refuses a rate that is no probability.
+pub fn check_rate(name: &'static str, rate: f64) -> Result<(), Error> {
+    if rate > 0.0 && rate < 1.0 { Ok(()) } else { Err(invalid(name, rate, "above 0 and below 1")) }
 }
 
-impl Plan {
-    pub fn new(capacity: usize, rate: f64) -> Plan {
-        Plan { capacity, rate, seed: DEFAULT_SEED, grow_to: None }
-    }
-
-    /// The plan with room for at least `keys`.
-    pub fn holding(self, keys: usize) -> Plan {
-        let grow_to = self.grow_to.map(|max| if max < self.capacity { max } else { max.max(keys) });
-        Plan { capacity: self.capacity.max(keys), grow_to, ..self }
-    }
-
-    /// The most keys that the filter may come to hold. `name` is the caller's for the capacity.
-    pub fn max_capacity(&self, name: &'static str) -> Result<usize, Error> {
-        let max = self.grow_to.unwrap_or(self.capacity);
-        check_capacity(name, self.capacity, 0, "")?;
-        check_capacity("grow_to", max, self.capacity, "the starting capacity")?;
-        Ok(max)
-    }
-
-    /// The shortest fingerprint that gives the rate at `max_capacity`.
-    pub fn fingerprint_bits(&self, max_capacity: usize) -> Result<u32, Error> {
-        const NAME: &str = "false_positive_rate";
-        if !(self.rate > 0.0 && self.rate < 1.0) {
-            return Err(crate::error::invalid(NAME, self.rate, "above 0 and below 1"));
-        }
-        let keys = max_capacity.max(1);
-        // Shorter ones would save nothing, even in the smallest table.
-        let shortest = BLOCK_SLOTS.ilog2() + MIN_REMAINDER_BITS;
-        (shortest..=64).find(|&bits| share(keys, bits) <= self.rate.min(MAX_RATE)).ok_or_else(
-            || {
-                let least = share(keys, 64);
-                crate::error::invalid(
-                    NAME,
-                    self.rate,
-                    format_args!("at least {least:e} for {keys} keys, since hashes have 64 bits"),
-                )
-            },
+/// The shortest fingerprint that gives `keys` this rate.
+pub fn bits_for(keys: usize, rate: f64) -> Result<u32, Error> {
+    const NAME: &str = "false_positive_rate";
+    check_rate(NAME, rate)?;
+    let keys = keys.max(1);
+    // Shorter ones would save nothing, even in the smallest table.
+    let shortest = BLOCK_SLOTS.ilog2() + MIN_REMAINDER_BITS;
+    (shortest..=64).find(|&bits| share(keys, bits) <= rate.min(MAX_RATE)).ok_or_else(|| {
+        let least = share(keys, 64);
+        invalid(
+            NAME,
+            rate,
+            format_args!("at least {least:e} for {keys} keys, since hashes have 64 bits"),
         )
-    }
+    })
+}
+
+/// A little more than a `weight` that did not fit, so that the next try seldom falls short again.
+pub fn padded(weight: usize) -> usize {
+    weight + weight / 64
 }

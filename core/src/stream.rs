@@ -1,10 +1,8 @@
 //! Files through `Write` and `Read`, with no second copy in memory.
 
-use super::file::{self, CHECKSUM_LEN, COMMON_LEN, Emit, Header, Kind, Sink};
-use super::store::{Core, Layout};
-use crate::Error;
+use crate::file::{self, CHECKSUM_LEN, COMMON_LEN, Emit, Header, Sink};
+use crate::{Error, Kind};
 use rsqf_kernel::arch::Plane;
-use rsqf_kernel::{BLOCK_BYTES, Table};
 use std::io::{self, Read, Write};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -20,38 +18,33 @@ impl<W: Write> Sink for ToWriter<W> {
     }
 }
 
-/// Reads one table's file, and no byte after it. Only the table's invariants are left to check.
-pub fn read(reader: &mut dyn Read, kind: Kind) -> io::Result<(Header, Core<'static>)> {
-    let mut input = Input { reader, checksum: Xxh3Default::new(), consumed: 0, expected: 0 };
-    let mut common = [0; COMMON_LEN];
-    let got = input.read_some(&mut common)?;
-    let mut header = Header::common(&common[..got], kind)?;
-    input.expected = header.file_len();
-    input.read_all(&mut header.fields[..kind.header_len() - COMMON_LEN])?;
-
-    let layout = Layout::new(&header)?;
-    let [metadata_room, remainders_room] = Table::owned_lens(layout.geometry, layout.blocks);
-    let metadata_len = (layout.blocks * BLOCK_BYTES) as u64;
-    let metadata = input.read_plane(metadata_len, metadata_room)?;
-    let remainders = input.read_plane(header.body_len - metadata_len, remainders_room)?;
-
-    let (computed, mut stored) = (input.checksum.digest(), [0; CHECKSUM_LEN]);
-    input.read_all(&mut stored)?;
-    file::compare_sums(stored, computed)?;
-    let blocks = layout.blocks;
-    let core = layout.over([metadata, remainders]);
-    core.check_tail(blocks)?;
-    Ok((header, core))
-}
-
-struct Input<'a> {
+/// One file being read, part by part. No byte after it is touched.
+pub struct Input<'a> {
     reader: &'a mut dyn Read,
     checksum: Xxh3Default,
     consumed: u64,
     expected: u64,
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// Reads the header.
+    pub fn open(reader: &'a mut dyn Read, kind: &'static Kind) -> io::Result<(Header, Self)> {
+        let mut input = Input { reader, checksum: Xxh3Default::new(), consumed: 0, expected: 0 };
+        let mut common = [0; COMMON_LEN];
+        let got = input.read_some(&mut common)?;
+        let mut header = Header::common(&common[..got], kind)?;
+        input.expected = header.file_len();
+        input.read_all(&mut header.fields[..kind.fields])?;
+        Ok((header, input))
+    }
+
+    /// Reads the checksum, which follows the body, and checks it.
+    pub fn finish(mut self) -> io::Result<()> {
+        let (computed, mut stored) = (self.checksum.digest(), [0; CHECKSUM_LEN]);
+        self.read_all(&mut stored)?;
+        Ok(file::compare_sums(stored, computed)?)
+    }
+
     /// Fills `buffer` unless the input ends first, and says how far it got.
     fn read_some(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut filled = 0;
@@ -79,7 +72,7 @@ impl Input<'_> {
     ///
     /// A header may lie, so memory is taken only as bytes arrive: at most 32 times as much as has
     /// been read. That lets the remainders, which come second, go straight to their place.
-    fn read_plane(&mut self, len: u64, room: u64) -> io::Result<Plane<'static>> {
+    pub fn read_plane(&mut self, len: u64, room: u64) -> io::Result<Plane<'static>> {
         const GROWTH: u64 = 32;
         let mut plane = Plane::borrowed(&[]);
         loop {

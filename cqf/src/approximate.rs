@@ -1,10 +1,8 @@
 //! The counting filter for any key.
 
-use crate::counters::{self, Change, Counters};
+use crate::counters::Counting;
 use crate::{Builder, Error, Key};
-use rsqf_core::file::Kind;
-use rsqf_core::sizing::{self, Plan};
-use rsqf_core::{Core, batch};
+use rsqf_core::{Kind, Outline, Plan, Precision, Store, Takes, batch};
 use rsqf_kernel::Source;
 
 /// A counting quotient filter: a count, up to `u64::MAX`, for each key's fingerprint.
@@ -21,12 +19,12 @@ use rsqf_kernel::Source;
 /// # Ok::<(), cqf::Error>(())
 /// ```
 pub struct Cqf {
-    pub(crate) counters: Counters<'static>,
+    pub(crate) store: Counting<'static>,
 }
 
 /// A [`Cqf`] read in place from borrowed bytes, as fast as an owned one.
 pub struct CqfView<'a> {
-    counters: Counters<'a>,
+    pub(crate) store: Counting<'a>,
 }
 
 impl Cqf {
@@ -43,14 +41,12 @@ impl Cqf {
     ///
     /// Fails unless `remainder_bits` is from 2 to 58, and at most 64 together with `log2(slots)`.
     pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Cqf, Error> {
-        Ok(Cqf {
-            counters: Counters::new(Core::with_slots(slots, remainder_bits)?, Kind::Counting, 0, 0),
-        })
+        Ok(Cqf { store: Outline::with_slots(Kind::COUNTING, slots, remainder_bits)?.empty()? })
     }
 
     /// [`Cqf::new`], with a choice of seed, growth and way of building.
     pub fn builder(distinct_keys: usize, false_positive_rate: f64) -> Builder {
-        Builder(Plan::new(distinct_keys, false_positive_rate))
+        Builder(Plan::new(Kind::COUNTING, distinct_keys, Precision::Rate(false_positive_rate)))
     }
 
     /// Adds `n` to the count of `key`, and returns the new count. It takes constant time on average.
@@ -80,48 +76,45 @@ impl Cqf {
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
     pub fn add_many<K: Key>(&mut self, keys: &[K]) -> Result<(), Error> {
-        self.counters.add_all(keys, batch::hasher(self.seed()))
+        self.store.add_keys(keys, batch::hasher(self.seed()))
     }
 
     /// Adds each key's count, with their cache misses overlapped. It adds all or none.
     pub fn add_counts<K: Key>(&mut self, pairs: &[(K, u64)]) -> Result<(), Error> {
         let seed = self.seed();
-        self.counters.add_all(pairs, |(key, n)| (key.hash_key(seed), *n))
+        self.store.add_keys(pairs, |(key, n)| (key.hash_key(seed), *n))
     }
 
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) {
-        self.counters.remove_all(keys, batch::hasher(self.seed()));
+        self.store.remove_keys(keys, batch::hasher(self.seed()));
     }
 
     /// [`Cqf::add`] for a key that is already hashed. The hash must be well mixed.
     #[inline]
     pub fn add_hash(&mut self, hash: u64, n: u64) -> Result<u64, Error> {
-        self.counters.add(hash, n)
+        self.store.change(move |counters, limit| counters.add(hash, n, limit))
     }
 
     /// [`Cqf::remove`] for a key that is already hashed.
     #[inline]
     pub fn remove_hash(&mut self, hash: u64, n: u64) -> u64 {
-        self.counters.remove(hash, n)
+        self.store.contents.remove(hash, n)
     }
 
     /// [`Cqf::set`] for a key that is already hashed.
     pub fn set_hash(&mut self, hash: u64, n: u64) -> Result<(), Error> {
-        self.counters.change(hash, Change::Set(n)).map(drop)
+        self.store.change(move |counters, limit| counters.set(hash, n, limit))
     }
 
     /// [`Cqf::add_many`] for keys that are already hashed.
     pub fn add_hashes(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        let mut rest = hashes;
-        self.counters.add_until_error(&mut rest).inspect_err(|_| {
-            self.remove_hashes(&hashes[..hashes.len() - rest.len()]);
-        })
+        self.store.add_items(hashes)
     }
 
     /// [`Cqf::remove_many`] for keys that are already hashed.
     pub fn remove_hashes(&mut self, hashes: &[u64]) {
-        self.counters.remove_all(hashes, |&hash| hash);
+        self.store.contents.remove_each(hashes);
     }
 
     /// The highest false-positive rate that merging `filters` can give, from their headers alone.
@@ -131,7 +124,7 @@ impl Cqf {
     pub fn merged_rate<'a>(
         filters: impl IntoIterator<Item: Into<CqfView<'a>>>,
     ) -> Result<f64, Error> {
-        counters::merged_rate(&Self::gather(filters)?)
+        Store::merged_rate(filters.into_iter().map(|filter| filter.into().store))
     }
 }
 
@@ -163,13 +156,13 @@ macro_rules! lookups {
         /// The hash of `key` under this filter's seed, for the `_hash` calls.
         #[inline]
         pub fn hash(&self, key: impl Key) -> u64 {
-            key.hash_key(self.counters.core.seed)
+            key.hash_key(self.seed())
         }
 
         /// [`Self::count`] for a key that is already hashed.
         #[inline]
         pub fn count_hash(&self, hash: u64) -> u64 {
-            self.counters.count(hash)
+            self.store.contents.count(hash)
         }
 
         /// [`Self::count_many`] for keys that are already hashed.
@@ -179,17 +172,17 @@ macro_rules! lookups {
         /// If the slices differ in length.
         #[track_caller]
         pub fn count_hashes(&self, hashes: &[u64], counts: &mut [u64]) {
-            self.counters.count_each(hashes, counts);
+            self.store.contents.count_each(hashes, counts);
         }
 
         /// Each `(hash, count)`, ascending, with the bits below the fingerprint cleared.
         pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
-            self.counters.entries().items()
+            self.store.entries().items()
         }
 
         /// The chance that an absent key has a count above 0, with the present contents.
         pub fn false_positive_rate(&self) -> f64 {
-            sizing::share(self.distinct(), self.fingerprint_bits())
+            self.store.rate()
         }
     };
 }
@@ -202,4 +195,8 @@ impl CqfView<'_> {
     lookups!();
 }
 
-crate::calls::filter_and_view!(Cqf, CqfView, Kind::Counting, to_cqf);
+rsqf_core::reading_calls!(Cqf, CqfView, for Cqf as "Cqf", CqfView<'_> as "CqfView");
+rsqf_core::storage_calls!(Cqf, CqfView, to_cqf, Kind::COUNTING);
+rsqf_core::sizing_calls!(Cqf);
+rsqf_core::combining_calls!(Cqf, CqfView, for Cqf, CqfView<'_>);
+crate::calls::counting_calls!(CqfView, for Cqf, CqfView<'_>);

@@ -1,43 +1,21 @@
 //! Choosing a filter's seed and growth, and building one from all its keys at once.
 
-use crate::counters::{Counters, Size};
+use crate::counters::{Counters, Counting};
 use crate::mixer::Mixer;
 use crate::{Cqf, Error, ExactCqf, Key};
 use alloc::vec::Vec;
-use rsqf_core::file::Kind;
-use rsqf_core::sizing::{self, DEFAULT_SEED, MAX_CAPACITY, Plan};
-use rsqf_core::{Core, error};
-use rsqf_kernel::arch::Token;
-use rsqf_kernel::{Chunked, Geometry, Item, sort_hashes, try_reserve};
-
-const CAPACITY: &str = "distinct_keys";
-
-/// The number of different hashes among ascending `items`.
-fn distinct(items: &[impl Item]) -> usize {
-    items
-        .chunk_by(|a, b| a.hash() == b.hash())
-        .filter(|equal| equal.iter().any(|item| item.count() > 0))
-        .count()
-}
+use rsqf_core::sizing::DEFAULT_SEED;
+use rsqf_core::{Outline, Owned, Plan, Store};
+use rsqf_kernel::{Chunked, Item, sort_hashes, try_reserve};
 
 /// Counters of ascending `items`, with room up to `plan`'s capacity.
-fn write(
-    kind: Kind,
-    plan: Plan,
-    bits: u32,
-    items: &[impl Item],
-) -> Result<Counters<'static>, Error> {
-    let size = Size {
-        kind,
-        seed: plan.seed,
-        token: Token::fastest(),
-        geometry: sizing::geometry_for(0, bits)?,
-    };
-    let room = |len| Counters::room_below(plan.capacity, len, bits);
-    let mut counters = size
-        .write_fitted(room, || Ok(Chunked(items.iter().map(|item| (item.hash(), item.count())))))?;
-    counters.set_capacities(plan.capacity, plan.max_capacity(CAPACITY)?);
-    Ok(counters)
+pub(crate) fn from_sorted(plan: Plan, items: &[impl Item]) -> Result<Counting<'static>, Error> {
+    let equals = items.chunk_by(|a, b| a.hash() == b.hash());
+    let distinct = equals.filter(|equal| equal.iter().any(|item| item.count() > 0)).count();
+    let Outline { terms, blank, .. } = plan.holding(distinct).outline::<Counters>()?;
+    let source = || Chunked(items.iter().map(|item| (item.hash(), item.count())));
+    let slots = Counters::slots_to_fit(terms.capacity, blank.fingerprint_bits, source)?;
+    Ok(Store::new(Counters::write(blank, slots, source())?, terms))
 }
 
 /// The settings of a [`Cqf`], from [`Cqf::builder`]. They are checked when it is built.
@@ -45,35 +23,13 @@ fn write(
 #[must_use]
 pub struct Builder(pub(crate) Plan);
 
+rsqf_core::builder_calls!(Builder, Cqf, Counters, SyncCqf);
+
 impl Builder {
-    /// Hashes keys with `seed`, and not the fixed default. Only equal seeds merge.
-    pub fn seed(self, seed: u64) -> Self {
-        Builder(Plan { seed, ..self.0 })
-    }
-
-    /// Lets the filter grow by itself up to `max_distinct_keys`, and have the promised rate there.
-    ///
-    /// It is also the way to size filters that will be merged: give each the keys in all of them.
-    /// Hashes that crowd together make it grow early, so the maximum must fit in memory.
-    pub fn grow_to(self, max_distinct_keys: usize) -> Self {
-        Builder(Plan { grow_to: Some(max_distinct_keys), ..self.0 })
-    }
-
-    /// An empty filter. Fails as [`Cqf::new`] does, or if the maximum is below the capacity.
-    pub fn build(self) -> Result<Cqf, Error> {
-        Ok(Cqf { counters: Counters::new(Core::planned(self.0, CAPACITY)?, Kind::Counting, 0, 0) })
-    }
-
     /// Collects keys first and sizes the filter afterwards. The capacity and the maximum rise to
     /// the number of distinct keys, if that is larger.
     pub fn bulk(self) -> BulkBuilder {
         BulkBuilder { settings: self, pairs: Vec::new() }
-    }
-
-    pub(crate) fn build_from_sorted(self, items: &[impl Item]) -> Result<Cqf, Error> {
-        let plan = self.0.holding(distinct(items));
-        let bits = plan.fingerprint_bits(plan.max_capacity(CAPACITY)?)?;
-        Ok(Cqf { counters: write(Kind::Counting, plan, bits, items)? })
     }
 }
 
@@ -133,7 +89,7 @@ impl BulkBuilder {
     /// The filter. Fails as [`Builder::build`] does, or if a count passes `u64::MAX`.
     pub fn build(mut self) -> Result<Cqf, Error> {
         sort_hashes(&mut self.pairs);
-        self.settings.build_from_sorted(&self.pairs)
+        Ok(Cqf { store: from_sorted(self.settings.0, &self.pairs)? })
     }
 }
 
@@ -162,7 +118,7 @@ impl Cqf {
     ) -> Result<Cqf, Error> {
         let mut builder = BulkBuilder::new(false_positive_rate);
         // A bad rate is refused before the input is used up.
-        builder.settings.0.fingerprint_bits(0)?;
+        builder.settings.0.outline::<Counters>()?;
         hashes.into_iter().try_for_each(|hash| builder.add_hash(hash, 1))?;
         builder.build()
     }
@@ -173,36 +129,11 @@ impl Cqf {
 /// No builder takes keys one at a time, since the map itself does that without knowing how many.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct ExactBuilder {
-    key_bits: u32,
-    pub(crate) plan: Plan,
-}
+pub struct ExactBuilder(pub(crate) Plan);
+
+rsqf_core::builder_calls!(ExactBuilder, ExactCqf, Counters, SyncExactCqf);
 
 impl ExactBuilder {
-    pub(crate) fn new(key_bits: u32, distinct_keys: usize) -> Self {
-        ExactBuilder {
-            key_bits,
-            plan: Plan { grow_to: Some(MAX_CAPACITY), ..Plan::new(distinct_keys, 0.0) },
-        }
-    }
-
-    /// Mixes keys with `seed`, and not the fixed default. Only equal seeds merge.
-    pub fn seed(self, seed: u64) -> Self {
-        ExactBuilder { plan: Plan { seed, ..self.plan }, ..self }
-    }
-
-    /// Makes a new key past `max_distinct_keys` an error. By default there is no such limit.
-    pub fn grow_to(self, max_distinct_keys: usize) -> Self {
-        ExactBuilder { plan: Plan { grow_to: Some(max_distinct_keys), ..self.plan }, ..self }
-    }
-
-    /// An empty map. Fails as [`ExactCqf::new`] does, or if the maximum is below the capacity.
-    pub fn build(self) -> Result<ExactCqf, Error> {
-        let (geometry, max_capacity) = self.sizes()?;
-        let core = Core::empty(geometry, self.plan.seed, self.plan.capacity, max_capacity)?;
-        Ok(ExactCqf { counters: Counters::new(core, Kind::Exact, 0, 0) })
-    }
-
     /// A map of each `(key, count)`, in any order and with repeats summed, in linear time. The
     /// capacity and the maximum rise to the number of distinct keys, if that is larger.
     ///
@@ -217,29 +148,12 @@ impl ExactBuilder {
             gathered.add_hash(mixer.hash(key), n)?;
         }
         sort_hashes(&mut gathered.pairs);
-        self.build_from_sorted(&gathered.pairs)
+        Ok(ExactCqf { store: from_sorted(self.0, &gathered.pairs)? })
     }
 
-    pub(crate) fn build_from_sorted(self, items: &[impl Item]) -> Result<ExactCqf, Error> {
-        let plan = self.plan.holding(distinct(items));
-        plan.max_capacity(CAPACITY)?;
-        Ok(ExactCqf { counters: write(Kind::Exact, plan, self.key_bits, items)? })
-    }
-
+    /// Checks the settings.
     pub(crate) fn mixer(&self) -> Result<Mixer, Error> {
-        if !(1..=64).contains(&self.key_bits) {
-            return Err(error::invalid("key_bits", self.key_bits, "from 1 to 64"));
-        }
-        Ok(Mixer { bits: self.key_bits, seed: self.plan.seed })
-    }
-
-    /// The first geometry, and the maximum capacity.
-    pub(crate) fn sizes(&self) -> Result<(Geometry, usize), Error> {
-        let (bits, max_capacity) = (self.mixer()?.bits, self.plan.max_capacity(CAPACITY)?);
-        Ok((
-            sizing::geometry_for(Counters::room_below(self.plan.capacity, 0, bits), bits)?,
-            max_capacity,
-        ))
+        Ok(Mixer { bits: self.0.outline::<Counters>()?.blank.fingerprint_bits, seed: self.0.seed })
     }
 }
 

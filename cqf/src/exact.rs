@@ -1,10 +1,9 @@
 //! The counting filter for integers, whose fingerprint is the whole key.
 
-use crate::counters::{Change, Counters};
+use crate::counters::Counting;
 use crate::mixer::Mixer;
 use crate::{Error, ExactBuilder};
-use rsqf_core::batch;
-use rsqf_core::file::Kind;
+use rsqf_core::{Kind, Plan, Precision, batch};
 use rsqf_kernel::Source;
 
 /// An exact map from integers of 1 to 64 bits to counts, which grows as they come.
@@ -22,12 +21,12 @@ use rsqf_kernel::Source;
 /// # Ok::<(), cqf::Error>(())
 /// ```
 pub struct ExactCqf {
-    pub(crate) counters: Counters<'static>,
+    pub(crate) store: Counting<'static>,
 }
 
 /// An [`ExactCqf`] read in place from borrowed bytes, as fast as an owned one.
 pub struct ExactCqfView<'a> {
-    counters: Counters<'a>,
+    pub(crate) store: Counting<'a>,
 }
 
 impl ExactCqf {
@@ -40,52 +39,51 @@ impl ExactCqf {
 
     /// [`ExactCqf::new`], with a choice of seed, maximum and way of building.
     pub fn builder(key_bits: u32, distinct_keys: usize) -> ExactBuilder {
-        ExactBuilder::new(key_bits, distinct_keys)
+        ExactBuilder(Plan::new(Kind::EXACT, distinct_keys, Precision::KeyBits(key_bits)))
     }
 
     /// Adds `n` to the count of `key`, and returns the new count. It takes constant time on average.
     ///
     /// Fails if the key is too long, the count would pass `u64::MAX`, memory runs out, or the key is
     /// new and the builder's maximum is reached.
-    ///
-    /// Keys in the order of [`ExactCqf::iter`] crowd one end of a map that is too small for all of
-    /// them, and each then costs time in proportion to those before it. Use [`ExactCqf::merge`] or
-    /// one call of [`ExactCqf::add_counts`], which are linear.
     #[inline]
     pub fn add(&mut self, key: u64, n: u64) -> Result<u64, Error> {
         self.mixer().check([key].into_iter())?;
-        self.counters.add(self.mixer().hash(key), n)
+        let hash = self.mixer().hash(key);
+        self.store.change(move |counters, limit| counters.add(hash, n, limit))
     }
 
     /// Takes `n` from the count of `key`, stopping at 0, and returns what is left.
     pub fn remove(&mut self, key: u64, n: u64) -> u64 {
-        if self.mixer().fits(key) { self.counters.remove(self.mixer().hash(key), n) } else { 0 }
+        let mixer = self.mixer();
+        if mixer.fits(key) { self.store.contents.remove(mixer.hash(key), n) } else { 0 }
     }
 
     /// Sets the count of `key`; 0 deletes it. Fails as [`ExactCqf::add`] does.
     pub fn set(&mut self, key: u64, n: u64) -> Result<(), Error> {
         self.mixer().check([key].into_iter())?;
-        self.counters.change(self.mixer().hash(key), Change::Set(n)).map(drop)
+        let hash = self.mixer().hash(key);
+        self.store.change(move |counters, limit| counters.set(hash, n, limit))
     }
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
     pub fn add_many(&mut self, keys: &[u64]) -> Result<(), Error> {
         let mixer = self.mixer();
         mixer.check(keys.iter().copied())?;
-        self.counters.add_all(keys, |&key| mixer.hash(key))
+        self.store.add_keys(keys, |&key| mixer.hash(key))
     }
 
     /// Adds each `(key, count)`, with their cache misses overlapped. It adds all or none.
     pub fn add_counts(&mut self, pairs: &[(u64, u64)]) -> Result<(), Error> {
         let mixer = self.mixer();
         mixer.check(pairs.iter().map(|pair| pair.0))?;
-        self.counters.add_all(pairs, |&(key, n)| (mixer.hash(key), n))
+        self.store.add_keys(pairs, |&(key, n)| (mixer.hash(key), n))
     }
 
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many(&mut self, keys: &[u64]) {
         let mixer = self.mixer();
-        self.counters.remove_all(keys, |&key| (mixer.hash(key), u64::from(mixer.fits(key))));
+        self.store.remove_keys(keys, |&key| (mixer.hash(key), u64::from(mixer.fits(key))));
     }
 }
 
@@ -99,7 +97,11 @@ macro_rules! lookups {
         /// The count of `key`: 0 if it is absent, or too long.
         #[inline]
         pub fn count(&self, key: u64) -> u64 {
-            if self.mixer().fits(key) { self.counters.count(self.mixer().hash(key)) } else { 0 }
+            if self.mixer().fits(key) {
+                self.store.contents.count(self.mixer().hash(key))
+            } else {
+                0
+            }
         }
 
         /// Whether the count of `key` is above 0.
@@ -116,7 +118,8 @@ macro_rules! lookups {
         #[track_caller]
         pub fn count_many(&self, keys: &[u64], counts: &mut [u64]) {
             let mixer = self.mixer();
-            let ask = |hashes: &[u64], counts: &mut [u64]| self.counters.count_each(hashes, counts);
+            let ask =
+                |hashes: &[u64], counts: &mut [u64]| self.store.contents.count_each(hashes, counts);
             batch::answer(keys, |&key| mixer.hash(key), counts, ask);
             clear_misfits(mixer, keys, counts);
         }
@@ -124,7 +127,7 @@ macro_rules! lookups {
         /// Each `(key, count)`, in an order that depends only on the keys, the seed and `key_bits`.
         pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
             let mixer = self.mixer();
-            self.counters.entries().items().map(move |(hash, count)| (mixer.key(hash), count))
+            self.store.entries().items().map(move |(hash, count)| (mixer.key(hash), count))
         }
 
         /// The length of a key.
@@ -134,8 +137,7 @@ macro_rules! lookups {
 
         #[inline]
         fn mixer(&self) -> Mixer {
-            let core = &self.counters.core;
-            Mixer { bits: core.table.geometry().fingerprint_bits(), seed: core.seed }
+            Mixer { bits: self.fingerprint_bits(), seed: self.seed() }
         }
     };
 }
@@ -148,4 +150,8 @@ impl ExactCqfView<'_> {
     lookups!();
 }
 
-crate::calls::filter_and_view!(ExactCqf, ExactCqfView, Kind::Exact, to_exact_cqf);
+rsqf_core::reading_calls!(ExactCqf, ExactCqfView, for ExactCqf as "ExactCqf", ExactCqfView<'_> as "ExactCqfView");
+rsqf_core::storage_calls!(ExactCqf, ExactCqfView, to_exact_cqf, Kind::EXACT);
+rsqf_core::sizing_calls!(ExactCqf);
+rsqf_core::combining_calls!(ExactCqf, ExactCqfView, for ExactCqf, ExactCqfView<'_>);
+crate::calls::counting_calls!(ExactCqfView, for ExactCqf, ExactCqfView<'_>);

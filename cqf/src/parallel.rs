@@ -1,5 +1,6 @@
 //! The calls that use rayon's thread pool.
 
+use crate::builder::from_sorted;
 use crate::{Builder, Cqf, CqfView, Error, ExactBuilder, ExactCqf, ExactCqfView, Key};
 use rsqf_core::{batch, parallel};
 
@@ -7,7 +8,8 @@ impl Builder {
     /// A filter that counts `keys`, sized as by [`Builder::bulk`]. They are hashed and sorted on
     /// rayon's threads, and the table is written on this one.
     pub fn par_build_from_keys<K: Key + Sync>(self, keys: &[K]) -> Result<Cqf, Error> {
-        self.build_from_sorted(&parallel::sorted_hashes(keys, batch::hasher(self.0.seed))?)
+        let hashes = parallel::sorted_hashes(keys, batch::hasher(self.0.seed))?;
+        Ok(Cqf { store: from_sorted(self.0, &hashes)? })
     }
 }
 
@@ -17,7 +19,8 @@ impl ExactBuilder {
     pub fn par_build_from_keys(self, keys: &[u64]) -> Result<ExactCqf, Error> {
         let mixer = self.mixer()?;
         mixer.check(keys.iter().copied())?;
-        self.build_from_sorted(&parallel::sorted_hashes(keys, |&key| mixer.hash(key))?)
+        let hashes = parallel::sorted_hashes(keys, |&key| mixer.hash(key))?;
+        Ok(ExactCqf { store: from_sorted(self.0, &hashes)? })
     }
 }
 

@@ -7,12 +7,11 @@
 use crate::inverse::NearInverse;
 use crate::near::{NearHomes, base};
 use crate::shuffle::squeeze;
-use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Source, Table, Tuning, tuned};
+use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Table, Tuning, tuned};
 
-/// The fingerprints of a multiset, each in the top bits of a hash.
+/// A position among the fingerprints of a multiset.
 #[derive(Clone)]
-pub struct HashSource<'a> {
-    table: &'a Table<'a>,
+pub struct HashReader {
     /// Gone for good at the first home that is not near.
     blocks: Option<ByBlock>,
     cursor: Cursor,
@@ -30,30 +29,25 @@ struct ByBlock {
     open: usize,
 }
 
-impl Table<'_> {
-    /// The stored fingerprints, ascending.
-    pub fn hashes(&self) -> HashSource<'_> {
+impl HashReader {
+    /// The start of `table`.
+    pub fn new(table: &Table<'_>) -> Self {
         let start = |inverse| ByBlock { inverse, homes: NearHomes::new(), number: 0, open: 0 };
-        let blocks = self.geometry.near_inverse().map(start);
-        HashSource { table: self, blocks, cursor: Cursor::default(), passed: 0 }
+        let blocks = table.geometry.near_inverse().map(start);
+        HashReader { blocks, cursor: Cursor::default(), passed: 0 }
     }
-}
 
-impl Source for HashSource<'_> {
-    type Item = u64;
-
-    fn fill(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        match self.fill_by_block(chunk) {
-            0 if self.blocks.is_none() => self.fill_by_slot(chunk),
+    /// Writes the next fingerprints, each in the top bits of a hash, and says how many.
+    pub fn fill(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
+        match self.fill_by_block(table, chunk) {
+            0 if self.blocks.is_none() => self.fill_by_slot(table, chunk),
             len => len,
         }
     }
-}
 
-impl HashSource<'_> {
-    fn fill_by_block(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(self.table, |on| {
-            let (table, mut len) = (&self.table.as_borrowed(), 0);
+    fn fill_by_block(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
+        tuned!(table, |on| {
+            let (table, mut len) = (&table.as_borrowed(), 0);
             while let Some(blocks) = &mut self.blocks
                 && blocks.number < table.blocks()
                 && let Some(room) = chunk[len..].first_chunk_mut()
@@ -68,10 +62,10 @@ impl HashSource<'_> {
         })
     }
 
-    fn fill_by_slot(&mut self, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(self.table, |on| {
+    fn fill_by_slot(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
+        tuned!(table, |on| {
             // Local copies stay in registers.
-            let (table, mut cursor, mut len) = (self.table.as_borrowed(), self.cursor, 0);
+            let (table, mut cursor, mut len) = (table.as_borrowed(), self.cursor, 0);
             for _ in 0..core::mem::take(&mut self.passed) {
                 cursor.next(on.cpu(), &table);
             }

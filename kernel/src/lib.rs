@@ -17,7 +17,9 @@
 //! | **One hash at a time** | |
 //! | `window`, `run` | Finding a quotient's run by rank and select: close to home, and anywhere |
 //! | `shift` | Adding a slot to a run, and taking one out |
-//! | `multiset` | Lookup, insert and remove, for runs of sorted remainders |
+//! | `sorted` | Searching a run of sorted remainders |
+//! | `multiset` | Lookup, insert and remove, for such runs |
+//! | `crowd` | When keys in one spot should make a table grow |
 //! | `successor` | The next stored place, for range queries |
 //! | **Batches** | |
 //! | `prefetch`, `gather` | Overlapping their cache misses: for changes, and for lookups |
@@ -43,6 +45,7 @@ extern crate alloc;
 
 mod bits;
 mod block;
+mod crowd;
 mod cursor;
 mod decode;
 #[cfg(test)]
@@ -63,6 +66,7 @@ mod run;
 mod shift;
 mod shuffle;
 mod sort;
+mod sorted;
 mod source;
 mod successor;
 mod table;
@@ -72,14 +76,15 @@ mod window;
 mod writer;
 
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
+pub use crowd::{CROWD, Crowding};
 pub use cursor::{Cursor, Slot};
-pub use decode::HashSource;
+pub use decode::HashReader;
 pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
 pub use item::Item;
 pub use lanes::Lanes;
 pub use merge::Merged;
-pub use multiset::{CROWD, Inserted, MAX_COPIES};
+pub use multiset::{MAX_COPIES, Multiset, Obstacle};
 pub use reserve::{try_reserve, with_room};
 pub use rsqf_arch as arch;
 pub use rsqf_arch::OutOfMemory;

@@ -3,13 +3,12 @@
 //! Both addresses follow from the hash alone, so the two cache misses of a lookup overlap. Nothing
 //! wraps round: runs spill past the last home slot into a tail of extra blocks.
 
-use crate::arch::{Bound, Plane, Token};
+use crate::arch::{Plane, Token};
 use crate::block::SATURATED;
-use crate::multiset::Contains;
 use crate::remainders::PADDING;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, Lanes, OutOfMemory, Width};
 
-/// The empty blocks that [`Table::reserve_tail`] keeps at the end: enough for the longest counter.
+/// The empty blocks that [`Table::has_spare_tail`] asks for: enough for the longest counter.
 const SPARE_BLOCKS: usize = 2;
 /// The tail of a new table. A shift within one window reaches only the first of its blocks.
 const FIRST_TAIL: usize = SPARE_BLOCKS + 1;
@@ -21,8 +20,6 @@ pub struct Table<'a> {
     pub(crate) geometry: Geometry,
     pub(crate) lanes: Lanes,
     token: Token,
-    /// The lookup for that back end and the width.
-    pub(crate) contains: Bound<Contains>,
 }
 
 impl Table<'static> {
@@ -67,11 +64,11 @@ impl<'a> Table<'a> {
             geometry,
             lanes: Lanes::new(geometry.remainder_bits()),
             token,
-            contains: Contains::bind(geometry, token),
         }
     }
 
     /// A table that borrows this one's bytes.
+    #[inline(always)]
     pub fn as_borrowed(&self) -> Table<'_> {
         let [metadata, remainders] =
             [&self.metadata, &self.remainders].map(|plane| Plane::borrowed(plane.bytes()));
@@ -111,7 +108,7 @@ impl<'a> Table<'a> {
 
     /// Changes the back end. No answer and no byte depends on it.
     pub fn set_token(&mut self, token: Token) {
-        (self.token, self.contains) = (token, Contains::bind(self.geometry, token));
+        self.token = token;
     }
 
     /// The bytes that this table allocated.
@@ -187,23 +184,19 @@ impl<'a> Table<'a> {
         opened
     }
 
-    /// Makes sure that 128 slots can be added anywhere without running off the end.
+    /// Whether 128 slots can be added anywhere without running off the end.
     #[inline(always)]
-    pub fn reserve_tail(&mut self) -> Result<(), OutOfMemory> {
+    pub fn has_spare_tail(&self) -> bool {
         // No run has its home in the tail, so a tail block with no open run is empty.
         let metadata = self.metadata.bytes();
-        if metadata[metadata.len() - (SPARE_BLOCKS - 1) * BLOCK_BYTES - 1] == 0 {
-            return Ok(());
-        }
-        self.extend_tail()
+        metadata[metadata.len() - (SPARE_BLOCKS - 1) * BLOCK_BYTES - 1] == 0
     }
 
-    /// Doubles the tail, at least.
+    /// A copy with at least twice the tail.
     #[cold]
-    pub(crate) fn extend_tail(&mut self) -> Result<(), OutOfMemory> {
+    pub fn with_longer_tail(&self) -> Result<Table<'static>, OutOfMemory> {
         let blocks = 2 * self.blocks() - self.geometry.slots() / BLOCK_SLOTS;
         let planes = [self.metadata.bytes(), self.remainders.bytes()];
-        *self = Table::copied(self.geometry, self.token, planes, blocks)?;
-        Ok(())
+        Table::copied(self.geometry, self.token, planes, blocks)
     }
 }

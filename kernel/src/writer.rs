@@ -71,15 +71,17 @@ impl Writer {
         Ok(None)
     }
 
-    /// Appends all that `source` has.
-    pub fn push_source(&mut self, mut source: impl Source<Item = u64>) -> Result<(), OutOfMemory> {
-        let mut chunk = [0; CHUNK];
-        loop {
-            match source.fill(&mut chunk) {
-                0 => return Ok(()),
-                len => self.push_hashes(&chunk[..len])?,
-            }
+    /// Appends all that `source` has, and says how many that is.
+    pub fn push_source(
+        &mut self,
+        mut source: impl Source<Item = u64>,
+    ) -> Result<usize, OutOfMemory> {
+        let (mut chunk, mut pushed) = ([0; CHUNK], 0);
+        while let len @ 1.. = source.fill(&mut chunk) {
+            self.push_hashes(&chunk[..len])?;
+            pushed += len;
         }
+        Ok(pushed)
     }
 
     /// Appends a slot to each place's run. Remainders are stored as they come, in any order.
@@ -128,7 +130,7 @@ impl Writer {
     ) -> Result<(), OutOfMemory> {
         let number = end / BLOCK_SLOTS - 1;
         if number >= self.table.blocks() {
-            self.table.extend_tail()?;
+            self.table = self.table.with_longer_tail()?;
         }
         self.table.block_bytes_mut(number)[..8].copy_from_slice(&runends.to_le_bytes());
         self.table.pack(width, number, &self.remainders);

@@ -19,7 +19,7 @@ impl<'a> Reader<'a> {
 
     /// A little-endian number of up to 8 bytes.
     pub fn number(&mut self, len: u64) -> Result<u64, Error> {
-        Ok(self.bytes(len)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+        Ok(rsqf_core::file::number(self.bytes(len)?))
     }
 
     /// Bytes that follow their length, which takes 4.

@@ -2,10 +2,8 @@
 
 use crate::{Error, Key, Rsqf};
 use alloc::vec::Vec;
-use rsqf_core::sizing::{self, Plan};
-use rsqf_core::{Core, batch};
-use rsqf_kernel::arch::Token;
-use rsqf_kernel::{Writer, try_reserve, visit_in_order};
+use rsqf_core::{Outline, Plan, Store, batch, sizing};
+use rsqf_kernel::{Multiset, Writer, try_reserve, visit_in_order};
 
 /// The settings of a filter, from [`Rsqf::builder`]. They are checked when it is built.
 ///
@@ -21,27 +19,9 @@ use rsqf_kernel::{Writer, try_reserve, visit_in_order};
 #[must_use]
 pub struct Builder(pub(crate) Plan);
 
+rsqf_core::builder_calls!(Builder, Rsqf, Multiset, SyncRsqf);
+
 impl Builder {
-    /// Hashes keys with `seed`, and not the fixed default. Only equal seeds merge.
-    pub fn seed(self, seed: u64) -> Self {
-        Builder(Plan { seed, ..self.0 })
-    }
-
-    /// Lets the filter double by itself, up to `max_capacity` keys, and have the promised rate there.
-    ///
-    /// Each doubling still to come costs one more bit a key. It is also the way to size filters
-    /// that will be merged: give each the number of keys in all of them.
-    ///
-    /// Hashes that crowd together make it grow early, so the maximum must fit in memory.
-    pub fn grow_to(self, max_capacity: usize) -> Self {
-        Builder(Plan { grow_to: Some(max_capacity), ..self.0 })
-    }
-
-    /// An empty filter. Fails as [`Rsqf::new`] does, or if the maximum is below the capacity.
-    pub fn build(self) -> Result<Rsqf, Error> {
-        Ok(Rsqf { core: Core::planned(self.0, "capacity")? })
-    }
-
     /// Collects keys first and sizes the filter afterwards. The capacity and the maximum rise to
     /// the number of keys, if that is larger.
     pub fn bulk(self) -> BulkBuilder {
@@ -67,13 +47,10 @@ impl Builder {
         len: usize,
         fill: impl FnOnce(&mut Writer) -> Result<(), Error>,
     ) -> Result<Rsqf, Error> {
-        let plan = self.0.holding(len);
-        let max_capacity = plan.max_capacity("capacity")?;
-        let geometry = sizing::geometry_for(plan.capacity, plan.fingerprint_bits(max_capacity)?)?;
-        let mut writer = Writer::new(geometry, Token::fastest())?;
+        let Outline { terms, blank, slots } = self.0.holding(len).outline::<Multiset>()?;
+        let mut writer = Writer::new(blank.geometry(slots), blank.token)?;
         fill(&mut writer)?;
-        let (table, Plan { seed, capacity, .. }) = (writer.finish()?, plan);
-        Ok(Rsqf { core: Core { table, seed, len, capacity, max_capacity, unverified: None } })
+        Ok(Rsqf { store: Store::new(Multiset::new(writer.finish()?, len), terms) })
     }
 }
 
@@ -158,7 +135,7 @@ impl Rsqf {
     ) -> Result<Rsqf, Error> {
         let settings = Rsqf::builder(0, false_positive_rate);
         // A bad rate is refused before the input is used up.
-        settings.0.fingerprint_bits(0)?;
+        settings.0.outline::<Multiset>()?;
         BulkBuilder { settings, hashes: batch::try_collect(hashes)? }.build()
     }
 }

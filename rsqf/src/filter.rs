@@ -1,9 +1,8 @@
-//! The membership filter, and the calls that change it key by key.
+//! The membership filter and its view, and the calls that change it key by key.
 
 use crate::{Builder, Error, Key};
-use rsqf_core::sizing::Plan;
-use rsqf_core::{Core, batch};
-use rsqf_kernel::{Inserted, MAX_COPIES};
+use rsqf_core::{Filter, Kind, Outline, Plan, Precision, Store, batch, copies};
+use rsqf_kernel::Multiset;
 
 /// A rank-and-select quotient filter: a multiset of keys' fingerprints.
 ///
@@ -21,7 +20,21 @@ use rsqf_kernel::{Inserted, MAX_COPIES};
 /// # Ok::<(), rsqf::Error>(())
 /// ```
 pub struct Rsqf {
-    pub(crate) core: Core<'static>,
+    pub(crate) store: Filter<Multiset<'static>>,
+}
+
+/// A filter read in place from borrowed bytes, at any alignment, as fast as an owned one.
+///
+/// ```
+/// use rsqf::{Rsqf, RsqfView};
+///
+/// let bytes = Rsqf::from_keys(["a", "b"], 0.01)?.to_bytes();
+/// let view = RsqfView::new(&bytes)?;
+/// assert!(view.contains("a"));
+/// # Ok::<(), rsqf::Error>(())
+/// ```
+pub struct RsqfView<'a> {
+    pub(crate) store: Store<'a, Multiset<'a>>,
 }
 
 impl Rsqf {
@@ -39,12 +52,12 @@ impl Rsqf {
     ///
     /// Fails unless `remainder_bits` is from 2 to 58, and at most 64 together with `log2(slots)`.
     pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Rsqf, Error> {
-        Ok(Rsqf { core: Core::with_slots(slots, remainder_bits)? })
+        Ok(Rsqf { store: Outline::with_slots(Kind::MEMBERSHIP, slots, remainder_bits)?.empty()? })
     }
 
     /// [`Rsqf::new`], with a choice of seed, growth and way of building.
     pub fn builder(capacity: usize, false_positive_rate: f64) -> Builder {
-        Builder(Plan::new(capacity, false_positive_rate))
+        Builder(Plan::new(Kind::MEMBERSHIP, capacity, Precision::Rate(false_positive_rate)))
     }
 
     /// Adds a copy of `key`, even if it seems to be there, so that [`Rsqf::remove`] is safe.
@@ -74,38 +87,18 @@ impl Rsqf {
 
     /// [`Rsqf::insert`] for each key, with their cache misses overlapped. It adds all or none.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<(), Error> {
-        self.make_room(keys.len())?;
-        let hash = batch::hasher(self.core.seed);
-        let result = batch::in_chunks(keys, hash, |start, hashes| {
-            self.insert_hashes(hashes).map_err(|error| (start, error))
-        });
-        result.map_err(|(inserted, error)| {
-            self.remove_many(&keys[..inserted]);
-            error
-        })
+        self.store.add_keys(keys, batch::hasher(self.seed()))
     }
 
     /// [`Rsqf::remove`] for each key, with their cache misses overlapped. Says how many it removed.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) -> usize {
-        let mut removed = 0;
-        let Ok(()) = batch::in_chunks(keys, batch::hasher(self.core.seed), |_, hashes| {
-            removed += self.remove_hashes(hashes);
-            Ok::<_, core::convert::Infallible>(())
-        });
-        removed
+        self.store.remove_keys(keys, batch::hasher(self.seed()))
     }
 
     /// [`Rsqf::insert`] for a key that is already hashed. The hash must be well mixed.
     #[inline]
     pub fn insert_hash(&mut self, hash: u64) -> Result<(), Error> {
-        if self.core.len >= self.core.capacity {
-            self.make_room(1)?;
-        }
-        match self.core.table.insert(hash) {
-            Inserted::Yes => self.core.len += 1,
-            other => self.finish_insert(other)?,
-        }
-        Ok(())
+        self.store.change(move |contents, limit| copies::insert(contents, hash, limit))
     }
 
     /// [`Rsqf::insert_if_absent`] for a key that is already hashed.
@@ -117,59 +110,33 @@ impl Rsqf {
     /// [`Rsqf::remove`] for a key that is already hashed.
     #[inline]
     pub fn remove_hash(&mut self, hash: u64) -> bool {
-        let removed = self.core.table.remove(hash);
-        self.core.len -= usize::from(removed);
-        removed
+        self.store.contents.remove(hash)
     }
 
     /// [`Rsqf::insert_many`] for keys that are already hashed.
     pub fn insert_hashes(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        let before = self.core.len;
-        self.insert_until_error(hashes).inspect_err(|_| {
-            self.remove_hashes(&hashes[..self.core.len - before]);
-        })
+        self.store.add_items(hashes)
     }
 
     /// [`Rsqf::remove_many`] for keys that are already hashed.
     pub fn remove_hashes(&mut self, hashes: &[u64]) -> usize {
-        let removed = self.core.table.remove_each(hashes);
-        self.core.len -= removed;
-        removed
+        let before = self.len();
+        self.store.contents.remove_each(hashes);
+        before - self.len()
     }
 
-    /// Removes every key, and keeps the memory.
-    pub fn clear(&mut self) {
-        self.core.table.clear();
-        self.core.len = 0;
-    }
-
-    /// Inserts in order. After an error, the length tells how many went in.
-    pub(crate) fn insert_until_error(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        self.make_room(hashes.len())?;
-        let before = self.core.len;
-        while let rest @ [_, ..] = &hashes[self.core.len - before..] {
-            let (plain, then) = self.core.table.insert_each(rest);
-            self.core.len += plain;
-            if plain < rest.len() {
-                self.finish_insert(then)?;
-            }
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn finish_insert(&mut self, outcome: Inserted) -> Result<(), Error> {
-        match outcome {
-            Inserted::TooManyCopies => return Err(rsqf_core::error::too_many_copies(MAX_COPIES)),
-            Inserted::OutOfMemory => {
-                return Err(rsqf_kernel::OutOfMemory { bytes: self.memory_bytes() as u64 }.into());
-            }
-            Inserted::Yes | Inserted::Crowded => self.core.len += 1,
-        }
-        if outcome == Inserted::Crowded && self.core.capacity < self.core.max_capacity {
-            // The key is in. Growth here is only for speed, so its failure is not the insert's.
-            let _ = self.grow(self.core.capacity + 1);
-        }
-        Ok(())
+    /// The highest false-positive rate that merging `filters` can give, from their headers alone.
+    /// Keys that they have in common make it lower.
+    ///
+    /// Fails if the seeds differ, or there is no filter.
+    pub fn merged_rate<'a>(
+        filters: impl IntoIterator<Item: Into<RsqfView<'a>>>,
+    ) -> Result<f64, Error> {
+        Store::merged_rate(filters.into_iter().map(|filter| filter.into().store))
     }
 }
+
+rsqf_core::reading_calls!(Rsqf, RsqfView, for Rsqf as "Rsqf", RsqfView<'_> as "RsqfView");
+rsqf_core::storage_calls!(Rsqf, RsqfView, to_rsqf, Kind::MEMBERSHIP);
+rsqf_core::sizing_calls!(Rsqf);
+rsqf_core::combining_calls!(Rsqf, RsqfView, for Rsqf, RsqfView<'_>);

@@ -31,20 +31,16 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
-mod combine;
 mod filter;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod reading;
-mod resize;
-mod storage;
 #[cfg(feature = "std")]
 mod sync;
 
 pub use builder::{Builder, BulkBuilder};
-pub use filter::Rsqf;
+pub use filter::{Rsqf, RsqfView};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error, Key};
-pub use storage::RsqfView;
 #[cfg(feature = "std")]
 pub use sync::SyncRsqf;

@@ -11,22 +11,17 @@ use std::sync::{Arc, LockResult};
 
 const MAX_SHARDS: usize = 3;
 
-#[derive(Debug, PartialEq)]
-enum Error {
-    Full { capacity: usize },
-}
-
 struct Core {
     len: usize,
 }
 
 trait Part {
-    fn core(&self) -> &Core;
+    fn keys(&self) -> usize;
 }
 
 impl Part for Core {
-    fn core(&self) -> &Core {
-        self
+    fn keys(&self) -> usize {
+        self.len
     }
 }
 
@@ -66,16 +61,15 @@ impl Filter {
         let guard = unpoisoned(self.0.shards[number].0.write());
         let result = self.0.with_quota(number, guard, |shard| {
             if shard.part.len == shard.quota {
-                return Err(Error::Full { capacity: shard.quota });
+                return None;
             }
             shard.part.len += 1;
             let mut keys = self.1.lock().unwrap();
             *keys += 1;
             assert!(*keys <= self.0.whole.max_capacity);
-            Ok(())
+            Some(())
         });
-        let full = Error::Full { capacity: self.0.whole.max_capacity };
-        result.map_err(|error| assert_eq!(error, full)).is_ok()
+        result.is_some()
     }
 
     fn remove(&self, number: usize) {

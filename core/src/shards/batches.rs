@@ -1,9 +1,8 @@
 //! Batches on a sharded filter: group the keys by shard, then take each lock once.
 
-use super::{MAX_SHARDS, Part, Shard, Shards, Split, unpoisoned};
-use crate::Error;
-use crate::batch;
-use alloc::boxed::Box;
+use super::{MAX_SHARDS, Shard, Shards, Split, unpoisoned};
+use crate::contents::{Owned, Pause, Takes};
+use crate::{Error, Filter, batch};
 use alloc::vec::Vec;
 use core::iter;
 use core::ops::Range;
@@ -40,7 +39,7 @@ impl Groups {
     }
 }
 
-impl<T: Part> Shards<T> {
+impl<C: Owned> Shards<Filter<C>> {
     /// The shards in the order that a batch visits them: twice, first without waiting. Threads
     /// start at different ones.
     fn visits(&self, hash: u64) -> impl Iterator<Item = (usize, bool)> {
@@ -55,7 +54,7 @@ impl<T: Part> Shards<T> {
         keys: &[K],
         hash: impl Fn(&K) -> u64,
         answers: &mut [A],
-        ask: impl Fn(&T, &[u64], &mut [A]),
+        ask: impl Fn(&C, &[u64], &mut [A]),
     ) {
         batch::check_lengths(keys.len(), answers.len());
         let round = keys.len().min(ROUND);
@@ -79,7 +78,7 @@ impl<T: Part> Shards<T> {
                         if wait { Some(unpoisoned(lock.read())) } else { lock.try_read().ok() }
                 {
                     groups.starts[number] = range.end;
-                    ask(&shard.part, &grouped[range.clone()], &mut replies[range]);
+                    ask(&shard.part.contents, &grouped[range.clone()], &mut replies[range]);
                 }
             }
             for (answer, &hash) in answers.iter_mut().zip(&hashes) {
@@ -92,13 +91,13 @@ impl<T: Part> Shards<T> {
     /// Applies `keys`, taking each lock once a round.
     ///
     /// `prepare` turns a round of keys into at most as many items, and says how many. `apply` works
-    /// through a shard's items in order, and moves the slice past those that it has done.
+    /// through a shard's items as [`Takes::add_each`] does.
     pub fn write_batch<K, I: Item>(
         &self,
         keys: &[K],
         hash: impl Fn(&K) -> u64,
         prepare: impl Fn(&[K], &mut [I]) -> usize,
-        mut apply: impl FnMut(&mut Shard<T>, &mut &[I]) -> Result<(), Error>,
+        mut apply: impl FnMut(&mut C, &mut &[I], usize) -> Result<(), Pause>,
     ) -> Result<(), Error> {
         let round = keys.len().min(ROUND);
         let (mut items, mut grouped) = (scratch(round)?, scratch(round)?);
@@ -109,7 +108,7 @@ impl<T: Part> Shards<T> {
         for (done, keys) in (0..).step_by(ROUND).zip(keys.chunks(ROUND)) {
             let len = prepare(keys, &mut items);
             let mut groups = self.split.group(&items[..len], &mut grouped);
-            if let Err(cause) =
+            if let Err(error) =
                 self.write_groups(items[0].hash(), &mut groups, &grouped, &mut apply)
             {
                 let left = (0..self.shards.len()).flat_map(|n| {
@@ -118,27 +117,41 @@ impl<T: Part> Shards<T> {
                 let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
                 applied.resize(done, true);
                 mark_applied(keys.iter().map(hash), &mut items[..len], owed, &mut applied);
-                return Err(Error::PartialBatch { applied, cause: Box::new(cause) });
+                return Err(Error::PartialBatch { applied, cause: error.into() });
             }
         }
         Ok(())
     }
 
-    /// Runs a change that adds no key on each shard's hashes, taking each lock once a round.
-    pub fn shrink_batch<K>(
-        &self,
-        keys: &[K],
-        hash: impl Fn(&K) -> u64 + Copy,
-        mut change: impl FnMut(&mut T, &[u64]),
-    ) {
-        let result = self.write_batch(keys, hash, batch::each(hash), |shard, rest| {
-            change(&mut shard.part, core::mem::take(rest));
-            Ok(())
-        });
+    /// Takes out the item of each key, taking each lock once a round. Says by how many the entries fell.
+    pub fn remove_batch<K, I: Item>(&self, keys: &[K], item: impl Fn(&K) -> I) -> usize
+    where
+        C: Takes<I>,
+    {
+        let mut removed = 0;
+        let mut remove = |contents: &mut C, items: &[I]| {
+            let before = contents.len();
+            contents.remove_each(items);
+            removed += before - contents.len();
+        };
+        let result = self.write_batch(
+            keys,
+            |key| item(key).hash(),
+            batch::each(&item),
+            |contents, rest, _| {
+                remove(contents, core::mem::take(rest));
+                Ok(())
+            },
+        );
         if result.is_err() {
             // Out of memory before anything was done, and there is no error to return.
-            keys.iter().for_each(|key| self.shrink(hash(key), |part, hash| change(part, &[hash])));
+            for item in keys.iter().map(item) {
+                self.shrink(item.hash(), |contents, hash| {
+                    remove(contents, &[item.with_hash(hash)])
+                });
+            }
         }
+        removed
     }
 
     fn write_groups<I>(
@@ -146,7 +159,7 @@ impl<T: Part> Shards<T> {
         first_hash: u64,
         groups: &mut Groups,
         grouped: &[I],
-        mut apply: impl FnMut(&mut Shard<T>, &mut &[I]) -> Result<(), Error>,
+        mut apply: impl FnMut(&mut C, &mut &[I], usize) -> Result<(), Pause>,
     ) -> Result<(), Error> {
         for (number, wait) in self.visits(first_hash) {
             let (lock, mut rest) = (&self.shards[number].0, &grouped[groups.of(number)]);
@@ -154,9 +167,11 @@ impl<T: Part> Shards<T> {
                 && let Some(guard) =
                     if wait { Some(unpoisoned(lock.write())) } else { lock.try_write().ok() }
             {
-                let result = self.with_quota(number, guard, |shard| apply(shard, &mut rest));
+                let outcome = self.with_quota(number, guard, |Shard { part, quota }| {
+                    part.persist(*quota, |contents, limit| apply(contents, &mut rest, limit))
+                });
                 groups.starts[number] = groups.ends[number] - rest.len();
-                result?;
+                outcome.unwrap_or_else(|| Err(self.whole().full()))?;
             }
         }
         Ok(())

@@ -6,32 +6,27 @@
 //!
 //! The tests compile this file again over shuttle's locks, so it takes every name from its parent.
 
-use super::{Error, MAX_SHARDS, Part, RwLockWriteGuard, Shard, Shards, unpoisoned};
-
-fn is_full<R>(result: &Result<R, Error>) -> bool {
-    matches!(result, Err(Error::Full { .. }))
-}
+use super::{MAX_SHARDS, Part, RwLockWriteGuard, Shard, Shards, unpoisoned};
 
 impl<T: Part> Shards<T> {
     pub(super) fn lock_all(&self) -> [Option<RwLockWriteGuard<'_, Shard<T>>>; MAX_SHARDS] {
         core::array::from_fn(|i| self.shards.get(i).map(|shard| unpoisoned(shard.0.write())))
     }
 
-    /// Runs `change` on a locked shard, and again with more quota whenever it gives `Error::Full`.
+    /// Runs `change` on a locked shard, and again with more quota whenever it gives `None`. Gives
+    /// `None` itself only if the whole filter is full.
     #[inline]
     pub(super) fn with_quota<'s, R>(
         &'s self,
         number: usize,
         mut guard: RwLockWriteGuard<'s, Shard<T>>,
-        mut change: impl FnMut(&mut Shard<T>) -> Result<R, Error>,
-    ) -> Result<R, Error> {
+        mut change: impl FnMut(&mut Shard<T>) -> Option<R>,
+    ) -> Option<R> {
         let mut none_left = false;
         loop {
-            let result = change(&mut guard);
-            if !is_full(&result) {
-                return result;
-            } else if none_left {
-                return Err(Error::Full { capacity: self.whole.max_capacity });
+            let outcome = change(&mut guard);
+            if outcome.is_some() || none_left {
+                return outcome;
             } else if !self.draw(&mut guard) {
                 drop(guard);
                 (guard, none_left) = self.gather(number);
@@ -54,7 +49,7 @@ impl<T: Part> Shards<T> {
     fn gather(&self, number: usize) -> (RwLockWriteGuard<'_, Shard<T>>, bool) {
         let mut guards = self.lock_all();
         for shard in guards.iter_mut().flatten() {
-            let len = shard.part.core().len;
+            let len = shard.part.keys();
             *unpoisoned(self.pool.0.lock()) += core::mem::replace(&mut shard.quota, len) - len;
         }
         let mut guard = guards[number].take().expect("every shard is locked");

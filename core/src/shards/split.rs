@@ -1,45 +1,21 @@
 //! Which shard a hash belongs to, and how large the shards are.
 
 use super::MAX_SHARDS;
-use crate::Core;
-use crate::Error;
-use crate::sizing::{self, Plan};
-use rsqf_kernel::{Geometry, Item};
-
-/// What the plain filter would be, apart from its contents.
-#[derive(Clone, Copy)]
-pub struct Whole {
-    pub geometry: Geometry,
-    pub seed: u64,
-    pub capacity: usize,
-    pub max_capacity: usize,
-}
-
-impl Whole {
-    pub fn planned(plan: Plan, name: &'static str) -> Result<Whole, Error> {
-        let max_capacity = plan.max_capacity(name)?;
-        let geometry = sizing::geometry_for(plan.capacity, plan.fingerprint_bits(max_capacity)?)?;
-        Ok(Whole { geometry, seed: plan.seed, capacity: plan.capacity, max_capacity })
-    }
-
-    pub fn of(core: &Core<'_>) -> Whole {
-        let Core { seed, capacity, max_capacity, .. } = *core;
-        Whole { geometry: *core.table.geometry(), seed, capacity, max_capacity }
-    }
-
-    /// Enough shards that threads seldom meet, and few enough that each is worth its overhead.
-    pub fn split(&self) -> Split {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let shards = (8 * cores).min(self.max_capacity >> 15).clamp(16, MAX_SHARDS);
-        Split(shards.ilog2().min(self.geometry.fingerprint_bits() - 1))
-    }
-}
+use crate::Outline;
+use rsqf_kernel::Item;
 
 /// How many top bits of a hash pick the shard.
 #[derive(Clone, Copy)]
 pub struct Split(pub u32);
 
 impl Split {
+    /// Enough shards that threads seldom meet, and few enough that each is worth its overhead.
+    pub(super) fn of(whole: &Outline) -> Split {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let shards = (8 * cores).min(whole.terms.max_capacity >> 15).clamp(16, MAX_SHARDS);
+        Split(shards.ilog2().min(whole.blank.fingerprint_bits - 1))
+    }
+
     pub fn shards(self) -> usize {
         1 << self.0
     }

@@ -34,6 +34,10 @@ pub(crate) struct Hot {
 }
 
 impl Hot {
+    pub fn new(forbidden: bool) -> Hot {
+        Hot { hints: Vec::new(), forbidden }
+    }
+
     #[inline(always)]
     fn index(&self, home: usize) -> usize {
         (home / BLOCK_SLOTS) & self.hints.len().wrapping_sub(1)
@@ -116,7 +120,7 @@ impl Hot {
         }
     }
 
-    /// Call when the table is emptied or replaced.
+    /// Call when the table is emptied.
     pub fn forget(&mut self) {
         self.hints = Vec::new();
     }

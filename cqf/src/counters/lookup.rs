@@ -136,8 +136,8 @@ fn count(table: &Table<'_>, hash: u64) -> u64 {
 impl Counters<'_> {
     #[inline]
     pub fn count(&self, hash: u64) -> u64 {
-        match self.hot.count(&self.core.table, hash) {
-            0 => count(&self.core.table, hash),
+        match self.hot.count(&self.table, hash) {
+            0 => count(&self.table, hash),
             count => count,
         }
     }
@@ -145,8 +145,8 @@ impl Counters<'_> {
     #[track_caller]
     pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
         batch::check_lengths(hashes.len(), counts.len());
-        tuned!(self.core.table, |on| {
-            let (table, lanes) = (&self.core.table, self.core.table.lanes(on));
+        tuned!(self.table, |on| {
+            let (table, lanes) = (&self.table, self.table.lanes(on));
             table.answer_each(
                 on,
                 (hashes, counts),

@@ -1,37 +1,34 @@
-//! A table of counted fingerprints: what every filter and view in this crate wraps. It sees hashes,
-//! never keys.
+//! Counted fingerprints: the contents of every filter and view in this crate. It sees hashes, never
+//! keys.
 
-mod combine;
 mod hot;
 mod lookup;
 mod rebuild;
 mod scan;
-mod storage;
 mod update;
-
-pub(crate) use combine::{Combination, combine, inner_product, merge, merged_rate};
-pub(crate) use rebuild::Size;
-pub(crate) use update::Change;
 
 use crate::Error;
 use hot::Hot;
-use rsqf_core::Core;
-use rsqf_core::file::Kind;
-use rsqf_core::sizing::{self, MAX_CAPACITY};
-use rsqf_kernel::Source;
+use rsqf_core::{Blank, Contents, Plane, Store, Stored, error, file, sizing};
+use rsqf_kernel::arch::Token;
+use rsqf_kernel::{BLOCK_SLOTS, CHUNK, Crowding, Cursor, OutOfMemory, Table};
+
+/// A counting filter, whose bytes live for `'a`.
+pub(crate) type Counting<'a> = Store<'a, Counters<'a>>;
 
 pub(crate) struct Counters<'a> {
-    /// Its `len` is the number of distinct fingerprints.
-    pub core: Core<'a>,
-    pub kind: Kind,
+    table: Table<'a>,
+    /// The number of distinct fingerprints.
+    len: usize,
     /// The slots in use beyond one for each fingerprint.
     extra: usize,
     pub total: u128,
-    /// The `len` below which a new count of 1 needs no check of the capacity or the load.
+    /// The most fingerprints that the latest change allowed.
+    limit: usize,
+    /// The `len` below which a new count of 1 needs no check of the limit or the load.
     unchecked_len: usize,
-    /// The distinct keys that may be on their way: crowding grows the table no further than that.
-    pub foreseen: usize,
-    pub hot: Hot,
+    crowding: Crowding,
+    hot: Hot,
 }
 
 /// The load that `len` fingerprints and `extra` slots put on a table.
@@ -43,62 +40,111 @@ fn weight(len: usize, extra: usize) -> usize {
 }
 
 impl<'a> Counters<'a> {
-    /// Counters over `core`, whose table has `extra` slots and this `total`.
-    pub fn new(core: Core<'a>, kind: Kind, extra: usize, total: u128) -> Self {
-        let hot = Hot::default();
-        let mut counters =
-            Counters { core, kind, extra, total, unchecked_len: 0, foreseen: 0, hot };
-        counters.set_capacities(counters.core.capacity, counters.core.max_capacity);
-        counters
+    fn new(table: Table<'a>, len: usize, extra: usize, total: u128) -> Self {
+        let (crowding, hot) = Default::default();
+        Counters { table, len, extra, total, limit: 0, unchecked_len: 0, crowding, hot }
     }
 
-    pub fn set_capacities(&mut self, capacity: usize, max_capacity: usize) {
-        let unlimited = self.kind == Kind::Exact && max_capacity == MAX_CAPACITY;
-        self.foreseen = if unlimited { capacity } else { max_capacity };
-        self.core.capacity = capacity;
-        self.set_max_capacity(max_capacity);
+    /// The same counts in a copy or a borrow of the table, without the hints.
+    fn with_table<'b>(&self, table: Table<'b>) -> Counters<'b> {
+        let counters = Counters::new(table, self.len, self.extra, self.total);
+        Counters { crowding: self.crowding, hot: Hot::new(self.hot.forbidden), ..counters }
     }
 
-    pub fn set_max_capacity(&mut self, max_capacity: usize) {
-        self.core.max_capacity = max_capacity;
-        self.recheck();
+    #[inline(always)]
+    fn set_limit(&mut self, limit: usize) {
+        if limit != self.limit {
+            rsqf_kernel::rarely();
+            self.limit = limit;
+            self.recheck();
+        }
     }
 
-    /// Call after any change to the table's size, the maximum or `extra`, or a fall in `len`.
+    /// Call after any change to the limit or `extra`, or a fall in `len`.
     fn recheck(&mut self) {
         let free = self.load_limit().saturating_sub(self.weight());
-        self.unchecked_len = self.core.max_capacity.min(self.core.len + free);
+        self.unchecked_len = self.limit.min(self.len + free);
     }
 
     fn load_limit(&self) -> usize {
-        sizing::load_limit(self.core.table.geometry().slots())
+        sizing::load_limit(self.table.geometry().slots())
+    }
+}
+
+impl<'a> Contents<'a> for Counters<'a> {
+    type Item = (u64, u64);
+    type Reader = Cursor;
+    type Owned = Counters<'static>;
+
+    fn load<E: From<Error>>(
+        stored: &Stored<'_>,
+        next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
+    ) -> Result<Self, E> {
+        let table = stored.table(next_plane)?;
+        let [used, low, high] = [0, 8, 16].map(|at| file::number(&stored.fields[at..at + 8]));
+        if !(stored.len as u64..=(table.blocks() * BLOCK_SLOTS) as u64).contains(&used) {
+            return Err(error::corrupt("the number of used slots is impossible").into());
+        }
+        let total = u128::from(high) << 64 | u128::from(low);
+        Ok(Counters::new(table, stored.len, used as usize - stored.len, total))
     }
 
-    pub fn weight(&self) -> usize {
-        weight(self.core.len, self.extra)
+    fn fields(&self) -> impl AsRef<[u8]> {
+        let mut fields = [0; 24];
+        fields[..8].copy_from_slice(&((self.len + self.extra) as u64).to_le_bytes());
+        fields[8..].copy_from_slice(&self.total.to_le_bytes());
+        fields
     }
 
-    pub fn as_borrowed(&self) -> Counters<'_> {
-        Counters { core: self.core.as_borrowed(), hot: Hot::default(), ..*self }
+    fn validate(&self) -> Result<(), Error> {
+        scan::validate(self)
     }
 
-    pub fn try_clone(&self) -> Result<Self, Error> {
-        Ok(Counters { core: self.core.try_clone()?, hot: Hot::default(), ..*self })
+    #[inline]
+    fn table(&self) -> &Table<'a> {
+        &self.table
     }
 
-    #[cfg(feature = "std")]
-    pub fn set_backend(&mut self, backend: crate::Backend) -> Result<(), Error> {
-        self.core.set_backend(backend)
+    #[inline]
+    fn len(&self) -> usize {
+        self.len
     }
 
-    pub fn clear(&mut self) {
-        self.core.table.clear();
-        self.hot.forget();
-        (self.core.len, self.extra, self.total) = (0, 0, 0);
-        self.recheck();
+    fn weight(&self) -> usize {
+        weight(self.len, self.extra)
     }
 
-    pub fn equals(&self, other: &Counters<'_>) -> bool {
-        self.core.equals(&other.core, || self.entries().items().eq(other.entries().items()))
+    fn memory_bytes(&self) -> usize {
+        self.table.memory_bytes() + self.hot.memory_bytes()
+    }
+
+    fn blank(&self) -> Blank {
+        let (fingerprint_bits, token) =
+            (self.table.geometry().fingerprint_bits(), self.table.token());
+        Blank { fingerprint_bits, token, shard: self.hot.forbidden }
+    }
+
+    fn set_token(&mut self, token: Token) {
+        self.table.set_token(token);
+    }
+
+    fn reader(&self) -> Cursor {
+        Cursor::default()
+    }
+
+    fn read(&self, cursor: &mut Cursor, chunk: &mut [(u64, u64); CHUNK]) -> usize {
+        scan::read(&self.table, cursor, chunk)
+    }
+
+    fn as_borrowed(&self) -> Counters<'_> {
+        self.with_table(self.table.as_borrowed())
+    }
+
+    fn to_owned(&self) -> Result<Counters<'static>, OutOfMemory> {
+        Ok(self.with_table(self.table.to_owned()?))
+    }
+
+    fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        Ok(self.with_table(self.table.try_clone()?))
     }
 }

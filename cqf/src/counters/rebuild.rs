@@ -1,26 +1,11 @@
 //! Writing counted fingerprints to a fresh table: for growth, resizing, merging and bulk builds.
-//!
-//! A counter's length depends on the remainder's width and value, and so on the table's size. The
-//! size that a rebuild needs is therefore known only afterwards, and now and then it goes round again.
 
+use super::hot::Hot;
 use super::{Counters, weight};
 use crate::Error;
 use crate::encoding::{MAX_LEN, encode, encoded_len};
-use rsqf_core::file::Kind;
-use rsqf_core::sizing::{self, MAX_CAPACITY};
-use rsqf_core::{Core, error};
-use rsqf_kernel::arch::Token;
-use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Place, Source, Writer};
-
-/// What a fresh table is to be, apart from its contents.
-#[derive(Clone, Copy)]
-pub(crate) struct Size {
-    pub kind: Kind,
-    pub seed: u64,
-    pub token: Token,
-    /// The geometry to try first.
-    pub geometry: Geometry,
-}
+use rsqf_core::{Blank, Owned, error, sizing};
+use rsqf_kernel::{AnyWidth, CHUNK, Geometry, OutOfMemory, Place, Source, Writer};
 
 /// Passes each distinct fingerprint of `source` to `visit`, with the sum of its counts.
 #[inline]
@@ -51,60 +36,53 @@ fn for_each_sum(
     }
 }
 
-/// A little more than `weight`, so that the next try seldom falls short again.
-fn geometry_above(weight: usize, bits: u32) -> Result<Geometry, Error> {
-    sizing::geometry_for(weight + weight / 64, bits)
-}
+impl Owned for Counters<'static> {
+    type View<'b> = Counters<'b>;
+    const COPIES: bool = false;
+    /// Memory follows the data, and each entry is still moved only about three times.
+    const GROWTH: (usize, usize) = (4, 3);
 
-impl Size {
-    /// Counters with all that `source` gives, in a larger table if they overload the first. The
-    /// capacity and the maximum are the number of fingerprints.
-    pub fn write<S: Source<Item = (u64, u64)>>(
-        mut self,
-        mut source: impl FnMut() -> Result<S, Error>,
-    ) -> Result<Counters<'static>, Error> {
-        loop {
-            let counters = self.write_once(source()?)?;
-            if counters.weight() <= counters.load_limit() {
-                return Ok(counters);
-            }
-            self.geometry = geometry_above(counters.weight(), self.geometry.fingerprint_bits())?;
-        }
+    fn rate(len: usize, fingerprint_bits: u32) -> f64 {
+        sizing::share(len, fingerprint_bits)
     }
 
-    /// [`Self::write`], at a size that depends only on the contents and `room` for more keys.
-    pub fn write_fitted<S: Source<Item = (u64, u64)>>(
-        mut self,
-        room: impl Fn(usize) -> usize,
-        mut source: impl FnMut() -> Result<S, Error>,
-    ) -> Result<Counters<'static>, Error> {
-        let bits = self.geometry.fingerprint_bits();
-        self.geometry = sizing::geometry_for(0, bits)?;
+    fn entries_for(hash: u64, count: u64) -> impl ExactSizeIterator<Item = (u64, u64)> {
+        (count > 0).then_some((hash, count)).into_iter()
+    }
+
+    /// A counter's length depends on the table's size, so it tries sizes from the smallest up.
+    fn slots_to_fit<S: Source<Item = (u64, u64)>>(
+        capacity: usize,
+        bits: u32,
+        mut source: impl FnMut() -> S,
+    ) -> Result<usize, Error> {
+        let mut geometry = sizing::geometry_for(0, bits)?;
         for round in 0.. {
-            let (mut len, mut used, width) = (0, 0, self.geometry.remainder_bits());
-            for_each_sum(source()?, self.geometry, |place, count| {
+            let (mut len, mut used, width) = (0, 0, geometry.remainder_bits());
+            for_each_sum(source(), geometry, |place, count| {
                 (len, used) = (len + 1, used + encoded_len(place.remainder, count, width));
                 Ok(())
             })?;
-            let needed = weight(len, used - len) + room(len);
-            if needed <= sizing::load_limit(self.geometry.slots()) {
+            let needed =
+                weight(len, used - len) + sizing::possible(capacity, bits).saturating_sub(len);
+            if needed <= sizing::load_limit(geometry.slots()) {
                 break;
             }
-            self.geometry = if round == 0 {
-                sizing::geometry_for(needed, bits)
-            } else {
-                geometry_above(needed, bits)
-            }?;
+            geometry = sizing::geometry_for(
+                if round == 0 { needed } else { sizing::padded(needed) },
+                bits,
+            )?;
         }
-        self.write_once(source()?)
+        Ok(geometry.slots())
     }
 
-    pub fn write_once(
-        self,
+    fn write(
+        blank: Blank,
+        slots: usize,
         source: impl Source<Item = (u64, u64)>,
-    ) -> Result<Counters<'static>, Error> {
-        let Size { kind, seed, token, geometry } = self;
-        let mut writer = Writer::new(geometry, token)?;
+    ) -> Result<Self, Error> {
+        let geometry = blank.geometry(slots);
+        let mut writer = Writer::new(geometry, blank.token)?;
         let (mut places, mut staged) = ([Place::default(); CHUNK + MAX_LEN], 0);
         let (mut len, mut used, mut total) = (0, 0, 0);
         for_each_sum(
@@ -131,85 +109,22 @@ impl Size {
             },
         )?;
         writer.push_places(&places[..staged])?;
-        let core = Core {
-            table: writer.finish()?,
-            seed,
-            len,
-            capacity: len,
-            max_capacity: len,
-            unverified: None,
-        };
-        Ok(Counters::new(core, kind, used + staged - len, total))
-    }
-}
-
-impl Counters<'_> {
-    /// A fresh table of this kind, seed and back end.
-    pub fn size(&self, geometry: Geometry) -> Size {
-        Size { kind: self.kind, seed: self.core.seed, token: self.core.table.token(), geometry }
+        let counters = Counters::new(writer.finish()?, len, used + staged - len, total);
+        Ok(Counters { hot: Hot::new(blank.shard), ..counters })
     }
 
-    /// The maximum of a filter that has just been fitted to `len` keys.
-    pub fn fitted_max(&self) -> usize {
-        if self.kind == Kind::Exact { MAX_CAPACITY } else { self.core.len }
+    fn with_longer_tail(&self) -> Result<Self, OutOfMemory> {
+        Ok(self.with_table(self.table.with_longer_tail()?))
     }
 
-    /// How many more fingerprints there can be, below `capacity`.
-    pub fn room_below(capacity: usize, len: usize, bits: u32) -> usize {
-        ((capacity as u128).min(1 << bits) as usize).saturating_sub(len)
-    }
-}
-
-impl Counters<'static> {
-    /// Makes room for `weight`, and a third more: memory follows the data, and each entry is
-    /// still moved only about three times.
-    #[cold]
-    pub(super) fn grow(&mut self, weight: usize) -> Result<(), Error> {
-        self.move_to(weight.saturating_add(weight / 3))
-    }
-
-    /// Doubles a crowded table, unless it is already large enough for the keys that may come.
-    #[cold]
-    pub(super) fn spread(&mut self) {
-        let full = self.weight() as u128 * self.foreseen as u128 / self.core.len as u128;
-        let limit = self.load_limit() as u128;
-        if full > limit {
-            // The change is made. This is only for speed, so its failure is not the caller's.
-            let _ = self.move_to((2 * limit).min(full + full / 8) as usize);
-        }
-    }
-
-    fn move_to(&mut self, weight: usize) -> Result<(), Error> {
-        let geometry = sizing::geometry_for(weight, self.core.fingerprint_bits())?;
-        let moved = self.size(geometry).write(|| Ok(self.entries()))?;
-        (self.core.table, self.extra) = (moved.core.table, moved.extra);
+    fn trim(&mut self) {
         self.hot.forget();
+    }
+
+    fn clear(&mut self) {
+        self.table.clear();
+        self.hot.forget();
+        (self.len, self.extra, self.total, self.crowding) = Default::default();
         self.recheck();
-        Ok(())
-    }
-
-    pub fn resize(&mut self, capacity: usize) -> Result<(), Error> {
-        let bits = self.core.fingerprint_bits();
-        self.core.check_resize(
-            capacity,
-            if self.kind == Kind::Exact { 0.0 } else { sizing::share(capacity, bits) },
-        )?;
-        let max_capacity = self.core.max_after_resize(capacity);
-        self.fit(capacity)?;
-        self.set_capacities(capacity, max_capacity);
-        Ok(())
-    }
-
-    pub fn shrink_to_fit(&mut self) -> Result<(), Error> {
-        self.fit(self.core.len)?;
-        self.set_capacities(self.core.len, self.fitted_max());
-        Ok(())
-    }
-
-    fn fit(&mut self, capacity: usize) -> Result<(), Error> {
-        let (size, bits) = (self.size(*self.core.table.geometry()), self.core.fingerprint_bits());
-        *self =
-            size.write_fitted(|len| Self::room_below(capacity, len, bits), || Ok(self.entries()))?;
-        Ok(())
     }
 }

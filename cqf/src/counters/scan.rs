@@ -4,7 +4,7 @@ use super::Counters;
 use crate::Error;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
 use rsqf_core::error;
-use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Source, Table, Tuning, tuned};
+use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Table, Tuning, tuned};
 
 /// An entry as it lies in the table.
 struct Scanned {
@@ -29,42 +29,25 @@ fn next_entry(table: &Table<'_>, on: impl Tuning, cursor: &mut Cursor) -> Option
     Some(Scanned { start, len, place, count: decode(slot, len, table.lanes(on).bits) })
 }
 
-/// The `(hash, count)` of each fingerprint, ascending, in a table or a reference to one.
-#[derive(Clone)]
-pub(crate) struct Entries<T> {
-    table: T,
-    cursor: Cursor,
-}
-
-impl Source for Entries<&Table<'_>> {
-    type Item = (u64, u64);
-
-    fn fill(&mut self, chunk: &mut [(u64, u64); CHUNK]) -> usize {
-        tuned!(self.table, |on| {
-            // Local copies stay in registers.
-            let (table, mut cursor) = (self.table.as_borrowed(), self.cursor);
-            let mut len = 0;
-            while len < CHUNK
-                && let Some(entry) = next_entry(&table, on, &mut cursor)
-            {
-                chunk[len] = (table.geometry().hash(entry.place), entry.count);
-                len += 1;
-            }
-            self.cursor = cursor;
-            len
-        })
-    }
-}
-
-impl Source for Entries<Table<'_>> {
-    type Item = (u64, u64);
-
-    fn fill(&mut self, chunk: &mut [(u64, u64); CHUNK]) -> usize {
-        let mut borrowed = Entries { table: &self.table, cursor: self.cursor };
-        let len = borrowed.fill(chunk);
-        self.cursor = borrowed.cursor;
+/// Writes the `(hash, count)` of the fingerprints from `position` on, and says how many.
+pub(super) fn read(
+    table: &Table<'_>,
+    position: &mut Cursor,
+    chunk: &mut [(u64, u64); CHUNK],
+) -> usize {
+    tuned!(table, |on| {
+        // Local copies stay in registers.
+        let (table, mut cursor) = (table.as_borrowed(), *position);
+        let mut len = 0;
+        while len < CHUNK
+            && let Some(entry) = next_entry(&table, on, &mut cursor)
+        {
+            chunk[len] = (table.geometry().hash(entry.place), entry.count);
+            len += 1;
+        }
+        *position = cursor;
         len
-    }
+    })
 }
 
 /// The number of entries and the sum of their counts, if each is in its one canonical form.
@@ -98,27 +81,15 @@ fn check_entries(table: &Table<'_>, on: impl Tuning) -> Result<(usize, u128), Fa
     Ok((distinct, total))
 }
 
-impl Counters<'_> {
-    pub fn entries(&self) -> Entries<&Table<'_>> {
-        Entries { table: &self.core.table, cursor: Cursor::default() }
+pub(super) fn validate(counters: &Counters<'_>) -> Result<(), Error> {
+    let table = &counters.table;
+    let used = table.validate_layout()?;
+    let (len, total) = tuned!(table, |on| check_entries(&table.as_borrowed(), on))?;
+    if (len, used - len, total) != (counters.len, counters.extra, counters.total) {
+        return Err(error::corrupt("the distinct count or the total is not that of the table"));
     }
-
-    #[cfg(feature = "std")]
-    pub fn into_entries(self) -> impl Iterator<Item = (u64, u64)> {
-        Entries { table: self.core.table, cursor: Cursor::default() }.items()
+    if !counters.hot.agrees(|hash| super::lookup::locate(table, hash)) {
+        return Err(error::corrupt("a hot key's hint is out of date"));
     }
-
-    pub fn validate(&self) -> Result<(), Error> {
-        self.core.check_file()?;
-        let table = &self.core.table;
-        let used = table.validate_layout()?;
-        let (len, total) = tuned!(table, |on| check_entries(&table.as_borrowed(), on))?;
-        if (len, used - len, total) != (self.core.len, self.extra, self.total) {
-            return Err(error::corrupt("the distinct count or the total is not that of the table"));
-        }
-        if !self.hot.agrees(|hash| super::lookup::locate(table, hash)) {
-            return Err(error::corrupt("a hot key's hint is out of date"));
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -1,11 +1,9 @@
 //! The shared counting filter for any key.
 
-use super::Counting;
+use super::Shared;
 use crate::counters::Counters;
-use crate::{Builder, Cqf, Error, Key};
-use rsqf_core::file::Kind;
-use rsqf_core::shards::Whole;
-use rsqf_core::{batch, sizing};
+use crate::{Cqf, Error, Key};
+use rsqf_core::batch;
 
 /// A [`Cqf`] that many threads change at once, through `&self`. No increment is lost.
 ///
@@ -29,34 +27,13 @@ use rsqf_core::{batch, sizing};
 /// # Ok::<(), cqf::Error>(())
 /// ```
 pub struct SyncCqf {
-    shards: Counting,
-}
-
-impl Builder {
-    /// An empty filter for many threads. Fails as [`Builder::build`] does.
-    pub fn build_sync(self) -> Result<SyncCqf, Error> {
-        Ok(SyncCqf {
-            shards: super::empty(Whole::planned(self.0, "distinct_keys")?, Kind::Counting)?,
-        })
-    }
+    pub(crate) shards: Shared,
 }
 
 impl SyncCqf {
-    /// As [`Cqf::new`]. For a seed or growth, use [`Builder::build_sync`].
+    /// As [`Cqf::new`]. For a seed or growth, use [`Builder::build_sync`](crate::Builder::build_sync).
     pub fn new(distinct_keys: usize, false_positive_rate: f64) -> Result<SyncCqf, Error> {
         Cqf::builder(distinct_keys, false_positive_rate).build_sync()
-    }
-
-    /// A shared copy of `filter`, in linear time. Fails if memory runs out.
-    pub fn from_cqf(filter: &Cqf) -> Result<SyncCqf, Error> {
-        Ok(SyncCqf { shards: super::split(Whole::of(&filter.counters.core), &filter.counters)? })
-    }
-
-    /// A plain copy as of one moment, equal to one filled with the same keys on one thread.
-    ///
-    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
-    pub fn to_cqf(&self) -> Result<Cqf, Error> {
-        Ok(Cqf { counters: super::join(&self.shards)? })
     }
 
     /// As [`Cqf::add`].
@@ -97,7 +74,7 @@ impl SyncCqf {
 
     /// As [`Cqf::remove_many`].
     pub fn remove_many<K: Key>(&self, keys: &[K]) {
-        self.shards.shrink_batch(keys, batch::hasher(self.seed()), super::remove_each);
+        self.shards.remove_batch(keys, batch::hasher(self.seed()));
     }
 
     /// As [`Cqf::hash`].
@@ -107,7 +84,7 @@ impl SyncCqf {
 
     /// [`SyncCqf::add`] for a key that is already hashed.
     pub fn add_hash(&self, hash: u64, n: u64) -> Result<u64, Error> {
-        super::add(&self.shards, hash, n)
+        self.shards.change(hash, |counters, hash, limit| counters.add(hash, n, limit))
     }
 
     /// [`SyncCqf::count`] for a key that is already hashed.
@@ -122,7 +99,7 @@ impl SyncCqf {
 
     /// [`SyncCqf::set`] for a key that is already hashed.
     pub fn set_hash(&self, hash: u64, n: u64) -> Result<(), Error> {
-        super::set(&self.shards, hash, n)
+        self.shards.change(hash, |counters, hash, limit| counters.set(hash, n, limit))
     }
 
     /// [`SyncCqf::add_many`] for keys that are already hashed.
@@ -138,15 +115,13 @@ impl SyncCqf {
 
     /// [`SyncCqf::remove_many`] for keys that are already hashed.
     pub fn remove_hashes(&self, hashes: &[u64]) {
-        self.shards.shrink_batch(hashes, |&hash| hash, super::remove_each);
+        self.shards.remove_batch(hashes, |&hash| hash);
     }
 
     /// As [`Cqf::false_positive_rate`]. It takes every lock.
     pub fn false_positive_rate(&self) -> f64 {
-        sizing::share(self.distinct(), self.fingerprint_bits())
+        self.shards.rate()
     }
-
-    super::counting_calls!();
 }
 
-rsqf_core::__sync_traits!(SyncCqf);
+rsqf_core::shared_calls!(SyncCqf, Cqf, from_cqf, to_cqf);

@@ -1,61 +1,35 @@
 //! The shared counting filter for integers.
 
-use super::Counting;
+use super::Shared;
 use crate::counters::Counters;
 use crate::exact::clear_misfits;
 use crate::mixer::Mixer;
-use crate::{Error, ExactBuilder, ExactCqf};
-use rsqf_core::file::Kind;
-use rsqf_core::shards::Whole;
+use crate::{Error, ExactCqf};
 
 /// An [`ExactCqf`] that many threads change at once, with the promises of
 /// [`SyncCqf`](crate::SyncCqf).
 pub struct SyncExactCqf {
-    shards: Counting,
-}
-
-impl ExactBuilder {
-    /// An empty map for many threads. Fails as [`ExactBuilder::build`] does.
-    pub fn build_sync(self) -> Result<SyncExactCqf, Error> {
-        let (geometry, max_capacity) = self.sizes()?;
-        let whole =
-            Whole { geometry, seed: self.plan.seed, capacity: self.plan.capacity, max_capacity };
-        Ok(SyncExactCqf { shards: super::empty(whole, Kind::Exact)? })
-    }
+    pub(crate) shards: Shared,
 }
 
 impl SyncExactCqf {
-    /// As [`ExactCqf::new`]. For a seed or a maximum, use [`ExactBuilder::build_sync`].
+    /// As [`ExactCqf::new`]. For a seed or a maximum, use [`ExactBuilder::build_sync`](crate::ExactBuilder::build_sync).
     pub fn new(key_bits: u32, distinct_keys: usize) -> Result<SyncExactCqf, Error> {
         ExactCqf::builder(key_bits, distinct_keys).build_sync()
-    }
-
-    /// A shared copy of `map`, in linear time. Fails if memory runs out.
-    pub fn from_exact_cqf(map: &ExactCqf) -> Result<SyncExactCqf, Error> {
-        Ok(SyncExactCqf { shards: super::split(Whole::of(&map.counters.core), &map.counters)? })
-    }
-
-    /// A plain copy as of one moment, equal to one filled with the same keys on one thread.
-    ///
-    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
-    pub fn to_exact_cqf(&self) -> Result<ExactCqf, Error> {
-        Ok(ExactCqf { counters: super::join(&self.shards)? })
     }
 
     /// As [`ExactCqf::iter`], and in the same order, with no copy. It uses the map up, and frees
     /// its memory as it goes.
     pub fn into_counts(self) -> impl Iterator<Item = (u64, u64)> {
-        let (mixer, split) = (self.mixer(), self.shards.split);
-        let entries = self.shards.into_parts().enumerate().flat_map(move |(n, part)| {
-            part.into_entries().map(move |entry| split.global(n, entry))
-        });
-        entries.map(move |(hash, count)| (mixer.key(hash), count))
+        let mixer = self.mixer();
+        self.shards.into_entries().map(move |(hash, count)| (mixer.key(hash), count))
     }
 
     /// As [`ExactCqf::add`].
     pub fn add(&self, key: u64, n: u64) -> Result<u64, Error> {
         self.mixer().check([key].into_iter())?;
-        super::add(&self.shards, self.mixer().hash(key), n)
+        self.shards
+            .change(self.mixer().hash(key), |counters, hash, limit| counters.add(hash, n, limit))
     }
 
     /// As [`ExactCqf::count`].
@@ -82,7 +56,8 @@ impl SyncExactCqf {
     /// As [`ExactCqf::set`].
     pub fn set(&self, key: u64, n: u64) -> Result<(), Error> {
         self.mixer().check([key].into_iter())?;
-        super::set(&self.shards, self.mixer().hash(key), n)
+        self.shards
+            .change(self.mixer().hash(key), |counters, hash, limit| counters.set(hash, n, limit))
     }
 
     /// Adds 1 for each key. If a key is too long, none is added. If one fails otherwise,
@@ -104,9 +79,7 @@ impl SyncExactCqf {
     /// As [`ExactCqf::remove_many`].
     pub fn remove_many(&self, keys: &[u64]) {
         let mixer = self.mixer();
-        for fitting in keys.split(|&key| !mixer.fits(key)) {
-            self.shards.shrink_batch(fitting, |&key| mixer.hash(key), super::remove_each);
-        }
+        self.shards.remove_batch(keys, |&key| (mixer.hash(key), u64::from(mixer.fits(key))));
     }
 
     /// The length of a key.
@@ -117,8 +90,6 @@ impl SyncExactCqf {
     fn mixer(&self) -> Mixer {
         Mixer { bits: self.key_bits(), seed: self.seed() }
     }
-
-    super::counting_calls!();
 }
 
-rsqf_core::__sync_traits!(SyncExactCqf);
+rsqf_core::shared_calls!(SyncExactCqf, ExactCqf, from_exact_cqf, to_exact_cqf);

@@ -89,7 +89,7 @@ impl Table<'_> {
     }
 
     /// Lengthens `run`, the run of `home`, by putting `value` in `slot`, which is in it or just
-    /// after it. [`Self::reserve_tail`] must have made room. Returns the last slot that changed.
+    /// after it. [`Self::has_spare_tail`] must hold. Returns the last slot that changed.
     #[inline(always)]
     pub fn add_slot(
         &mut self,

@@ -52,7 +52,7 @@ impl Table<'_> {
 #[cfg(test)]
 mod tests {
     use crate::arch::Isa;
-    use crate::{AnyWidth, Geometry, Place, Source, Writer};
+    use crate::{AnyWidth, Geometry, HashReader, Place, Writer};
     use alloc::vec::Vec;
 
     #[test]
@@ -78,7 +78,12 @@ mod tests {
                     writer.push_places(&places).unwrap();
                     let (table, hashes) =
                         (writer.finish().unwrap(), places.iter().map(|&p| geometry.hash(p)));
-                    assert!(table.hashes().items().eq(hashes), "{token:?} {bits} {home}");
+                    let (mut reader, mut chunk) = (HashReader::new(&table), [0; crate::CHUNK]);
+                    let read = core::iter::from_fn(|| {
+                        let len = reader.fill(&table, &mut chunk);
+                        (len > 0).then(|| chunk[..len].to_vec())
+                    });
+                    assert!(read.flatten().eq(hashes), "{token:?} {bits} {home}");
                     table.validate_multiset().map(|len| len == places.len())
                 };
                 assert_eq!(validate(true), Ok(true), "{token:?} {bits} {home}");

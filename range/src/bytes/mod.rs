@@ -15,7 +15,8 @@ use core::cmp::Ordering;
 use core::fmt;
 use core::ops::{Bound, RangeBounds};
 use groups::Groups;
-use rsqf_core::file::{self, File, Kind, ToVec};
+use rsqf_core::Kind;
+use rsqf_core::file::{self, File, ToVec};
 
 /// What the stem, coder and groups may take beyond the budget, so that tiny filters have them.
 const ALLOWANCE: u64 = 56;
@@ -191,14 +192,14 @@ impl BytesRangeFilter {
             vectors::extend(&mut body, &[len, part])?;
         }
         vectors::extend(&mut body, &self.codes.body())?;
-        File { kind: Kind::BytesRange, seed: 0, fields: &[&self.codes.fields()], body: &body }
+        File { kind: Kind::BYTES_RANGE, seed: 0, fields: &[&self.codes.fields()], body: &body }
             .store(ToVec)
     }
 
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant in
     /// linear time.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (header, body) = file::open_checked(bytes, Kind::BytesRange)?;
+        let (header, body) = file::open_checked(bytes, Kind::BYTES_RANGE)?;
         let mut body = Reader(body);
         let (len, stem_len) = (body.number(8)?, body.number(8)?);
         let stem = vectors::copied(body.part()?)?;

@@ -93,12 +93,12 @@ impl RangeFilter {
 
     /// The CPU instructions that queries use.
     pub fn backend(&self) -> Backend {
-        rsqf_core::backend_of(&self.table)
+        rsqf_core::backend_of(self.table.token())
     }
 
     /// Changes the back end. No answer depends on it. Fails if this CPU cannot run it.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        rsqf_core::set_backend(&mut self.table, backend)
+        rsqf_core::token_for(backend).map(|token| self.table.set_token(token))
     }
 
     /// `clone`, with a failed allocation as an error.

@@ -5,21 +5,22 @@ use super::{MAX_REMAINDER_BITS, RangeFilter, table_from};
 use crate::Error;
 use crate::wire::{Reader, require};
 use alloc::vec::Vec;
+use rsqf_core::Kind;
 use rsqf_core::error::corrupt;
-use rsqf_core::file::{self, File, Header, Kind, ToVec};
+use rsqf_core::file::{self, File, Header, ToVec};
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, Geometry};
 
 impl RangeFilter {
     /// [`Self::to_bytes`], with a failed allocation as an error.
     pub fn try_to_bytes(&self) -> Result<Vec<u8>, Error> {
-        File { kind: Kind::Range, seed: 0, fields: &[&self.fields()], body: &self.body() }
+        File { kind: Kind::RANGE, seed: 0, fields: &[&self.fields()], body: &self.body() }
             .store(ToVec)
     }
 
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant in
     /// linear time.
     pub fn from_bytes(bytes: &[u8]) -> Result<RangeFilter, Error> {
-        let (header, body) = file::open_checked(bytes, Kind::Range)?;
+        let (header, body) = file::open_checked(bytes, Kind::RANGE)?;
         RangeFilter::read(&header, Reader(body))
     }
 

@@ -6,8 +6,9 @@ use crate::Error;
 use crate::wire::{Reader, require};
 use alloc::vec::Vec;
 use cqf::Cqf;
+use rsqf_core::Kind;
 use rsqf_core::error;
-use rsqf_core::file::{self, File, Kind, ToVec};
+use rsqf_core::file::{self, File, ToVec};
 use rsqf_kernel::arch::low_bits;
 
 const BLOOM: u8 = 1;
@@ -23,13 +24,13 @@ impl PrefixFilter {
         };
         let small = [key_bits as u8, structure, 0, 0];
         let fields = [&small[..], &probe_limit.to_le_bytes(), &lengths.to_le_bytes()];
-        File { kind: Kind::Prefix, seed, fields: &fields, body: &[&head, bits] }.store(ToVec)
+        File { kind: Kind::PREFIX, seed, fields: &fields, body: &[&head, bits] }.store(ToVec)
     }
 
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant in
     /// linear time.
     pub fn from_bytes(bytes: &[u8]) -> Result<PrefixFilter, Error> {
-        let (header, body) = file::open_checked(bytes, Kind::Prefix)?;
+        let (header, body) = file::open_checked(bytes, Kind::PREFIX)?;
         let mut fields = Reader(header.fields());
         let (key_bits, structure) = (fields.number(1)? as u32, fields.number(1)? as u8);
         require(fields.number(2)? == 0, "reserved header bytes are not zero")?;

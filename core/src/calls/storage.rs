@@ -1,0 +1,52 @@
+//! Opening stored filters.
+
+/// The ways from bytes to a view or a filter of this kind.
+#[macro_export]
+macro_rules! storage_calls {
+    ($owned:ident, $view:ident, $to_owned:ident, $kind:expr) => {
+        impl<'a> $view<'a> {
+            /// Opens exactly the bytes of one filter, at any alignment. Checks the checksum and
+            /// every invariant, in linear time and with no allocation.
+            pub fn new(bytes: &'a [u8]) -> Result<Self, $crate::Error> {
+                Ok(Self { store: Self::new_unverified(bytes)?.store.verified()? })
+            }
+
+            /// Checks only the header, in constant time. Use it for bytes that were checked before.
+            ///
+            /// If the rest is damaged, answers may be wrong, but every call ends and none panics.
+            /// Calls that make a new filter from the view validate it first.
+            pub fn new_unverified(bytes: &'a [u8]) -> Result<Self, $crate::Error> {
+                Ok(Self { store: $crate::Store::open($crate::Plane::borrowed(bytes), $kind)? })
+            }
+
+            /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
+            pub fn $to_owned(&self) -> Result<$owned, $crate::Error> {
+                Ok($owned { store: self.store.to_owned()? })
+            }
+        }
+
+        impl $owned {
+            /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant.
+            pub fn from_bytes(bytes: &[u8]) -> Result<Self, $crate::Error> {
+                $view::new_unverified(bytes)?.$to_owned()
+            }
+
+            /// Reads one filter straight into its table, and no byte after it, with every check.
+            ///
+            /// Memory is taken only as bytes arrive, whatever the header claims. If the bytes are
+            /// at fault, the error wraps an [`Error`](crate::Error).
+            #[cfg(feature = "std")]
+            pub fn read_from(mut reader: impl ::std::io::Read) -> ::std::io::Result<Self> {
+                Ok(Self { store: $crate::Store::read(&mut reader, $kind)? })
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> ::serde::Deserialize<'de> for $owned {
+            fn deserialize<D: ::serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let bytes: ::alloc::borrow::Cow<'de, [u8]> = ::serde_bytes::deserialize(input)?;
+                Self::from_bytes(&bytes).map_err(::serde::de::Error::custom)
+            }
+        }
+    };
+}

@@ -1,0 +1,200 @@
+//! What a filter keeps in its table. [`Store`](crate::Store) does the rest, for any contents.
+
+use crate::store::Stored;
+use crate::{Error, sizing};
+use rsqf_kernel::arch::{Plane, Token};
+use rsqf_kernel::{CHUNK, Item, OutOfMemory, Source, Table};
+
+/// The same contents as `C`, over bytes that live for `'b`.
+pub type Borrowed<'b, C> = <C as Owned>::View<'b>;
+
+/// Reading contents whose bytes live for `'a`. Until they pass [`Self::validate`] they may hold
+/// anything, and no call may panic or hang.
+#[allow(clippy::len_without_is_empty)]
+pub trait Contents<'a>: Sized {
+    /// An entry: a hash, alone or with a count.
+    type Item: Item;
+    /// A position among the entries.
+    type Reader;
+    /// The same contents in memory of their own.
+    type Owned: Owned<Item = Self::Item>;
+
+    /// The contents of a file. `next_plane(len, room)` gives the next `len` bytes of its body; if
+    /// they are copied, it is into a plane of `room` bytes.
+    fn load<E: From<Error>>(
+        stored: &Stored<'_>,
+        next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
+    ) -> Result<Self, E>;
+
+    /// The header fields that follow those of every store.
+    fn fields(&self) -> impl AsRef<[u8]>;
+
+    /// Checks every invariant.
+    fn validate(&self) -> Result<(), Error>;
+
+    fn table(&self) -> &Table<'a>;
+
+    /// The number of entries, which is what a capacity limits.
+    fn len(&self) -> usize;
+
+    /// The load that they put on the table, in slots.
+    fn weight(&self) -> usize {
+        self.len()
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.table().memory_bytes()
+    }
+
+    /// What an empty table of the same sort is made from.
+    fn blank(&self) -> Blank {
+        Blank::new(self.table().geometry().fingerprint_bits(), self.table().token())
+    }
+
+    fn set_token(&mut self, token: Token);
+
+    /// The position of the first entry.
+    fn reader(&self) -> Self::Reader;
+
+    /// Writes the next entries, ascending, and says how many. 0 means the end.
+    fn read(&self, reader: &mut Self::Reader, chunk: &mut [Self::Item; CHUNK]) -> usize;
+
+    fn as_borrowed(&self) -> Borrowed<'_, Self::Owned>;
+
+    fn to_owned(&self) -> Result<Self::Owned, OutOfMemory>;
+
+    /// A copy that owns its bytes if these contents do, and else shares them.
+    fn try_clone(&self) -> Result<Self, OutOfMemory>;
+}
+
+/// Sizing and writing contents that own their memory. They are always valid.
+pub trait Owned: Contents<'static, Owned = Self> + 'static {
+    type View<'b>: Contents<'b, Owned = Self, Item = Self::Item>;
+
+    /// Whether an entry is one copy of a key in one slot. Then the capacity is the table's room,
+    /// and equal entries repeat. Otherwise each has a count, and the table follows their weight.
+    const COPIES: bool;
+
+    /// How many times as much room one step of growth gives, as a fraction.
+    const GROWTH: (usize, usize);
+
+    /// The false-positive rate with `len` entries.
+    fn rate(len: usize, fingerprint_bits: u32) -> f64;
+
+    /// The entries that stand for `count` of one fingerprint.
+    fn entries_for(hash: u64, count: u64) -> impl ExactSizeIterator<Item = Self::Item>;
+
+    /// The size of the smallest table for this weight.
+    fn slots_for(weight: usize, fingerprint_bits: u32) -> Result<usize, Error> {
+        Ok(sizing::geometry_for(weight, fingerprint_bits)?.slots())
+    }
+
+    /// The size for the entries of `source` and new ones up to `capacity`. It depends on nothing else.
+    fn slots_to_fit<S: Source<Item = Self::Item>>(
+        capacity: usize,
+        fingerprint_bits: u32,
+        _source: impl FnMut() -> S,
+    ) -> Result<usize, Error> {
+        Self::slots_for(capacity, fingerprint_bits)
+    }
+
+    /// A table of `slots` with all that `source` gives, even if that overloads it.
+    fn write(
+        blank: Blank,
+        slots: usize,
+        source: impl Source<Item = Self::Item>,
+    ) -> Result<Self, Error>;
+
+    /// The answer to [`Pause::Tail`].
+    fn with_longer_tail(&self) -> Result<Self, OutOfMemory>;
+
+    /// Frees whatever is kept beside the table only for speed.
+    fn trim(&mut self) {}
+
+    /// Removes every entry, and keeps the table.
+    fn clear(&mut self);
+}
+
+/// Changing owned contents by batches of `I`.
+pub trait Takes<I>: Owned {
+    /// Adds the items in order while there are fewer than `limit` entries, and moves the slice past
+    /// those that it has done.
+    fn add_each(&mut self, rest: &mut &[I], limit: usize) -> Result<(), Pause>;
+
+    /// Takes each item out, if it is there. It cannot fail, so it can undo a batch.
+    fn remove_each(&mut self, items: &[I]);
+}
+
+/// Why contents left a change undone. But for the last, the store helps and tries it again.
+pub enum Pause {
+    /// It needs one more entry than the limit allows.
+    Limit,
+    /// The table must first grow to carry this weight.
+    Weight(usize),
+    /// The tail must be longer.
+    Tail,
+    /// Keys crowd one spot, each with about this weight, so a larger table would be much faster.
+    Crowd(usize),
+    Failed(Error),
+}
+
+/// What a fresh table is to be, apart from its size and entries.
+#[derive(Clone, Copy)]
+pub struct Blank {
+    pub fingerprint_bits: u32,
+    pub token: Token,
+    /// Whether it is one of many, and so must keep nothing beside its table.
+    pub shard: bool,
+}
+
+impl Blank {
+    pub fn new(fingerprint_bits: u32, token: Token) -> Blank {
+        Blank { fingerprint_bits, token, shard: false }
+    }
+
+    pub fn with_bits(self, fingerprint_bits: u32) -> Blank {
+        Blank { fingerprint_bits, ..self }
+    }
+
+    /// The geometry of a table with `slots`, which came from [`Owned::slots_for`] or another table.
+    pub fn geometry(self, slots: usize) -> rsqf_kernel::Geometry {
+        rsqf_kernel::Geometry::new(slots, self.fingerprint_bits).expect("the size of a table")
+    }
+}
+
+/// The entries of some contents, ascending.
+pub struct Entries<'a, C: Contents<'a>> {
+    contents: C,
+    reader: C::Reader,
+}
+
+impl<'a, C: Contents<'a>> Entries<'a, C> {
+    pub fn new(contents: C) -> Self {
+        Entries { reader: contents.reader(), contents }
+    }
+}
+
+impl<'a, C: Contents<'a>> Source for Entries<'a, C> {
+    type Item = C::Item;
+
+    #[inline]
+    fn fill(&mut self, chunk: &mut [C::Item; CHUNK]) -> usize {
+        self.contents.read(&mut self.reader, chunk)
+    }
+}
+
+/// Contents with all that `source` gives: in `slots`, or in a larger table if they overload that.
+///
+/// A counter's length depends on the table's size, so the size needed shows only afterwards.
+pub fn write<C: Owned>(
+    blank: Blank,
+    slots: usize,
+    source: impl Source<Item = C::Item>,
+) -> Result<C, Error> {
+    let mut contents = C::write(blank, slots, source)?;
+    while contents.weight() > sizing::load_limit(contents.table().geometry().slots()) {
+        let slots = C::slots_for(sizing::padded(contents.weight()), blank.fingerprint_bits)?;
+        contents = C::write(blank, slots, Entries::new(contents.as_borrowed()))?;
+    }
+    Ok(contents)
+}

@@ -1,0 +1,126 @@
+//! The contents of a membership filter: a slot for each copy of a fingerprint.
+
+use crate::contents::{Blank, Contents, Owned, Pause, Takes};
+use crate::store::Stored;
+use crate::{Error, error, sizing};
+use rsqf_kernel::arch::{Plane, Token};
+use rsqf_kernel::{CHUNK, HashReader, MAX_COPIES, Multiset, Obstacle, OutOfMemory};
+use rsqf_kernel::{Source, Table, Writer};
+
+impl<'a> Contents<'a> for Multiset<'a> {
+    type Item = u64;
+    type Reader = HashReader;
+    type Owned = Multiset<'static>;
+
+    fn load<E: From<Error>>(
+        stored: &Stored<'_>,
+        next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
+    ) -> Result<Self, E> {
+        Ok(Multiset::new(stored.table(next_plane)?, stored.len))
+    }
+
+    fn fields(&self) -> impl AsRef<[u8]> {
+        []
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        if self.table().validate_multiset()? != self.len() {
+            return Err(error::corrupt("the length is not the number of keys in the table"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn table(&self) -> &Table<'a> {
+        self.table()
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn set_token(&mut self, token: Token) {
+        self.set_token(token);
+    }
+
+    fn reader(&self) -> HashReader {
+        HashReader::new(self.table())
+    }
+
+    #[inline]
+    fn read(&self, reader: &mut HashReader, chunk: &mut [u64; CHUNK]) -> usize {
+        reader.fill(self.table(), chunk)
+    }
+
+    fn as_borrowed(&self) -> Multiset<'_> {
+        self.with_table(self.table().as_borrowed())
+    }
+
+    fn to_owned(&self) -> Result<Multiset<'static>, OutOfMemory> {
+        Ok(self.with_table(self.table().to_owned()?))
+    }
+
+    fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        Ok(self.with_table(self.table().try_clone()?))
+    }
+}
+
+impl Owned for Multiset<'static> {
+    type View<'b> = Multiset<'b>;
+    const COPIES: bool = true;
+    const GROWTH: (usize, usize) = (2, 1);
+
+    fn rate(len: usize, fingerprint_bits: u32) -> f64 {
+        sizing::rate(len, fingerprint_bits)
+    }
+
+    fn entries_for(hash: u64, count: u64) -> impl ExactSizeIterator<Item = u64> {
+        core::iter::repeat_n(hash, count as usize)
+    }
+
+    fn write(blank: Blank, slots: usize, source: impl Source<Item = u64>) -> Result<Self, Error> {
+        let mut writer = Writer::new(blank.geometry(slots), blank.token)?;
+        let len = writer.push_source(source)?;
+        Ok(Multiset::new(writer.finish()?, len))
+    }
+
+    fn with_longer_tail(&self) -> Result<Self, OutOfMemory> {
+        Ok(self.with_table(self.table().with_longer_tail()?))
+    }
+
+    fn clear(&mut self) {
+        self.clear();
+    }
+}
+
+impl Takes<u64> for Multiset<'static> {
+    fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
+        let before = self.len();
+        let outcome = self.insert_each(&rest[..rest.len().min(limit - before)]);
+        *rest = &rest[self.len() - before..];
+        outcome?;
+        if rest.is_empty() { Ok(()) } else { Err(Pause::Limit) }
+    }
+
+    fn remove_each(&mut self, hashes: &[u64]) {
+        self.remove_each(hashes);
+    }
+}
+
+/// Adds one copy, if there are fewer than `limit`.
+#[inline]
+pub fn insert(copies: &mut Multiset<'static>, hash: u64, limit: usize) -> Result<(), Pause> {
+    if copies.len() < limit { Ok(copies.insert(hash)?) } else { Err(Pause::Limit) }
+}
+
+impl From<Obstacle> for Pause {
+    #[inline]
+    fn from(obstacle: Obstacle) -> Pause {
+        match obstacle {
+            Obstacle::Copies => Pause::Failed(Error::TooManyCopies { limit: MAX_COPIES }),
+            Obstacle::Tail => Pause::Tail,
+            Obstacle::Crowd => Pause::Crowd(1),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The list of the kinds of filter: all that the core knows of any of them by name.
+
+/// What a file's header says of one public type, and the rules that follow from its fingerprints.
+#[derive(Debug)]
+pub struct Kind {
+    /// Its number in files.
+    pub number: u8,
+    /// The type that opens it.
+    pub name: &'static str,
+    pub(crate) hash: Hash,
+    /// The length of its own header fields.
+    pub(crate) fields: usize,
+    pub fingerprints: Fingerprints,
+    /// What its calls name the capacity.
+    pub capacity: &'static str,
+}
+
+/// How keys were mapped, as stored in the header.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Hash {
+    Xxh3 = 1,
+    Mixer = 2,
+    /// No hash: the file holds a map that keeps the keys' order.
+    Ordered = 3,
+}
+
+/// What a fingerprint is, and so what a merge may do to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fingerprints {
+    /// The top bits of a hash. Cutting it short only raises the rate.
+    Cuttable,
+    /// The whole key. It is never cut, there is no rate, and so growth needs no limit.
+    WholeKeys,
+}
+
+impl Kind {
+    pub const MEMBERSHIP: &Kind = &Kind::new(1, "Rsqf", Hash::Xxh3, 28);
+    pub const COUNTING: &Kind =
+        &Kind { capacity: "distinct_keys", ..Kind::new(2, "Cqf", Hash::Xxh3, 52) };
+    pub const EXACT: &Kind = &Kind {
+        fingerprints: Fingerprints::WholeKeys,
+        capacity: "distinct_keys",
+        ..Kind::new(3, "ExactCqf", Hash::Mixer, 52)
+    };
+    pub const RANGE: &Kind = &Kind::new(4, "RangeFilter", Hash::Ordered, 28);
+    pub const BYTES_RANGE: &Kind = &Kind::new(5, "BytesRangeFilter", Hash::Ordered, 28);
+    pub const PREFIX: &Kind = &Kind::new(6, "PrefixFilter", Hash::Xxh3, 16);
+
+    pub(crate) const ALL: &[&Kind] = &[
+        Kind::MEMBERSHIP,
+        Kind::COUNTING,
+        Kind::EXACT,
+        Kind::RANGE,
+        Kind::BYTES_RANGE,
+        Kind::PREFIX,
+    ];
+
+    const fn new(number: u8, name: &'static str, hash: Hash, fields: usize) -> Kind {
+        Kind {
+            number,
+            name,
+            hash,
+            fields,
+            fingerprints: Fingerprints::Cuttable,
+            capacity: "capacity",
+        }
+    }
+
+    /// Whether answers are never wrong.
+    pub fn is_exact(&self) -> bool {
+        self.fingerprints == Fingerprints::WholeKeys
+    }
+}

@@ -1,0 +1,96 @@
+//! When and how far a table grows by itself. Nothing else decides that.
+
+use super::Filter;
+use crate::contents::{self, Owned, Pause};
+use crate::{Error, sizing};
+
+/// Crowds make a table at most this many times as large as its entries need. It bounds the memory
+/// that chosen hashes can take. A feed of `n` sorted keys is quadratic in its first `n / this`.
+const CROWD_MULTIPLE: usize = 256;
+
+/// `room` after as many steps of growth as `needed` takes, so that batching makes no difference.
+pub fn grown<C: Owned>(mut room: usize, needed: usize) -> usize {
+    let (times, over) = C::GROWTH;
+    while room < needed {
+        room = room.saturating_add(room / over * (times - over)).max(sizing::load_limit(64));
+    }
+    room
+}
+
+impl<C: Owned> Filter<C> {
+    /// How many entries the contents may have before they pause, if `quota` are allowed in all.
+    #[inline]
+    pub fn limit(&self, quota: usize) -> usize {
+        if C::COPIES { self.terms.capacity.min(quota) } else { quota }
+    }
+
+    /// Runs `step`, and again after helping it whenever it pauses. `None` if it needs more than
+    /// `quota` entries.
+    pub(crate) fn persist<T>(
+        &mut self,
+        quota: usize,
+        mut step: impl FnMut(&mut C, usize) -> Result<T, Pause>,
+    ) -> Option<Result<T, Error>> {
+        loop {
+            let limit = self.limit(quota);
+            let helped = match step(&mut self.contents, limit) {
+                Ok(done) => return Some(Ok(done)),
+                Err(Pause::Limit) if self.len() >= quota => return None,
+                Err(Pause::Limit) => self.grow_for(self.len() + 1),
+                Err(Pause::Weight(weight)) => self.grow_for(weight),
+                Err(Pause::Tail) => self.lengthen_tail(),
+                // This is only for speed, so its failure is not the caller's.
+                Err(Pause::Crowd(weight_each)) => self.spread(weight_each).or(Ok(())),
+                Err(Pause::Failed(error)) => Err(error),
+            };
+            if let Err(error) = helped {
+                return Some(Err(error));
+            }
+        }
+    }
+
+    fn lengthen_tail(&mut self) -> Result<(), Error> {
+        Ok(self.contents.with_longer_tail().map(|longer| self.contents = longer)?)
+    }
+
+    /// Grows to take a weight of `needed`, which is more than there is room for.
+    pub(super) fn grow_for(&mut self, needed: usize) -> Result<(), Error> {
+        if !C::COPIES {
+            return self.move_to(grown::<C>(needed, needed.saturating_add(1)));
+        }
+        // Only a shard passes its maximum, which is just its likely share of the keys.
+        let max = self.terms.max_capacity;
+        let max = if needed <= max { max } else { needed + needed / 4 };
+        self.move_to(grown::<C>(self.terms.capacity, needed).min(max))
+    }
+
+    /// Doubles a crowded table, unless no keys that may come could fill the table.
+    fn spread(&mut self, weight_each: usize) -> Result<(), Error> {
+        let (room, weight) = (self.outline().room::<C>(), self.contents.weight());
+        let mut when_full = self.terms.max_capacity;
+        if !C::COPIES {
+            let keys = sizing::possible(when_full, self.fingerprint_bits()).max(self.len()) as u128;
+            let as_now = keys * weight as u128 / self.len().max(1) as u128;
+            when_full = as_now.max(keys * weight_each as u128).try_into().unwrap_or(usize::MAX);
+        }
+        let next = room.saturating_mul(2);
+        if room >= when_full || next / CROWD_MULTIPLE > weight {
+            return Ok(());
+        }
+        let slack = if C::COPIES { 0 } else { when_full / 8 };
+        self.move_to(next.min(when_full.saturating_add(slack)))
+    }
+
+    /// Makes room for this weight.
+    pub(super) fn move_to(&mut self, room: usize) -> Result<(), Error> {
+        let slots = C::slots_for(room, self.fingerprint_bits())?;
+        if slots > self.slots() || (C::COPIES && slots < self.slots()) {
+            self.contents = contents::write(self.contents.blank(), slots, self.entries())?;
+        }
+        if C::COPIES {
+            (self.terms.capacity, self.terms.max_capacity) =
+                (room, self.terms.max_capacity.max(room));
+        }
+        Ok(())
+    }
+}

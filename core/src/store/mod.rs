@@ -1,0 +1,136 @@
+//! A filter: any [`Contents`], with a seed and limits. Each public type is a newtype over one.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `files` | Opening, verifying, owning and writing |
+//! | `growth` | When and how far a table grows by itself |
+//! | `changes` | Changes that are done whole or not at all |
+//! | `resize` | Rewriting one filter, when its owner asks |
+//! | `merge`, `sets` | Combining filters |
+
+mod changes;
+mod files;
+mod growth;
+mod merge;
+mod resize;
+mod sets;
+
+pub use files::Stored;
+pub use growth::grown;
+
+use crate::contents::{Borrowed, Contents, Entries, Owned};
+use crate::sizing::MAX_CAPACITY;
+use crate::{Error, Kind, Outline};
+use rsqf_kernel::arch::Plane;
+use rsqf_kernel::{Item, Source};
+
+/// A filter's settings.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub kind: &'static Kind,
+    pub seed: u64,
+    pub capacity: usize,
+    pub max_capacity: usize,
+}
+
+impl Terms {
+    /// The terms of a filter that is just large enough for `len` entries.
+    fn fitted(self, len: usize) -> Terms {
+        let max_capacity = if self.kind.is_exact() { MAX_CAPACITY } else { len };
+        Terms { capacity: len, max_capacity, ..self }
+    }
+
+    pub(crate) fn is_unlimited(self) -> bool {
+        self.kind.is_exact() && self.max_capacity == MAX_CAPACITY
+    }
+}
+
+/// Contents whose bytes live for `'a`, and their terms.
+pub struct Store<'a, C> {
+    pub contents: C,
+    pub terms: Terms,
+    /// The whole file, for a view that has not been checked yet.
+    unverified: Option<Plane<'a>>,
+}
+
+/// A store that owns its contents.
+pub type Filter<C> = Store<'static, C>;
+
+/// A borrowed store of the same contents as the owned `C`.
+pub type View<'a, C> = Store<'a, Borrowed<'a, C>>;
+
+#[allow(clippy::len_without_is_empty)]
+impl<'a, C: Contents<'a>> Store<'a, C> {
+    /// A store of contents that are valid.
+    pub fn new(contents: C, terms: Terms) -> Self {
+        Store { contents, terms, unverified: None }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.contents.len()
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.terms.capacity.max(self.len())
+    }
+
+    pub fn slots(&self) -> usize {
+        self.contents.table().geometry().slots()
+    }
+
+    #[inline]
+    pub fn fingerprint_bits(&self) -> u32 {
+        self.contents.table().geometry().fingerprint_bits()
+    }
+
+    pub fn outline(&self) -> Outline {
+        Outline { terms: self.terms, blank: self.contents.blank(), slots: self.slots() }
+    }
+
+    /// The false-positive rate, taking every entry for a different key.
+    pub fn rate(&self) -> f64 {
+        C::Owned::rate(self.len(), self.fingerprint_bits())
+    }
+
+    /// Refuses room for `keys` in all, if the rate could then pass `limit`.
+    fn check_rate(&self, keys: usize, limit: f64) -> Result<(), Error> {
+        let fingerprint_bits = self.fingerprint_bits();
+        let rate = C::Owned::rate(keys, fingerprint_bits);
+        if rate > limit && !self.terms.kind.is_exact() {
+            return Err(Error::RateTooHigh { keys, fingerprint_bits, rate });
+        }
+        Ok(())
+    }
+
+    pub fn entries(&self) -> Entries<'_, Borrowed<'_, C::Owned>> {
+        Entries::new(self.contents.as_borrowed())
+    }
+
+    pub fn as_borrowed(&self) -> View<'_, C::Owned> {
+        let unverified = self.unverified.as_ref().map(|file| Plane::borrowed(file.bytes()));
+        Store { contents: self.contents.as_borrowed(), terms: self.terms, unverified }
+    }
+
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        let unverified = self.unverified.as_ref().and_then(Plane::share);
+        Ok(Store { contents: self.contents.try_clone()?, terms: self.terms, unverified })
+    }
+
+    /// Compares the seed, the fingerprint length and the entries.
+    pub fn equals<'b>(&self, other: &Store<'b, impl Contents<'b>>) -> bool {
+        let (mine, theirs) = (self.contents.table(), other.contents.table());
+        (self.terms.seed, self.fingerprint_bits(), self.len())
+            == (other.terms.seed, other.fingerprint_bits(), other.len())
+            && if mine.geometry() == theirs.geometry() {
+                mine.stored_planes() == theirs.stored_planes()
+            } else {
+                self.pairs().eq(other.pairs())
+            }
+    }
+
+    /// Each entry's hash and count.
+    fn pairs(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.entries().items().map(|item| (item.hash(), item.count()))
+    }
+}

@@ -1,0 +1,63 @@
+//! Telling when a table should grow because keys crowd one part of it.
+//!
+//! Keys that arrive in the order of their hashes all land in one spot. The table as a whole has
+//! room, but each insert walks a cluster that holds nearly every key so far. So each walk that is
+//! too long for chance runs up a debt, and growth is due once the debt would have paid for it. That
+//! bounds the time spent in crowds by a small multiple of the time spent growing, and the reverse.
+
+/// So many fingerprints between a home slot and the next empty one are no accident below 60% load.
+/// No fast path walks this far, so every back end runs up the same debt.
+pub const CROWD: usize = 240;
+
+/// Moving an entry to a new table takes about as long as walking over this many slots.
+const ENTRY_PRICE: usize = 16;
+
+/// What a table has spent on crowds since it was written.
+#[derive(Clone, Copy, Default)]
+pub struct Crowding {
+    /// The slots walked.
+    debt: usize,
+    due: bool,
+}
+
+impl Crowding {
+    /// Notes an insert that walked more than [`CROWD`] slots, in a table with `used` of its `slots`.
+    ///
+    /// `fingerprints` counts the different ones that it passed. Many copies or long counters make
+    /// long clusters too, but no growth would spread those.
+    #[cold]
+    pub fn charge(
+        &mut self,
+        walked: usize,
+        used: usize,
+        slots: usize,
+        fingerprints: impl FnOnce() -> usize,
+    ) {
+        let by_chance = longest_by_chance(used, slots);
+        if walked > by_chance {
+            self.debt = self.debt.saturating_add(walked);
+            if self.debt > used.saturating_mul(ENTRY_PRICE).saturating_add(slots) {
+                *self = Crowding { debt: 0, due: fingerprints() > by_chance };
+            }
+        }
+    }
+
+    /// Whether growth is due. It says so once, so a table that may not grow carries on.
+    #[inline(always)]
+    pub fn take_due(&mut self) -> bool {
+        core::mem::take(&mut self.due)
+    }
+
+    /// [`Self::take_due`], but it stays due.
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        self.due
+    }
+}
+
+/// With a share `f` of the slots free, random keys make a walk longer than `x` with a chance of
+/// about `exp(-x f² / 2)`. This is the `x` for `exp(-20)`: 16,000 at 95% load, and 640 at 75%.
+fn longest_by_chance(used: usize, slots: usize) -> usize {
+    let inverse = slots as f32 / slots.saturating_sub(used).max(1) as f32;
+    ((40.0 * inverse * inverse) as usize).max(CROWD)
+}

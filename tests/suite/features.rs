@@ -29,6 +29,19 @@ fn serde_carries_the_file_format() {
     assert_eq!(postcard::to_allocvec(&filter.as_view()), postcard::to_allocvec(&filter));
 }
 
+/// ciborium lends at most 4 KiB of bytes, and hands over more only to a caller that takes them.
+#[test]
+fn a_large_filter_comes_back_through_a_format_that_streams() {
+    fn check<F: Filter + Serialize + DeserializeOwned>() {
+        let (mut filter, mut cbor) = (F::start(Shape::new(8192, 9, false)), Vec::new());
+        filter.insert_batch(&Random(9).words(5000), Via::Hashes).unwrap();
+        ciborium::into_writer(&filter, &mut cbor).unwrap();
+        assert!(cbor.len() > 8192);
+        assert_eq!(ciborium::from_reader::<F, _>(&cbor[..]).unwrap(), filter);
+    }
+    on_each_kind!(check);
+}
+
 #[test]
 fn rayon_gives_the_same_bytes_and_answers_at_any_thread_count() {
     let (keys, queries) = ([batch(0..70_000), batch(0..9000)].concat(), batch(50_000..100_001));

@@ -44,7 +44,8 @@ macro_rules! storage_calls {
         #[cfg(feature = "serde")]
         impl<'de> ::serde::Deserialize<'de> for $owned {
             fn deserialize<D: ::serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                let bytes: ::alloc::borrow::Cow<'de, [u8]> = ::serde_bytes::deserialize(input)?;
+                // Some formats lend only as many bytes as their buffer holds, so it asks to own them.
+                let bytes = ::serde_bytes::ByteBuf::deserialize(input)?;
                 Self::from_bytes(&bytes).map_err(::serde::de::Error::custom)
             }
         }

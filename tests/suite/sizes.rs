@@ -4,6 +4,7 @@ use crate::support::batch;
 use allocation_counter::measure;
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
 use rsqf::{Rsqf, SyncRsqf};
+use rsqf_core::shards::with_cores;
 use rsqf_tests::keys::Random;
 
 /// What `make` returns, and the heap bytes that stay with it.
@@ -67,14 +68,14 @@ fn a_zipf_stream_takes_at_most_24_bits_a_distinct_key() {
 #[test]
 fn a_shared_filter_is_within_5_percent_of_a_plain_one() {
     let mut worst = 0f64;
-    for n in [1_000_000, 1_342_177, 1_992_294] {
+    for (n, cores) in [(1_000_000, 64), (1_048_576, 1024), (1_342_177, 2), (1_992_294, 8)] {
         let keys = batch(0..n as u64);
         macro_rules! compare {
             ($plain:expr, $shared:expr, $fill:ident) => {
                 let mut plain = $plain.unwrap();
                 plain.$fill(&keys).unwrap();
-                let (shared, heap) =
-                    with_heap(|| $shared.inspect(|f| f.$fill(&keys).unwrap()).unwrap());
+                let make = || $shared.inspect(|f| f.$fill(&keys).unwrap()).unwrap();
+                let (shared, heap) = with_cores(cores, || with_heap(make));
                 assert_eq!(shared.memory_bytes(), heap);
                 worst = worst.max(heap as f64 / plain.memory_bytes() as f64);
             };

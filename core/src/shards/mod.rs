@@ -6,7 +6,7 @@ mod quota;
 mod split;
 mod whole;
 
-pub use split::Split;
+pub use split::{Split, with_cores};
 
 use crate::contents::{Owned, Pause};
 use crate::{Error, Filter, Outline};

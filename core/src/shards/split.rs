@@ -2,7 +2,23 @@
 
 use super::MAX_SHARDS;
 use crate::Outline;
+use core::cell::Cell;
 use rsqf_kernel::Item;
+use std::sync::LazyLock;
+
+/// The fewest shards, and the fewest keys that repay a further one's overhead.
+const MIN_SHARDS: usize = 16;
+const SHARD_KEYS: usize = 1 << 15;
+
+std::thread_local! {
+    static PRETENDED_CORES: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// Runs `make` as if the machine had so many cores, for tests.
+pub fn with_cores<T>(cores: usize, make: impl FnOnce() -> T) -> T {
+    let before = PRETENDED_CORES.replace(Some(cores));
+    (make(), PRETENDED_CORES.set(before)).0
+}
 
 /// How many top bits of a hash pick the shard.
 #[derive(Clone, Copy)]
@@ -11,8 +27,14 @@ pub struct Split(pub u32);
 impl Split {
     /// Enough shards that threads seldom meet, and few enough that each is worth its overhead.
     pub(super) fn of(whole: &Outline) -> Split {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let shards = (8 * cores).min(whole.terms.max_capacity >> 15).clamp(16, MAX_SHARDS);
+        // Asking reads files, and allocates in a way that cannot fail softly.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let cores = PRETENDED_CORES.get().unwrap_or_else(|| *CORES);
+        // With no limit, a large capacity is the best guess of the keys. A small one says nothing.
+        let sized = whole.terms.is_unlimited() && whole.terms.capacity >= 2 * SHARD_KEYS;
+        let keys = if sized { whole.terms.capacity } else { whole.terms.max_capacity };
+        let shards = (8 * cores).min(keys / SHARD_KEYS).clamp(MIN_SHARDS, MAX_SHARDS);
         Split(shards.ilog2().min(whole.blank.fingerprint_bits - 1))
     }
 

@@ -2,7 +2,6 @@
 
 use crate::Backend;
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -133,7 +132,25 @@ pub enum Error {
 
 #[cold]
 pub fn invalid(name: &'static str, value: impl fmt::Debug, expected: impl fmt::Display) -> Error {
-    Error::InvalidParameter { name, value: format!("{value:?}"), expected: format!("{expected}") }
+    match (try_format(format_args!("{value:?}")), try_format(expected)) {
+        (Ok(value), Ok(expected)) => Error::InvalidParameter { name, value, expected },
+        (Err(error), _) | (_, Err(error)) => error.into(),
+    }
+}
+
+/// `format!`, which would abort if memory ran out.
+fn try_format(text: impl fmt::Display) -> Result<String, OutOfMemory> {
+    struct Growing(String);
+    impl fmt::Write for Growing {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0.try_reserve(piece.len()).map(|()| self.0.push_str(piece)).or(Err(fmt::Error))
+        }
+    }
+    let mut output = Growing(String::new());
+    match fmt::write(&mut output, format_args!("{text}")) {
+        Ok(()) => Ok(output.0),
+        Err(_) => Err(OutOfMemory { bytes: output.0.len() as u64 + 1 }),
+    }
 }
 
 pub fn count_overflow(count: u128) -> Error {

@@ -6,6 +6,7 @@ use crate::{Error, Filter, batch};
 use alloc::vec::Vec;
 use core::iter;
 use core::ops::Range;
+use rsqf_kernel::arch::try_box;
 use rsqf_kernel::{Item, try_reserve};
 
 /// The keys of a batch that are grouped at a time. More would hold locks longer, and spill the cache.
@@ -105,6 +106,7 @@ impl<C: Owned> Shards<Filter<C>> {
         let (mut applied, mut owed) = (Vec::new(), Vec::new());
         try_reserve(&mut applied, keys.len())?;
         try_reserve(&mut owed, round)?;
+        let mut cause = try_box(Error::NotAFilter)?;
         for (done, keys) in (0..).step_by(ROUND).zip(keys.chunks(ROUND)) {
             let len = prepare(keys, &mut items);
             let mut groups = self.split.group(&items[..len], &mut grouped);
@@ -117,7 +119,8 @@ impl<C: Owned> Shards<Filter<C>> {
                 let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
                 applied.resize(done, true);
                 mark_applied(keys.iter().map(hash), &mut items[..len], owed, &mut applied);
-                return Err(Error::PartialBatch { applied, cause: error.into() });
+                *cause = error;
+                return Err(Error::PartialBatch { applied, cause });
             }
         }
         Ok(())
@@ -168,7 +171,7 @@ impl<C: Owned> Shards<Filter<C>> {
                     if wait { Some(unpoisoned(lock.write())) } else { lock.try_write().ok() }
             {
                 let outcome = self.with_quota(number, guard, |Shard { part, quota }| {
-                    part.persist(*quota, |contents, limit| apply(contents, &mut rest, limit))
+                    part.persist(*quota, |contents, limit| apply(contents, &mut rest, limit), drop)
                 });
                 groups.starts[number] = groups.ends[number] - rest.len();
                 outcome.unwrap_or_else(|| Err(self.whole().full()))?;

@@ -90,7 +90,13 @@ impl<C: Owned> Shards<Filter<C>> {
         let (number, local) = (self.split.shard(hash), self.split.local(hash));
         let step = |contents: &mut C, limit| step(contents, local, limit);
         let guard = unpoisoned(self.shards[number].0.write());
-        let outcome = self.with_quota(number, guard, |shard| shard.part.persist(shard.quota, step));
+        let outcome = self.with_quota(number, guard, |Shard { part, quota }| {
+            let limit = part.limit(*quota);
+            match step(&mut part.contents, limit) {
+                Ok(done) => Some(Ok(done)),
+                Err(pause) => part.resume(pause, *quota, step),
+            }
+        });
         outcome.unwrap_or_else(|| Err(self.whole().full()))
     }
 }

@@ -25,36 +25,45 @@ impl<C: Owned> Filter<C> {
     }
 
     /// Runs `step`, and again after helping it whenever it pauses. `None` if it needs more than
-    /// `quota` entries.
+    /// `quota` entries. Contents that are replaced on the way go to `retire`.
     pub(crate) fn persist<T>(
         &mut self,
         quota: usize,
         mut step: impl FnMut(&mut C, usize) -> Result<T, Pause>,
+        mut retire: impl FnMut(C),
     ) -> Option<Result<T, Error>> {
         loop {
             let limit = self.limit(quota);
-            let helped = match step(&mut self.contents, limit) {
+            let replaced = match step(&mut self.contents, limit) {
                 Ok(done) => return Some(Ok(done)),
                 Err(Pause::Limit) if self.len() >= quota => return None,
-                Err(Pause::Limit) => self.grow_for(self.len() + 1),
-                Err(Pause::Weight(weight)) => self.grow_for(weight),
-                Err(Pause::Tail) => self.lengthen_tail(),
-                // This is only for speed, so its failure is not the caller's.
-                Err(Pause::Crowd(weight_each)) => self.spread(weight_each).or(Ok(())),
-                Err(Pause::Failed(error)) => Err(error),
+                Err(pause) => self.help(pause),
             };
-            if let Err(error) = helped {
-                return Some(Err(error));
+            match replaced {
+                Ok(old) => old.into_iter().for_each(&mut retire),
+                Err(error) => return Some(Err(error)),
             }
         }
     }
 
-    fn lengthen_tail(&mut self) -> Result<(), Error> {
-        Ok(self.contents.with_longer_tail().map(|longer| self.contents = longer)?)
+    /// Clears the way for a change. Returns the old contents, if it replaced them.
+    #[cold]
+    fn help(&mut self, pause: Pause) -> Result<Option<C>, Error> {
+        match pause {
+            Pause::Limit => self.grow_for(self.len() + 1),
+            Pause::Weight(weight) => self.grow_for(weight),
+            Pause::Tail => {
+                let longer = self.contents.with_longer_tail()?;
+                Ok(Some(core::mem::replace(&mut self.contents, longer)))
+            }
+            // This is only for speed, so its failure is not the caller's.
+            Pause::Crowd(weight_each) => Ok(self.spread(weight_each).unwrap_or(None)),
+            Pause::Failed(error) => Err(error),
+        }
     }
 
     /// Grows to take a weight of `needed`, which is more than there is room for.
-    pub(super) fn grow_for(&mut self, needed: usize) -> Result<(), Error> {
+    pub(super) fn grow_for(&mut self, needed: usize) -> Result<Option<C>, Error> {
         if !C::COPIES {
             return self.move_to(grown::<C>(needed, needed.saturating_add(1)));
         }
@@ -65,7 +74,7 @@ impl<C: Owned> Filter<C> {
     }
 
     /// Doubles a crowded table, unless no keys that may come could fill the table.
-    fn spread(&mut self, weight_each: usize) -> Result<(), Error> {
+    fn spread(&mut self, weight_each: usize) -> Result<Option<C>, Error> {
         let (room, weight) = (self.outline().room::<C>(), self.contents.weight());
         let mut when_full = self.terms.max_capacity;
         if !C::COPIES {
@@ -75,22 +84,23 @@ impl<C: Owned> Filter<C> {
         }
         let next = room.saturating_mul(2);
         if room >= when_full || next / CROWD_MULTIPLE > weight {
-            return Ok(());
+            return Ok(None);
         }
         let slack = if C::COPIES { 0 } else { when_full / 8 };
         self.move_to(next.min(when_full.saturating_add(slack)))
     }
 
     /// Makes room for this weight.
-    pub(super) fn move_to(&mut self, room: usize) -> Result<(), Error> {
-        let slots = C::slots_for(room, self.fingerprint_bits())?;
+    pub(super) fn move_to(&mut self, room: usize) -> Result<Option<C>, Error> {
+        let (slots, mut old) = (C::slots_for(room, self.fingerprint_bits())?, None);
         if slots > self.slots() || (C::COPIES && slots < self.slots()) {
-            self.contents = contents::write(self.contents.blank(), slots, self.entries())?;
+            let moved = contents::write(self.contents.blank(), slots, self.entries())?;
+            old = Some(core::mem::replace(&mut self.contents, moved));
         }
         if C::COPIES {
             (self.terms.capacity, self.terms.max_capacity) =
                 (room, self.terms.max_capacity.max(room));
         }
-        Ok(())
+        Ok(old)
     }
 }

@@ -143,8 +143,18 @@ impl Multiset {
         let (keys, one) = (keys as f64, 0.5f64.powi(self.bits as i32));
         match self.kind {
             Kind::Membership => -(keys * (-one).ln_1p()).exp_m1(),
-            Kind::Counting => keys * one,
+            Kind::Counting => (keys * one).min(1.0),
             Kind::Exact => 0.0,
+        }
+    }
+
+    /// The rate by which room for `keys` is judged. The copies already held count once.
+    pub fn rate_when(&self, keys: usize) -> f64 {
+        let held = self.counts.len() as f64 * 0.5f64.powi(self.bits as i32);
+        let coming = self.rate_with(keys.saturating_sub(self.keys()));
+        match self.kind {
+            Kind::Membership => self.rate_with(keys).min(held + coming - held * coming),
+            _ => self.rate_with(keys),
         }
     }
 
@@ -163,7 +173,7 @@ impl Multiset {
     }
 
     fn within_rate(self) -> Result<Self, Refusal> {
-        if self.rate() > 0.25 { Err(Refusal::RateTooHigh) } else { Ok(self) }
+        if self.rate_when(self.keys()) > 0.25 { Err(Refusal::RateTooHigh) } else { Ok(self) }
     }
 
     /// The sum of `all`.

@@ -102,3 +102,19 @@ fn counts_add_up_and_multiply() {
     assert_eq!(["x", "y", "z"].map(|key| a.count(key)), [8, 1, 2]);
     assert_eq!(a.false_positive_rate(), foretold * 3.0 / 4.0);
 }
+
+#[test]
+fn copies_of_a_key_count_once_towards_the_limit_on_the_rate() {
+    let one = Rsqf::from_keys(0..20_000, 0.01).unwrap();
+    let mut all = Rsqf::merged([&one; 64]).unwrap();
+    assert!(
+        all.len() == 64 * 20_000 && (0..200_000).all(|key| all.contains(key) == one.contains(key))
+    );
+    all.resize(all.len() + 20_000).unwrap();
+    assert_says(all.resize(2 * all.len()), &["25%"]);
+}
+
+#[test]
+fn no_rate_passes_100_percent() {
+    assert_says(Cqf::new(10, 0.25).unwrap().resize(1_000_000), &["rate of 100"]);
+}

@@ -19,7 +19,7 @@ pub use files::Stored;
 pub use growth::grown;
 
 use crate::contents::{Borrowed, Contents, Entries, Owned};
-use crate::sizing::MAX_CAPACITY;
+use crate::sizing::{self, MAX_CAPACITY};
 use crate::{Error, Kind, Outline};
 use rsqf_kernel::arch::Plane;
 use rsqf_kernel::{Item, Source};
@@ -96,7 +96,13 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
     /// Refuses room for `keys` in all, if the rate could then pass `limit`.
     fn check_rate(&self, keys: usize, limit: f64) -> Result<(), Error> {
         let fingerprint_bits = self.fingerprint_bits();
-        let rate = C::Owned::rate(keys, fingerprint_bits);
+        let mut rate = C::Owned::rate(keys, fingerprint_bits);
+        if rate > limit && C::Owned::COPIES {
+            // Copies of one key raise the rate only once. It takes a pass to know how many they are.
+            let held = sizing::share(sets::tally(self, fingerprint_bits).count(), fingerprint_bits);
+            let coming = C::Owned::rate(keys.saturating_sub(self.len()), fingerprint_bits);
+            rate = rate.min(held + coming - held * coming);
+        }
         if rate > limit && !self.terms.kind.is_exact() {
             return Err(Error::RateTooHigh { keys, fingerprint_bits, rate });
         }

@@ -9,7 +9,7 @@ use rsqf_kernel::Chunked;
 
 /// Each fingerprint of `store` cut to `bits`, with the sum of its copies or counts.
 #[inline]
-fn tally<'a, C: Contents<'a>>(
+pub(super) fn tally<'a, C: Contents<'a>>(
     store: &Store<'a, C>,
     bits: u32,
 ) -> impl Iterator<Item = (u64, u128)> {

@@ -131,7 +131,7 @@ impl<F: Filter> Lockstep<F> {
         match *op {
             WholeOp::Resize(share, more) => {
                 let capacity = facts.keys.min(LARGE) * usize::from(share) / 64 + usize::from(more);
-                let past_rate = self.reference.rate_with(capacity) > 0.25;
+                let past_rate = self.reference.rate_when(capacity) > 0.25;
                 let expected = if capacity < facts.keys {
                     Err(Refusal::InvalidParameter)
                 } else if capacity > facts.max_capacity && past_rate {

@@ -1,9 +1,6 @@
 //! Sequences of operations on `Cqf` or `ExactCqf`, on every back end and an exact map.
 #![no_main]
 
-use rsqf_tests::{filter::Kind, interpreter, program::Program};
+use rsqf_tests::fuzzing::Fuzzer;
 
-libfuzzer_sys::fuzz_target!(|input: (bool, Program)| {
-    let (exact, program) = input;
-    interpreter::run(if exact { Kind::Exact } else { Kind::Counting }, &program);
-});
+libfuzzer_sys::fuzz_target!(|input: &[u8]| Fuzzer::Counting.run(input));

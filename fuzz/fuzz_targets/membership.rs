@@ -1,6 +1,6 @@
 //! Sequences of operations on `Rsqf`, on every back end and both references.
 #![no_main]
 
-use rsqf_tests::{filter::Kind, interpreter, program::Program};
+use rsqf_tests::fuzzing::Fuzzer;
 
-libfuzzer_sys::fuzz_target!(|program: Program| interpreter::run(Kind::Membership, &program));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| Fuzzer::Membership.run(input));

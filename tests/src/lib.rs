@@ -5,6 +5,7 @@ pub mod classic;
 pub mod damage;
 pub mod encoding;
 pub mod filter;
+pub mod fuzzing;
 pub mod interpreter;
 pub mod keys;
 pub mod mixer;

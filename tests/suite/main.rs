@@ -14,6 +14,7 @@ mod growth;
 mod interleavings;
 mod membership;
 mod merging;
+mod seeds;
 mod sizes;
 mod support;
 mod threads;

@@ -1,0 +1,117 @@
+//! Inputs for the fuzzers to start from, in states that a short run would not find.
+//!
+//! They are searched for, not written down, so they follow any change in how programs decode.
+//! `.ci/fuzz` names its corpus in `RSQF_FUZZ_CORPUS`, and gets them there.
+
+use rsqf_tests::damage::body;
+use rsqf_tests::filter::{Filter, Kind};
+use rsqf_tests::fuzzing::Fuzzer;
+use rsqf_tests::interpreter::Lockstep;
+use rsqf_tests::keys::{Len, Random, Source, Spot};
+use rsqf_tests::program::{Op, Program};
+use std::path::PathBuf;
+
+/// Half of what `.ci/fuzz` allows, which leaves the fuzzer room to add steps.
+const INPUT_LEN: usize = 128;
+/// The first step reaches the state, and the others work in it.
+const STEPS: usize = 5;
+
+#[derive(Clone, Copy, Debug)]
+enum State {
+    /// A block has more open runs than its byte can count.
+    Saturated,
+    /// Runs go on for eight blocks or more past the last home slot.
+    LongTail,
+    /// 95% of the slots are in use.
+    Full,
+}
+
+impl State {
+    /// How many of the marks of a likely program `program` has, up to the first that it lacks.
+    fn promise(self, program: &Program, width: u32) -> (usize, bool) {
+        let Program { shape, ops } = program;
+        let keys = match ops.first() {
+            Some(Op::Insert(keys) | Op::InsertBatch(keys, _)) => Some(keys),
+            _ => None,
+        };
+        let source = keys.map(|keys| keys.source);
+        let aimed = match (self, source) {
+            (State::Full, Some(Source::Anywhere)) => [true; 3],
+            (State::Saturated, Some(Source::Crowd(_, spread, extreme))) => {
+                [true, spread % 10 == 9, !extreme]
+            }
+            (State::LongTail, Some(Source::Crowd(spot, _, extreme))) => {
+                [true, matches!(spot, Spot::End), !extreme]
+            }
+            _ => [false; 3],
+        };
+        let slots = if matches!(self, State::Saturated) { 2048 } else { 1024 };
+        let marks = [shape.width == width, shape.slots == slots, !shape.grows, keys.is_some()]
+            .into_iter()
+            .chain(aimed)
+            .chain([keys.is_some_and(|keys| matches!(keys.len, Len::Fill))])
+            .chain((1..STEPS).map(|step| ops.len() > step));
+        (marks.clone().take_while(|&mark| mark).count(), marks.into_iter().all(|mark| mark))
+    }
+
+    /// Whether the table is in this state after the program's first step, by its stored bytes.
+    fn is_reached<F: Filter>(self, program: &Program) -> bool {
+        let filter = &Lockstep::new(F::start(program.shape)).run(&program.ops[..1]).filters[0];
+        let (facts, file) = (filter.facts(), filter.bytes());
+        let table = &file[body(&file)];
+        let blocks = table.len() / (17 + 8 * facts.width as usize);
+        let ones = |bytes: &[u8]| bytes.iter().map(|byte| byte.count_ones()).sum::<u32>();
+        let mut open = 0;
+        match self {
+            State::Saturated => table.chunks(17).take(blocks).any(|block| {
+                open = open + ones(&block[8..16]) - ones(&block[..8]);
+                open > 255
+            }),
+            State::LongTail => blocks >= facts.slots / 64 + 8,
+            State::Full => facts.total >= facts.slots as u128 * 19 / 20,
+        }
+    }
+}
+
+/// Changes one byte at a time, and keeps each change that leaves the program as promising.
+fn search<F: Filter>(fuzzer: Fuzzer, state: State, width: u32, random: &mut Random) -> Vec<u8> {
+    for _ in 0..50 {
+        let mut input: Vec<u8> = (0..INPUT_LEN).map(|_| random.word() as u8).collect();
+        let mut best = 0;
+        for _ in 0..100_000 {
+            let at = random.below(INPUT_LEN);
+            let old = std::mem::replace(&mut input[at], random.word() as u8);
+            let (kind, program) = fuzzer.decode(&input).unwrap();
+            match if kind == F::KIND { state.promise(&program, width) } else { (0, false) } {
+                (_, true) if state.is_reached::<F>(&program) => return input,
+                (_, true) => break,
+                (marks, _) if marks >= best => best = marks,
+                _ => input[at] = old,
+            }
+        }
+    }
+    panic!("no input makes a {:?} filter of width {width} {state:?}", F::KIND);
+}
+
+fn seeds<F: Filter>() {
+    let fuzzer = if F::KIND == Kind::Membership { Fuzzer::Membership } else { Fuzzer::Counting };
+    let corpus = std::env::var_os("RSQF_FUZZ_CORPUS").map(PathBuf::from);
+    let mut random = Random(1);
+    for state in [State::Saturated, State::LongTail, State::Full] {
+        for width in [8, 13] {
+            let input = search::<F>(fuzzer, state, width, &mut random);
+            fuzzer.run(&input);
+            if let Some(corpus) = &corpus {
+                let folder = corpus.join(format!("{fuzzer:?}").to_lowercase());
+                let name = format!("seed-{:?}-{state:?}-{width}", F::KIND).to_lowercase();
+                std::fs::create_dir_all(&folder).unwrap();
+                std::fs::write(folder.join(name), input).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn each_kind_has_inputs_that_reach_each_state() {
+    crate::support::on_each_kind!(seeds);
+}

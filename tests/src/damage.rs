@@ -155,13 +155,21 @@ pub fn try_file<F: Filter>(file: &[u8]) -> Option<F> {
     }
     if let Ok(mut view) = F::unverified_view(file) {
         let hashes = [&[0, u64::MAX][..], &Random(0).words(150)].concat();
+        let reference = loaded
+            .as_ref()
+            .map(|filter| Multiset::of(F::KIND, filter.facts().bits, filter.entries()).unwrap());
         for backend in Backend::available() {
             view.use_backend(backend);
             assert_eq!(view.check().is_ok(), loaded.is_some(), "{backend}");
             let stored = view.entries().into_iter().map(|entry| entry.0).step_by(7);
             let hashes: Vec<u64> = stored.chain(hashes.iter().copied()).collect();
-            assert_eq!(view.count_batch(&hashes, Via::Hashes).len(), hashes.len());
-            hashes.iter().for_each(|&hash| _ = view.count_one(hash));
+            for (&hash, in_batch) in hashes.iter().zip(view.count_batch(&hashes, Via::Hashes)) {
+                // Damage may give any answer, so long as it gives one.
+                let answers = [view.count_one(hash), in_batch];
+                if let Some(reference) = &reference {
+                    assert_eq!(answers, [reference.answer(hash); 2], "{hash:#x} on {backend}");
+                }
+            }
         }
         assert!(view.bytes() == file, "a view must not give damage a fresh checksum");
         if loaded.is_none() {
@@ -170,7 +178,19 @@ pub fn try_file<F: Filter>(file: &[u8]) -> Option<F> {
             assert!(F::merge_files(&[file], Backend::default()).is_err());
         }
     }
-    // 32-bit targets lower a maximum that they cannot reach.
-    let same = |filter: &F| filter.bytes() == file || usize::BITS < 64;
-    loaded.inspect(|filter| assert!(same(filter), "{filter:?} has a second form"))
+    loaded.inspect(|filter| assert!(writes(filter, file), "{filter:?} has a second form"))
+}
+
+/// Whether `filter` writes `file`, but for limits that a 32-bit target cannot reach and so lowers.
+fn writes(filter: &impl Filter, file: &[u8]) -> bool {
+    const UNREACHABLE: usize = 1 << 24;
+    let (facts, mut written) = (filter.facts(), filter.bytes());
+    for (field, limit) in [(44..50, facts.capacity), (50..56, facts.max_capacity)] {
+        let stored = file[field.clone()].iter().rfold(0, |n, &byte| n << 8 | u64::from(byte));
+        if usize::BITS < 64 && limit >= UNREACHABLE && stored >= limit as u64 {
+            written[field.clone()].copy_from_slice(&file[field]);
+            reseal(&mut written);
+        }
+    }
+    written == file
 }

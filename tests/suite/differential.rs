@@ -4,14 +4,15 @@ use crate::support::{decoded, for_all};
 use arbitrary::Unstructured;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use rsqf_arch::Isa;
 use rsqf_tests::classic::{Classic, Slot};
 use rsqf_tests::damage::{Damage, Reach};
-use rsqf_tests::filter::Kind;
-use rsqf_tests::interpreter::run;
+use rsqf_tests::filter::{Filter, Kind};
+use rsqf_tests::interpreter::{Lockstep, run};
 use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
 use rsqf_tests::program::{Amount, Op, Program, Shape, Via, WholeOp};
-use std::{cell::RefCell, collections::BTreeSet};
+use std::{cell::RefCell, collections::BTreeSet, io::Write};
 
 fn programs() -> impl Strategy<Value = Program> {
     let steps = vec(decoded::<Op, 32>(), 0..24);
@@ -72,6 +73,48 @@ fn fast_widths_when_full() {
         let shape = Shape::new(64 * blocks, width, false);
         run(kind, &Program { shape, ops: churn(Source::Anywhere, seed) });
     });
+}
+
+/// Most back ends look a batch up in stages only once the remainders pass 1 MiB.
+fn large_table<F: Filter>() {
+    let keys = |source, fives, seed| Keys { source, len: Len::Many(fives), seed };
+    // Stretches of 512 home slots: half full, nearly full, and one that saturates the last blocks.
+    let stretches = [(Spot::Start, 50), (Spot::Slot(40_000), 97), (Spot::End, 255)]
+        .map(|(spot, fives)| (Source::Crowd(spot, 9, false), fives));
+    let mut ops = Vec::from(stretches.map(|(at, n)| Op::InsertBatch(keys(at, n, 0), Via::Hashes)));
+    ops.push(Op::AddBatch(keys(Source::Present, 10, 1), Amount::Few(5)));
+    ops.push(Op::RemoveBatch(keys(Source::Present, 20, 2), Via::Keys));
+    for source in [stretches[1].0, Source::Neighbours, Source::Anywhere] {
+        ops.push(Op::Look(keys(source, 60, 3), Via::Keys));
+    }
+    for (slots, width) in [(1 << 21, 8), (1 << 20, 11)] {
+        let start = F::start(Shape::new(slots, width, false));
+        let facts = Lockstep::new(start).run(&ops).filters[0].facts();
+        assert!(facts.slots * facts.width as usize / 8 > 1 << 20, "{facts:?}");
+        assert_eq!(facts.width, width);
+    }
+}
+
+#[test]
+fn batches_in_large_tables() {
+    // `ExactCqf` runs the same code as `Cqf`.
+    large_table::<rsqf::Rsqf>();
+    large_table::<cqf::Cqf>();
+}
+
+#[test]
+fn each_back_end_is_tested_or_named() {
+    let tested = Lockstep::new(rsqf::Rsqf::start(Shape::new(64, 8, false))).filters;
+    let tested: Vec<String> = tested.iter().map(|filter| filter.backend().to_string()).collect();
+    let (present, lacking): (Vec<_>, Vec<_>) =
+        Isa::ALL.into_iter().partition(|isa| isa.detect().is_some());
+    let names = |isas: Vec<Isa>| isas.into_iter().map(Isa::name).collect::<Vec<_>>().join(", ");
+    let (tested, lacking) = (tested.join(", "), names(lacking));
+    assert_eq!(tested, names(present));
+    // The harness holds back what `eprintln!` prints, but not this.
+    let note =
+        format!("back ends tested: {tested}; NOT tested, as this CPU lacks them: {lacking}\n");
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
 }
 
 #[test]

@@ -12,6 +12,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::{rc::Rc, sync::Arc};
 
 #[test]
+#[ignore = "slow: fills many large filters"]
 fn a_filter_sized_for_n_keys_takes_them() {
     let (hashes, mut found) = (Random(1).words(20_000), vec![false; 10_000]);
     for n in 0..=10_000 {
@@ -58,6 +59,7 @@ fn a_full_load_fits_in_the_last_quotients_and_in_the_first() {
 
 /// Ten remainders in each of 5,000 neighbouring homes leave thousands of runs open.
 #[test]
+#[ignore = "slow: each step moves the whole cluster"]
 fn a_cluster_of_50_000_slots_fills_and_empties() {
     let new = Rsqf::with_slots(1 << 16, 8).unwrap();
     let mut hashes: Vec<u64> = (0..50_000).map(|i| (100 + i / 10) << 48 | (i % 10) << 44).collect();

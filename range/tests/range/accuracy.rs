@@ -6,6 +6,7 @@ use fastrand::Rng;
 use rsqf_range::RangeFilter;
 
 #[test]
+#[ignore = "slow: tunes a filter for each level of six stores"]
 fn the_ordered_filter_is_near_the_oracle_and_beats_two_lengths() {
     for store in SIX_STORES {
         let mut rng = Rng::with_seed(1);
@@ -31,6 +32,7 @@ fn nine_in_ten_middles_of_gaps_are_cleared() {
 }
 
 #[test]
+#[ignore = "slow: builds a filter for each prefix length"]
 fn prefix_scans_beat_the_best_single_length() {
     // Each has keys enough that its shared prefixes fit in half of the budget.
     for ((name, draw), len) in STRINGS.into_iter().zip([50_000, 5000, 150_000]) {

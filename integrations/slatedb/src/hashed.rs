@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// Lets gets skip files, with an [`Rsqf`] of each file's keys. Its name in files is `rsqf.point`.
 ///
-/// Building a filter keeps 8 bytes a key, and up to as much again while it sorts them.
+/// Building a filter keeps 8 bytes a key, and sorting them takes about 2 MiB more.
 #[derive(Clone, Debug)]
 pub struct PointPolicy(Hashing);
 

@@ -6,8 +6,11 @@
 // Null     A null pointer is RSQF_NULL_POINTER, except for an array of length 0 and in `_free`.
 // Handles  A handle comes from this library and is freed once, by the `_free` call of its type.
 //          A constructor that fails sets `*out` to null.
-// Arrays   A pointer with a `len` points to that many elements. What a call writes must not overlap
-//          its other arguments. Only views keep a pointer after the call.
+// Arrays   A pointer with a `len` points to that many elements. Only views keep a pointer after
+//          the call.
+// Outputs  An output that overlaps another argument, the bytes of a batch's keys or those of the
+//          call's view is RSQF_INVALID_ARGUMENT, and nothing is written, not even a null handle.
+//          But a single number or bool is written last, and so may lie over the call's keys.
 // Views    A view has the type of its filter and all the calls that take it as const; the others
 //          give RSQF_READ_ONLY. Its bytes must stay in place, unchanged, until it is freed.
 // Hashes   The `_hash` and `_hashes` calls take any well-mixed 64 bits, such as from rsqf_hash().

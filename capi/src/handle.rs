@@ -7,7 +7,7 @@ macro_rules! either {
     ($handle:ident, $pointer:expr, |$inner:ident| $body:expr) => {
         match $crate::pointers::required($pointer, "filter")? {
             $handle::Owned($inner) => $body,
-            $handle::View($inner) => $body,
+            $handle::View($inner, _) => $body,
         }
     };
 }
@@ -36,8 +36,19 @@ macro_rules! handle_methods {
         const _: () = {
             use std::ffi::c_void;
             use std::mem::MaybeUninit;
+            use $crate::overlap::{Handle, Span, held};
             use $crate::pointers::{Buffer, create, input, out_of_memory, output, required};
             use $crate::status::{Result, Status, guard};
+
+            impl Handle for $handle {
+                #[inline]
+                fn borrowed(&self) -> Span {
+                    match self {
+                        Self::Owned(_) => Span::default(),
+                        Self::View(_, bytes) => *bytes,
+                    }
+                }
+            }
 
             impl $handle {
                 /// The filter in a handle, to change it.
@@ -45,7 +56,7 @@ macro_rules! handle_methods {
                 fn owned(this: Option<&mut Self>) -> Result<&mut $owned> {
                     match required(this, "filter")? {
                         Self::Owned(filter) => Ok(filter),
-                        Self::View(_) => Err(Status::READ_ONLY
+                        Self::View(..) => Err(Status::READ_ONLY
                             .because("a view cannot be changed; change a clone of it")),
                     }
                 }
@@ -55,7 +66,7 @@ macro_rules! handle_methods {
                 }
 
                 fn clone(this: Option<&Self>, out: Option<&mut MaybeUninit<*mut Self>>) -> Status {
-                    create(out, || Ok(Self::Owned(Self::as_view(this)?.$to_owned()?)))
+                    create(held(&this), out, || Ok(Self::Owned(Self::as_view(this)?.$to_owned()?)))
                 }
 
                 /// Safety: the header's rule on arrays.
@@ -64,7 +75,7 @@ macro_rules! handle_methods {
                     len: usize,
                     out: Option<&mut MaybeUninit<*mut Self>>,
                 ) -> Status {
-                    create(out, || {
+                    create([Span::array(bytes.cast::<u8>(), len)], out, || {
                         // SAFETY: the caller's promise.
                         let bytes = unsafe { input(bytes.cast(), len, "bytes")? };
                         Ok(Self::Owned($owned::from_bytes(bytes)?))
@@ -78,10 +89,10 @@ macro_rules! handle_methods {
                     open: fn(&'static [u8]) -> std::result::Result<$view<'static>, rsqf::Error>,
                     out: Option<&mut MaybeUninit<*mut Self>>,
                 ) -> Status {
-                    create(out, || {
+                    create([Span::array(bytes.cast::<u8>(), len)], out, || {
                         // SAFETY: the caller keeps the bytes for as long as the view.
                         let bytes = unsafe { input(bytes.cast(), len, "bytes")? };
-                        Ok(Self::View(open(bytes)?))
+                        Ok(Self::View(open(bytes)?, Span::of(bytes)))
                     })
                 }
 
@@ -89,9 +100,10 @@ macro_rules! handle_methods {
                 unsafe fn store(this: Option<&Self>, buffer: *mut c_void, len: usize) -> Status {
                     guard(|| {
                         let view = Self::as_view(this)?;
-                        // SAFETY: the caller's promise.
-                        let buffer = unsafe { output(buffer.cast(), len, "buffer")? };
                         let needed = view.stored_len();
+                        let used = len.min(needed);
+                        // SAFETY: the caller's promise.
+                        let buffer = unsafe { output(held(&this), buffer.cast(), used, "buffer")? };
                         if len < needed {
                             return Err(Status::BUFFER_TOO_SMALL.because(format_args!(
                                 "the buffer has {len} bytes, but the filter's stored_len is {needed}"

@@ -1,5 +1,6 @@
 //! Listing the contents of a filter of any kind.
 
+use crate::overlap::Span;
 use crate::pointers::{answer, destroy, output, required, try_box};
 use crate::status::{Result, Status};
 use std::mem::MaybeUninit;
@@ -14,11 +15,22 @@ pub struct Entry {
 }
 
 /// A place in the contents of a filter, which must not be changed or freed while this is used.
-pub struct Iter<'a>(Box<dyn Iterator<Item = (u64, u64)> + Send + 'a>);
+pub struct Iter<'a> {
+    source: Box<dyn Iterator<Item = (u64, u64)> + Send + 'a>,
+    /// The memory behind the filter's handle.
+    filter: [Span; 2],
+}
 
 impl<'a> Iter<'a> {
-    pub fn new(entries: impl Iterator<Item = (u64, u64)> + Send + 'a) -> Result<Self> {
-        Ok(Iter(try_box(entries.fuse())?))
+    pub fn new(
+        filter: [Span; 2],
+        entries: impl Iterator<Item = (u64, u64)> + Send + 'a,
+    ) -> Result<Self> {
+        Ok(Iter { source: try_box(entries.fuse())?, filter })
+    }
+
+    fn held(&self) -> [Span; 3] {
+        [Span::of(self), self.filter[0], self.filter[1]]
     }
 }
 
@@ -30,10 +42,11 @@ pub unsafe extern "C" fn rsqf_iter_next(
     len: usize,
     out: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
-    answer(out, || {
-        let Iter(source) = required(iter, "iter")?;
+    let taken = iter.as_deref().map(Iter::held).unwrap_or_default();
+    answer(taken.into_iter().chain([Span::array(entries, len)]), out, || {
+        let Iter { source, .. } = required(iter, "iter")?;
         // SAFETY: the header's rule on arrays.
-        let places = unsafe { output(entries, len, "entries")? };
+        let places = unsafe { output(taken, entries, len, "entries")? };
         let written = places.iter_mut().zip(source);
         Ok(written.map(|(place, (key, count))| place.write(Entry { key, count })).count())
     })

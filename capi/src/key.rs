@@ -1,10 +1,10 @@
 //! Keys as C passes them, and their hashes.
 
-use crate::pointers::{answer, input};
+use crate::overlap::Span;
+use crate::pointers::{answer_last, input};
 use crate::status::{Result, Status};
 use rsqf::Key;
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::slice;
 
 /// The seed of the constructors that take none.
@@ -59,16 +59,21 @@ pub unsafe fn batch<'a>(keys: *const RawKey, len: usize) -> Result<&'a [CheckedK
     Ok(keys)
 }
 
+/// Where the bytes of a batch's keys lie.
+pub fn spans(keys: &[CheckedKey]) -> impl Iterator<Item = Span> {
+    keys.iter().map(|CheckedKey(key)| Span::array(key.data.cast::<u8>(), key.len))
+}
+
 /// The hash that a filter with this `seed` gives to the `len` bytes at `key`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rsqf_hash(
     key: *const c_void,
     len: usize,
     seed: u64,
-    out: Option<&mut MaybeUninit<u64>>,
+    out: *mut u64,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(unsafe { one(key, len)? }.hash_key(seed)))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe { answer_last([], out, || Ok(one(key, len)?.hash_key(seed))) }
 }
 
 /// The hash of an integer key. It is that of its 8 little-endian bytes on every platform, and the

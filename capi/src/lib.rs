@@ -4,7 +4,8 @@
 //! `rsqf.h` and `rsqf.pc`. The header is the reference: it is generated from the comments here.
 //!
 //! Every `unsafe` block relies on the caller keeping the rules at the top of that header. Pointers
-//! to one value arrive as `Option`s of references, so only arrays and ownership need `unsafe`.
+//! to one value arrive as `Option`s of references, so `unsafe` is needed only for arrays, ownership
+//! and a result that may be written over its key.
 
 #[cfg(panic = "abort")]
 compile_error!("rsqf-capi turns panics into RSQF_INTERNAL_ERROR, which needs panic = \"unwind\"");
@@ -21,4 +22,5 @@ mod exact;
 mod iter;
 
 mod handle;
+mod overlap;
 mod pointers;

@@ -1,8 +1,10 @@
 //! Checked ways from C's pointers to references, slices and boxes.
 
+use crate::overlap::Span;
 use crate::status::{Failure, Result, Status, guard};
 use std::alloc::{Layout, alloc};
 use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 use std::{io, ptr, slice};
 
 #[cold]
@@ -16,22 +18,51 @@ pub fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| null(name))
 }
 
-/// A call with one result, whose place is checked before anything changes.
+/// A call with one result, whose place is checked before anything changes: it must be apart from
+/// `taken`.
 #[inline]
-pub fn answer<T>(out: Option<&mut MaybeUninit<T>>, body: impl FnOnce() -> Result<T>) -> Status {
+pub fn answer<T>(
+    taken: impl IntoIterator<Item = Span>,
+    out: Option<&mut MaybeUninit<T>>,
+    body: impl FnOnce() -> Result<T>,
+) -> Status {
+    // SAFETY: the pointer is null, or comes from a reference.
+    unsafe { answer_last(taken, out.map_or(ptr::null_mut(), MaybeUninit::as_mut_ptr), body) }
+}
+
+/// [`answer`] for a call that reads keys. They may lie under `out`, which is written only after them
+/// and so cannot be a reference.
+///
+/// # Safety
+///
+/// Unless `out` is null, it points to room for a `T`.
+#[inline]
+pub unsafe fn answer_last<T>(
+    taken: impl IntoIterator<Item = Span>,
+    out: *mut T,
+    body: impl FnOnce() -> Result<T>,
+) -> Status {
     guard(|| {
-        required(out, "out")?.write(body()?);
+        let place = required(NonNull::new(out), "out")?;
+        Span::array(out, 1).apart_from(taken, "out")?;
+        let result = body()?;
+        // SAFETY: the caller's promise.
+        unsafe { place.write(result) };
         Ok(())
     })
 }
 
-/// A call that makes a handle. After a failure the handle is null, so it is always safe to free.
+/// A call that makes a handle. After a failure the handle is null, so it is always safe to free,
+/// unless its place overlaps `taken`, which is never written.
 pub fn create<T>(
+    taken: impl IntoIterator<Item = Span>,
     out: Option<&mut MaybeUninit<*mut T>>,
     body: impl FnOnce() -> Result<T>,
 ) -> Status {
     guard(|| {
-        let out = required(out, "out")?.write(ptr::null_mut());
+        let out = required(out, "out")?;
+        Span::of(out).apart_from(taken, "out")?;
+        let out = out.write(ptr::null_mut());
         *out = Box::into_raw(try_box(body()?)?);
         Ok(())
     })
@@ -99,34 +130,37 @@ pub unsafe fn input<'a, T>(start: *const T, len: usize, name: &str) -> Result<&'
     Ok(unsafe { slice::from_raw_parts(checked(start, len, name)?, len) })
 }
 
-/// An array to write, which may be uninitialised.
+/// An array to write, which may be uninitialised, and must be apart from `taken`.
 ///
 /// # Safety
 ///
-/// Unless `start` is null, it points to room for `len` values that nothing else uses during `'a`.
+/// Unless `start` is null, it points to room for `len` values that nothing but `taken` uses during
+/// `'a`.
 pub unsafe fn output<'a, T>(
+    taken: impl IntoIterator<Item = Span>,
     start: *mut T,
     len: usize,
     name: &str,
 ) -> Result<&'a mut [MaybeUninit<T>]> {
-    // SAFETY: what `checked` cannot see is the caller's promise.
-    Ok(unsafe { slice::from_raw_parts_mut(checked(start, len, name)?.cast(), len) })
+    let start = checked(start, len, name)?;
+    Span::array(start, len).apart_from(taken, name)?;
+    // SAFETY: what those checks cannot see is the caller's promise.
+    Ok(unsafe { slice::from_raw_parts_mut(start.cast(), len) })
 }
 
-/// An array with one place for each of `keys`. Answering in place is a likely slip, so is refused.
+/// An array with one place for each of `keys`, apart from them and from `taken`.
 ///
 /// # Safety
 ///
-/// As for [`output`], except that it may overlap `keys`.
-pub unsafe fn answers<'a, T: Copy + Default, K>(out: *mut T, keys: &[K]) -> Result<&'a mut [T]> {
-    let (end, taken) = (out.wrapping_add(keys.len()), keys.as_ptr_range());
-    if out.addr() < taken.end.addr() && taken.start.addr() < end.addr() {
-        return Err(
-            Status::INVALID_ARGUMENT.because("out overlaps the keys; give it its own array")
-        );
-    }
+/// As for [`output`].
+pub unsafe fn answers<'a, T: Copy + Default, K>(
+    taken: impl IntoIterator<Item = Span>,
+    out: *mut T,
+    keys: &[K],
+) -> Result<&'a mut [T]> {
+    let taken = taken.into_iter().chain([Span::of(keys)]);
     // SAFETY: the caller's promise.
-    let places = unsafe { output(out, keys.len(), "out")? };
+    let places = unsafe { output(taken, out, keys.len(), "out")? };
     places.fill(MaybeUninit::new(T::default()));
     // SAFETY: every place has just been written.
     Ok(unsafe { slice::from_raw_parts_mut(places.as_mut_ptr().cast(), places.len()) })

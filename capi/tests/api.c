@@ -29,6 +29,7 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 #include "whole.h"
 
 #include "keyed.h"
+#include "overlaps.h"
 
 static uint64_t hash(const char *key) {
     uint64_t hash;
@@ -152,6 +153,6 @@ int main(void) {
     for (uint64_t i = 0; i <= VALUES; i++) values[i] = rsqf_hash_u64(i, 7);
 
     rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
-    membership(), counting(), exact(), parameters(), keyed();
+    membership(), counting(), exact(), parameters(), keyed(), overlaps();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

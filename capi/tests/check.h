@@ -16,4 +16,5 @@
 #define OK(call) CHECK((call) == RSQF_OK)
 // The call fails with this status, and a message that has these words.
 #define FAILS(call, status, words) CHECK((call) == (status) && strstr(rsqf_last_error(), words))
+#define OVERLAPS(name, call) FAILS(call, RSQF_INVALID_ARGUMENT, name " overlaps")
 #define NULL_IS(name, call) FAILS(call, RSQF_NULL_POINTER, name " is a null pointer")

@@ -143,8 +143,44 @@ static void F(test_nulls)(void) {
     F(free)(NULL), rsqf_iter_free(NULL), F(free)(filter);
 }
 
+static void F(test_overlaps)(void) {
+    HANDLE *filter = F(test_make)(7, 0), *view;
+    size_t len = F(test_info)(filter).stored_len, got;
+    unsigned char *bytes = malloc(2 * len);
+    void *inside = bytes + 8;
+    OK(F(to_bytes)(filter, bytes, len));
+    OVERLAPS("buffer", F(to_bytes)(filter, filter, len));
+    OVERLAPS("out", F(info)(filter, (void *)filter));
+    OVERLAPS("out", F(from_bytes)(bytes, len, inside));
+    OVERLAPS("out", F(view)(bytes, len, inside));
+    OVERLAPS("out", F(view_unverified)(bytes, len, inside));
+
+    OK(F(view)(bytes, len, &view));
+    OVERLAPS("buffer", F(to_bytes)(view, bytes, len));
+    OVERLAPS("buffer", F(to_bytes)(view, bytes + len - 1, len));
+    OVERLAPS("out", F(info)(view, inside));
+    OVERLAPS("out", F(clone)(view, inside));
+    OVERLAPS("out", F(iter)(view, inside));
+
+    rsqf_iter *iter;
+    rsqf_entry entries[101];
+    OK(F(iter)(view, &iter));
+    OVERLAPS("entries", rsqf_iter_next(iter, inside, 1, &got));
+    OVERLAPS("entries", rsqf_iter_next(iter, (void *)iter, 1, &got));
+    OVERLAPS("out", rsqf_iter_next(iter, entries, 1, inside));
+    OVERLAPS("out", rsqf_iter_next(iter, entries, 2, (void *)&entries[1]));
+    OK(rsqf_iter_next(iter, entries, 101, &got));
+    CHECK(got == 100);
+
+    // Right after the view is not over it, and no refused call wrote to it.
+    OK(F(to_bytes)(view, bytes + len, len));
+    OK(F(to_bytes)(filter, bytes + len, len));
+    CHECK(memcmp(bytes, bytes + len, len) == 0);
+    rsqf_iter_free(iter), F(free)(view), F(free)(filter), free(bytes);
+}
+
 static void F(test_whole)(void) {
-    F(test_sizes)(), F(test_merges)(), F(test_bytes)(), F(test_nulls)();
+    F(test_sizes)(), F(test_merges)(), F(test_bytes)(), F(test_nulls)(), F(test_overlaps)();
 }
 
 #undef F

@@ -3,7 +3,8 @@
 use super::Counter;
 use crate::handle::either;
 use crate::key::{self, RawKey};
-use crate::pointers::{answer, answers, input};
+use crate::overlap::held;
+use crate::pointers::{answer, answer_last, answers, input};
 use crate::status::{Status, guard};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -17,10 +18,12 @@ pub unsafe extern "C" fn rsqf_cqf_add(
     key: *const c_void,
     len: usize,
     n: u64,
-    out: Option<&mut MaybeUninit<u64>>,
+    out: *mut u64,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(Counter::owned(filter)?.add(unsafe { key::one(key, len)? }, n)?))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || Ok(Counter::owned(filter)?.add(key::one(key, len)?, n)?))
+    }
 }
 
 /// The count of the key: never below the true one, and above it at the false-positive rate.
@@ -29,13 +32,15 @@ pub unsafe extern "C" fn rsqf_cqf_count(
     filter: Option<&Counter>,
     key: *const c_void,
     len: usize,
-    out: Option<&mut MaybeUninit<u64>>,
+    out: *mut u64,
 ) -> Status {
-    answer(out, || {
-        // SAFETY: the header's rule on arrays.
-        let key = unsafe { key::one(key, len)? };
-        Ok(either!(Counter, filter, |filter| filter.count(key)))
-    })
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            let key = key::one(key, len)?;
+            Ok(either!(Counter, filter, |filter| filter.count(key)))
+        })
+    }
 }
 
 /// Takes `n` from the count of the key, stopping at 0, and gives what is left.
@@ -47,10 +52,14 @@ pub unsafe extern "C" fn rsqf_cqf_remove(
     key: *const c_void,
     len: usize,
     n: u64,
-    out: Option<&mut MaybeUninit<u64>>,
+    out: *mut u64,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(Counter::owned(filter)?.remove(unsafe { key::one(key, len)? }, n)))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            Ok(Counter::owned(filter)?.remove(key::one(key, len)?, n))
+        })
+    }
 }
 
 /// Sets the count of the key, and of any that shares its fingerprint. 0 deletes it.
@@ -88,7 +97,7 @@ pub unsafe extern "C" fn rsqf_cqf_count_many(
         // SAFETY: the header's rule on arrays.
         let keys = unsafe { key::batch(keys, len)? };
         // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(out, keys)? };
+        let out = unsafe { answers(key::spans(keys).chain(held(&filter)), out, keys)? };
         either!(Counter, filter, |filter| filter.count_many(keys, out));
         Ok(())
     })
@@ -116,7 +125,7 @@ pub extern "C" fn rsqf_cqf_add_hash(
     n: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(Counter::owned(filter)?.add_hash(hash, n)?))
+    answer(held(&filter), out, || Ok(Counter::owned(filter)?.add_hash(hash, n)?))
 }
 
 /// `rsqf_cqf_count` for a key that is already hashed.
@@ -126,7 +135,7 @@ pub extern "C" fn rsqf_cqf_count_hash(
     hash: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(either!(Counter, filter, |filter| filter.count_hash(hash))))
+    answer(held(&filter), out, || Ok(either!(Counter, filter, |filter| filter.count_hash(hash))))
 }
 
 /// `rsqf_cqf_remove` for a key that is already hashed.
@@ -137,7 +146,7 @@ pub extern "C" fn rsqf_cqf_remove_hash(
     n: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(Counter::owned(filter)?.remove_hash(hash, n)))
+    answer(held(&filter), out, || Ok(Counter::owned(filter)?.remove_hash(hash, n)))
 }
 
 /// `rsqf_cqf_set` for a key that is already hashed.
@@ -169,7 +178,7 @@ pub unsafe extern "C" fn rsqf_cqf_count_hashes(
         // SAFETY: the header's rule on arrays.
         let hashes = unsafe { input(hashes, len, "hashes")? };
         // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(out, hashes)? };
+        let out = unsafe { answers(held(&filter), out, hashes)? };
         either!(Counter, filter, |filter| filter.count_hashes(hashes, out));
         Ok(())
     })

@@ -6,6 +6,7 @@ use crate::handle::{either, handle_methods, info};
 use crate::info::Info;
 use crate::iter::Iter;
 use crate::key::RSQF_DEFAULT_SEED;
+use crate::overlap::{Span, held};
 use crate::pointers::{answer, create, destroy};
 use crate::status::{Status, guard};
 use cqf::{Cqf, CqfView};
@@ -15,7 +16,7 @@ use std::mem::MaybeUninit;
 /// A counting filter, or a view of a stored one. It is Rust's `Cqf`.
 pub enum Counter {
     Owned(Cqf),
-    View(CqfView<'static>),
+    View(CqfView<'static>, Span),
 }
 
 handle_methods!(Counter, Cqf, CqfView, to_cqf);
@@ -41,7 +42,7 @@ pub extern "C" fn rsqf_cqf_new_with(
 ) -> Status {
     let settings = Cqf::builder(distinct_keys, false_positive_rate).seed(seed);
     let settings = if grow_to == 0 { settings } else { settings.grow_to(grow_to) };
-    create(out, || Ok(Counter::Owned(settings.build()?)))
+    create([], out, || Ok(Counter::Owned(settings.build()?)))
 }
 
 /// As `rsqf_filter_free`.
@@ -66,7 +67,7 @@ pub extern "C" fn rsqf_cqf_info(
     filter: Option<&Counter>,
     out: Option<&mut MaybeUninit<Info>>,
 ) -> Status {
-    answer(out, || {
+    answer(held(&filter), out, || {
         either!(Counter, filter, |filter| {
             Ok(info!(filter, filter.distinct(), filter.total(), filter.false_positive_rate()))
         })
@@ -85,7 +86,8 @@ pub extern "C" fn rsqf_cqf_iter<'a>(
     filter: Option<&'a Counter>,
     out: Option<&mut MaybeUninit<*mut Iter<'a>>>,
 ) -> Status {
-    create(out, || either!(Counter, filter, |filter| Iter::new(filter.iter())))
+    let taken = held(&filter);
+    create(taken, out, || either!(Counter, filter, |filter| Iter::new(taken, filter.iter())))
 }
 
 /// As `rsqf_filter_clear`.

@@ -2,6 +2,7 @@
 
 use super::Exact;
 use crate::handle::either;
+use crate::overlap::held;
 use crate::pointers::{answer, answers, input};
 use crate::status::{Status, guard};
 use std::mem::MaybeUninit;
@@ -17,7 +18,7 @@ pub extern "C" fn rsqf_exact_add(
     n: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(Exact::owned(filter)?.add(key, n)?))
+    answer(held(&filter), out, || Ok(Exact::owned(filter)?.add(key, n)?))
 }
 
 /// The count of `key`: 0 if it is absent, or too long.
@@ -27,7 +28,7 @@ pub extern "C" fn rsqf_exact_count(
     key: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(either!(Exact, filter, |filter| filter.count(key))))
+    answer(held(&filter), out, || Ok(either!(Exact, filter, |filter| filter.count(key))))
 }
 
 /// Takes `n` from the count of `key`, stopping at 0, and gives what is left.
@@ -38,7 +39,7 @@ pub extern "C" fn rsqf_exact_remove(
     n: u64,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
-    answer(out, || Ok(Exact::owned(filter)?.remove(key, n)))
+    answer(held(&filter), out, || Ok(Exact::owned(filter)?.remove(key, n)))
 }
 
 /// Sets the count of `key`; 0 deletes it. Fails as `rsqf_exact_add` does.
@@ -70,7 +71,7 @@ pub unsafe extern "C" fn rsqf_exact_count_many(
         // SAFETY: the header's rule on arrays.
         let keys = unsafe { input(keys, len, "keys")? };
         // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(out, keys)? };
+        let out = unsafe { answers(held(&filter), out, keys)? };
         either!(Exact, filter, |filter| filter.count_many(keys, out));
         Ok(())
     })

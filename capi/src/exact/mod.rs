@@ -6,6 +6,7 @@ use crate::handle::{either, handle_methods, info};
 use crate::info::Info;
 use crate::iter::Iter;
 use crate::key::RSQF_DEFAULT_SEED;
+use crate::overlap::{Span, held};
 use crate::pointers::{answer, create, destroy};
 use crate::status::{Status, guard};
 use cqf::{ExactCqf, ExactCqfView};
@@ -15,7 +16,7 @@ use std::mem::MaybeUninit;
 /// An exact map from integers to counts, or a view of a stored one. It is Rust's `ExactCqf`.
 pub enum Exact {
     Owned(ExactCqf),
-    View(ExactCqfView<'static>),
+    View(ExactCqfView<'static>, Span),
 }
 
 handle_methods!(Exact, ExactCqf, ExactCqfView, to_exact_cqf);
@@ -42,7 +43,7 @@ pub extern "C" fn rsqf_exact_new_with(
 ) -> Status {
     let settings = ExactCqf::builder(key_bits, distinct_keys).seed(seed);
     let settings = if grow_to == 0 { settings } else { settings.grow_to(grow_to) };
-    create(out, || Ok(Exact::Owned(settings.build()?)))
+    create([], out, || Ok(Exact::Owned(settings.build()?)))
 }
 
 /// As `rsqf_filter_free`.
@@ -67,7 +68,7 @@ pub extern "C" fn rsqf_exact_info(
     filter: Option<&Exact>,
     out: Option<&mut MaybeUninit<Info>>,
 ) -> Status {
-    answer(out, || {
+    answer(held(&filter), out, || {
         either!(Exact, filter, |filter| {
             Ok(info!(filter, filter.distinct(), filter.total(), 0.0))
         })
@@ -89,7 +90,8 @@ pub extern "C" fn rsqf_exact_iter<'a>(
     filter: Option<&'a Exact>,
     out: Option<&mut MaybeUninit<*mut Iter<'a>>>,
 ) -> Status {
-    create(out, || either!(Exact, filter, |filter| Iter::new(filter.iter())))
+    let taken = held(&filter);
+    create(taken, out, || either!(Exact, filter, |filter| Iter::new(taken, filter.iter())))
 }
 
 /// As `rsqf_filter_clear`.

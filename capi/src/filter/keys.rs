@@ -3,7 +3,8 @@
 use super::Filter;
 use crate::handle::either;
 use crate::key::{self, RawKey};
-use crate::pointers::{answer, answers, input};
+use crate::overlap::held;
+use crate::pointers::{answer, answer_last, answers, input};
 use crate::status::{Status, guard};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -30,10 +31,14 @@ pub unsafe extern "C" fn rsqf_filter_insert_if_absent(
     filter: Option<&mut Filter>,
     key: *const c_void,
     len: usize,
-    out: Option<&mut MaybeUninit<bool>>,
+    out: *mut bool,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(Filter::owned(filter)?.insert_if_absent(unsafe { key::one(key, len)? })?))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            Ok(Filter::owned(filter)?.insert_if_absent(key::one(key, len)?)?)
+        })
+    }
 }
 
 /// Whether the key may be in the filter. False is always right.
@@ -42,13 +47,15 @@ pub unsafe extern "C" fn rsqf_filter_contains(
     filter: Option<&Filter>,
     key: *const c_void,
     len: usize,
-    out: Option<&mut MaybeUninit<bool>>,
+    out: *mut bool,
 ) -> Status {
-    answer(out, || {
-        // SAFETY: the header's rule on arrays.
-        let key = unsafe { key::one(key, len)? };
-        Ok(either!(Filter, filter, |filter| filter.contains(key)))
-    })
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            let key = key::one(key, len)?;
+            Ok(either!(Filter, filter, |filter| filter.contains(key)))
+        })
+    }
 }
 
 /// Removes one copy of the key, and says whether there was one.
@@ -59,10 +66,12 @@ pub unsafe extern "C" fn rsqf_filter_remove(
     filter: Option<&mut Filter>,
     key: *const c_void,
     len: usize,
-    out: Option<&mut MaybeUninit<bool>>,
+    out: *mut bool,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(Filter::owned(filter)?.remove(unsafe { key::one(key, len)? })))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || Ok(Filter::owned(filter)?.remove(key::one(key, len)?)))
+    }
 }
 
 /// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
@@ -88,7 +97,7 @@ pub unsafe extern "C" fn rsqf_filter_contains_many(
         // SAFETY: the header's rule on arrays.
         let keys = unsafe { key::batch(keys, len)? };
         // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(out, keys)? };
+        let out = unsafe { answers(key::spans(keys).chain(held(&filter)), out, keys)? };
         either!(Filter, filter, |filter| filter.contains_many(keys, out));
         Ok(())
     })
@@ -100,10 +109,14 @@ pub unsafe extern "C" fn rsqf_filter_remove_many(
     filter: Option<&mut Filter>,
     keys: *const RawKey,
     len: usize,
-    out: Option<&mut MaybeUninit<usize>>,
+    out: *mut usize,
 ) -> Status {
-    // SAFETY: the header's rule on arrays.
-    answer(out, || Ok(Filter::owned(filter)?.remove_many(unsafe { key::batch(keys, len)? })))
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            Ok(Filter::owned(filter)?.remove_many(key::batch(keys, len)?))
+        })
+    }
 }
 
 /// `rsqf_filter_insert` for a key that is already hashed.
@@ -119,7 +132,7 @@ pub extern "C" fn rsqf_filter_insert_hash_if_absent(
     hash: u64,
     out: Option<&mut MaybeUninit<bool>>,
 ) -> Status {
-    answer(out, || Ok(Filter::owned(filter)?.insert_hash_if_absent(hash)?))
+    answer(held(&filter), out, || Ok(Filter::owned(filter)?.insert_hash_if_absent(hash)?))
 }
 
 /// `rsqf_filter_contains` for a key that is already hashed.
@@ -129,7 +142,7 @@ pub extern "C" fn rsqf_filter_contains_hash(
     hash: u64,
     out: Option<&mut MaybeUninit<bool>>,
 ) -> Status {
-    answer(out, || Ok(either!(Filter, filter, |filter| filter.contains_hash(hash))))
+    answer(held(&filter), out, || Ok(either!(Filter, filter, |filter| filter.contains_hash(hash))))
 }
 
 /// `rsqf_filter_remove` for a key that is already hashed.
@@ -139,7 +152,7 @@ pub extern "C" fn rsqf_filter_remove_hash(
     hash: u64,
     out: Option<&mut MaybeUninit<bool>>,
 ) -> Status {
-    answer(out, || Ok(Filter::owned(filter)?.remove_hash(hash)))
+    answer(held(&filter), out, || Ok(Filter::owned(filter)?.remove_hash(hash)))
 }
 
 /// `rsqf_filter_insert_many` for keys that are already hashed.
@@ -165,7 +178,7 @@ pub unsafe extern "C" fn rsqf_filter_contains_hashes(
         // SAFETY: the header's rule on arrays.
         let hashes = unsafe { input(hashes, len, "hashes")? };
         // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(out, hashes)? };
+        let out = unsafe { answers(held(&filter), out, hashes)? };
         either!(Filter, filter, |filter| filter.contains_hashes(hashes, out));
         Ok(())
     })
@@ -177,10 +190,12 @@ pub unsafe extern "C" fn rsqf_filter_remove_hashes(
     filter: Option<&mut Filter>,
     hashes: *const u64,
     len: usize,
-    out: Option<&mut MaybeUninit<usize>>,
+    out: *mut usize,
 ) -> Status {
-    answer(out, || {
-        // SAFETY: the header's rule on arrays.
-        Ok(Filter::owned(filter)?.remove_hashes(unsafe { input(hashes, len, "hashes")? }))
-    })
+    // SAFETY: the header's rules on arrays and outputs.
+    unsafe {
+        answer_last(held(&filter), out, || {
+            Ok(Filter::owned(filter)?.remove_hashes(input(hashes, len, "hashes")?))
+        })
+    }
 }

@@ -6,6 +6,7 @@ use crate::handle::{either, handle_methods, info};
 use crate::info::Info;
 use crate::iter::Iter;
 use crate::key::RSQF_DEFAULT_SEED;
+use crate::overlap::{Span, held};
 use crate::pointers::{answer, create, destroy, input};
 use crate::status::{Status, guard};
 use rsqf::{Rsqf, RsqfView};
@@ -15,7 +16,7 @@ use std::mem::MaybeUninit;
 /// A membership filter, or a view of a stored one. It is Rust's `Rsqf`.
 pub enum Filter {
     Owned(Rsqf),
-    View(RsqfView<'static>),
+    View(RsqfView<'static>, Span),
 }
 
 handle_methods!(Filter, Rsqf, RsqfView, to_rsqf);
@@ -46,7 +47,7 @@ pub extern "C" fn rsqf_filter_new_with(
 ) -> Status {
     let settings = Rsqf::builder(capacity, false_positive_rate).seed(seed);
     let settings = if grow_to == 0 { settings } else { settings.grow_to(grow_to) };
-    create(out, || Ok(Filter::Owned(settings.build()?)))
+    create([], out, || Ok(Filter::Owned(settings.build()?)))
 }
 
 /// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that they
@@ -59,7 +60,7 @@ pub unsafe extern "C" fn rsqf_filter_from_hashes(
     seed: u64,
     out: Option<&mut MaybeUninit<*mut Filter>>,
 ) -> Status {
-    create(out, || {
+    create([Span::array(hashes, len)], out, || {
         // SAFETY: the header's rule on arrays.
         let hashes = unsafe { input(hashes, len, "hashes")? };
         let mut builder = Rsqf::builder(0, false_positive_rate).seed(seed).bulk();
@@ -90,7 +91,7 @@ pub extern "C" fn rsqf_filter_info(
     filter: Option<&Filter>,
     out: Option<&mut MaybeUninit<Info>>,
 ) -> Status {
-    answer(out, || {
+    answer(held(&filter), out, || {
         either!(Filter, filter, |filter| {
             Ok(info!(filter, filter.len(), filter.len() as u128, filter.false_positive_rate()))
         })
@@ -110,8 +111,9 @@ pub extern "C" fn rsqf_filter_iter<'a>(
     filter: Option<&'a Filter>,
     out: Option<&mut MaybeUninit<*mut Iter<'a>>>,
 ) -> Status {
-    create(out, || {
-        either!(Filter, filter, |filter| Iter::new(filter.hashes().map(|hash| (hash, 1))))
+    let taken = held(&filter);
+    create(taken, out, || {
+        either!(Filter, filter, |filter| Iter::new(taken, filter.hashes().map(|hash| (hash, 1))))
     })
 }
 

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# benches/save-seeded.sh PART...: saves results that are counts, not times, in benches/results/.
+#
+#   sizes          bits a key, beside the other filters
+#   range-filters  the range filters' study and accuracy. Needs Debian's wamerican-huge
+#   slatedb        the data blocks that SlateDB reads under each policy
+#   coverage       the kernel's lines that the corpus left by .ci/fuzz reaches
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# save TITLE COMMAND...: writes the command's output to this part's file. A failure keeps the old one.
+save() {
+    local text
+    text=$("${@:2}")
+    printf '# %s\n\n%s\n\n%s\n' "$1" "From \`benches/save-seeded.sh $part\`." "$text" |
+        tee "benches/results/$part.md"
+}
+
+study() { cargo run --release -p rsqf-range --example study -- --svg docs/range-filters.svg; }
+
+slatedb() {
+    cargo test -p rsqf-slatedb --test suite reads:: -- --nocapture --test-threads 1 |
+        sed -n 's/.*: data blocks read.*/\n## &\n/p; /^|/p' | tail -n +2
+}
+
+coverage() {
+    echo '```text'
+    .ci/coverage | grep -v '^--- coverage:' || return
+    echo '```'
+}
+
+(($#)) || set -- ''
+for part; do
+    case $part in
+    sizes) cargo run --release -p rsqf-benches --bin compare -- --save sizes ;;
+    range-filters) save "Range filters: wasted reads, and accuracy" study ;;
+    slatedb) save "SlateDB's reads" slatedb ;;
+    coverage) save "The kernel's coverage from fuzzing" coverage ;;
+    *) echo "name some of these parts: sizes range-filters slatedb coverage" >&2 && exit 1 ;;
+    esac
+done

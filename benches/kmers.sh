@@ -2,7 +2,7 @@
 # Time and peak memory of the kmers example: against jellyfish on a read set, and on generated
 # reads with one and ten times as many distinct k-mers. Run it on a quiet machine.
 #
-# Needs Debian's gasic-examples, jellyfish, hyperfine, time and python3.
+# It prints Markdown. Needs Debian's gasic-examples, jellyfish, hyperfine, time and python3.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,7 +12,9 @@ for needed in jellyfish hyperfine python3 /usr/bin/time; do
 done
 [[ -f $reads ]] || { echo "$reads is missing: install gasic-examples" >&2 && exit 1; }
 
+# With --build, it stops once all is ready to run.
 cargo build --release -p cqf --example kmers
+[[ ${1:-} != --build ]] || exit 0
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release/examples:$PATH
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -28,25 +30,29 @@ for _ in range(int(sys.argv[1])):
 PYTHON
 }
 
-# compare COMMAND...: the times, and then each one's peak of resident memory.
-compare() {
-    local command words
-    hyperfine --shell none --warmup 1 --runs "${RUNS:-10}" "$@"
-    for command; do
-        read -ra words <<<"$command"
-        /usr/bin/time -f "  %M KiB at the peak: $command" -o peak "${words[@]}" >/dev/null
-        cat peak
-    done
-    echo
+# row COMMAND: its time, and its peak of resident memory.
+row() {
+    local words
+    read -ra words <<<"$1"
+    # This run also warms the file cache.
+    /usr/bin/time -f %M -o peak "${words[@]}" >/dev/null
+    hyperfine --shell none --style none --runs "${RUNS:-5}" --export-csv times "$1"
+    awk -F, -v peak="$(<peak)" \
+        'NR == 2 { printf "| `%s` | %.2f ± %.2f | %.1f |\n", $1, $2, $3, peak / 1024 }' times
 }
 
 gzip -dc "$reads" >reads.fq
 generate 10000 >1x.fa
 generate 100000 >10x.fa
 
-lscpu | grep -E '^(Model name|CPU\(s\)):'
-compare "kmers -k 21 reads.fq" "jellyfish count -C -m 21 -s 2M -t 1 reads.fq"
+echo "Whole processes: the mean of ${RUNS:-5} runs, ± their standard deviation. $(jellyfish --version)."
+echo "reads.fq is $(basename "$reads"), from Debian's gasic-examples. The others are random reads."
+printf '\n%s\n%s\n' '| Command | Seconds | Peak MiB |' '|---|--:|--:|'
+row "kmers -k 21 reads.fq"
+row "jellyfish count -C -m 21 -s 2M -t 1 reads.fq"
+row "kmers -k 21 1x.fa"
+row "kmers -k 21 10x.fa"
+echo
 for file in 1x.fa 10x.fa; do
-    echo "$file: $(kmers -k 21 "$file" | grep distinct)"
+    echo "- $file: $(kmers -k 21 "$file" | grep distinct | tr -s ' \t' ' ')"
 done
-compare "kmers -k 21 1x.fa" "kmers -k 21 10x.fa"

@@ -1,6 +1,7 @@
 //! Every filter behind one trait. A call covers many keys, so each loop is compiled for its filter.
 
 use cqf::Cqf;
+use fastbloom_rs::{CountingBloomFilter, Deletable, FilterBuilder, Membership};
 use hashbrown::HashMap;
 use rsqf::{Backend, Rsqf};
 use rsqf_arch::{Plane, prefetch};
@@ -182,6 +183,35 @@ impl Contender for fastbloom::BloomFilter {
     }
     fn bytes(&self) -> usize {
         self.num_bits() / 8
+    }
+}
+
+/// A Bloom filter of 4-bit counters, which can delete. It takes only bytes, so it hashes each hash.
+pub struct CountingBloom(CountingBloomFilter);
+
+impl CountingBloom {
+    pub fn new(len: usize, rate: f64) -> Self {
+        CountingBloom(FilterBuilder::new(len as u64, rate).build_counting_bloom_filter())
+    }
+}
+
+impl Contender for CountingBloom {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+    fn insert(&mut self, hashes: &[u64]) {
+        hashes.iter().for_each(|hash| self.0.add(&hash.to_le_bytes()));
+    }
+    fn lookup(&mut self, hashes: &[u64]) -> usize {
+        hits(hashes, |hash| self.0.contains(&hash.to_le_bytes()))
+    }
+    /// It does not say whether it found a key.
+    fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
+        hashes.iter().for_each(|hash| self.0.remove(&hash.to_le_bytes()));
+        Some(hashes.len())
+    }
+    fn bytes(&self) -> usize {
+        self.0.get_u8_array().len()
     }
 }
 

@@ -6,6 +6,7 @@
 mod chart;
 mod contenders;
 pub mod keys;
+pub mod pages;
 mod profile;
 pub mod report;
 pub mod sections;

@@ -1,5 +1,6 @@
 //! Results as Markdown, printed as they come.
 
+use crate::chart::Chart;
 use std::fmt::Display;
 
 /// One section's results.
@@ -11,15 +12,13 @@ pub struct Report {
     pub charts: Vec<(&'static str, String)>,
 }
 
-/// What a time should be, against its rival's.
+/// How a row compares a time with its rival's.
 #[derive(Clone, Copy)]
-pub(crate) enum Target {
-    /// At least so many times as fast.
-    Faster(f64),
-    /// At most so many times as slow.
-    Within(f64),
-    /// Only reported.
-    None,
+pub(crate) enum Ratio {
+    /// So many times as fast.
+    Speed,
+    /// So many times as long.
+    Time,
 }
 
 impl Report {
@@ -40,26 +39,24 @@ impl Report {
         self.line(format_args!("| {} |", cells.join(" | ")));
     }
 
+    /// Links to a chart's picture, and keeps it.
+    pub(crate) fn show(&mut self, chart: &Chart<'_>, file: &'static str) {
+        self.line(format_args!("\n![{}]({file})", chart.title));
+        self.charts.push((file, chart.svg()));
+    }
+
     /// Starts a table of [`Self::versus`] rows.
     pub(crate) fn duels(&mut self, title: impl Display) {
-        self.table(title, &["Work", "ns", "Against", "ns", "Ratio", "Target"]);
+        self.table(title, &["Work", "ns", "Against", "ns", "Ratio"]);
     }
 
-    pub(crate) fn versus(&mut self, work: &str, ours: f64, rival: (&str, f64), target: Target) {
-        let speed = rival.1 / ours;
-        let (ratio, target) = match target {
-            Target::Faster(floor) => (format!("{speed:.2}× speed"), verdict(floor, speed >= floor)),
-            Target::Within(limit) => {
-                (format!("{:.2}× time", 1.0 / speed), verdict(limit, 1.0 / speed <= limit))
-            }
-            Target::None => (format!("{speed:.2}× speed"), String::new()),
+    pub(crate) fn versus(&mut self, work: &str, ours: f64, rival: (&str, f64), ratio: Ratio) {
+        let ratio = match ratio {
+            Ratio::Speed => format!("{:.2}× speed", rival.1 / ours),
+            Ratio::Time => format!("{:.2}× time", ours / rival.1),
         };
-        self.row(&[work, &nanos(ours), rival.0, &nanos(rival.1), &ratio, &target]);
+        self.row(&[work, &nanos(ours), rival.0, &nanos(rival.1), &ratio]);
     }
-}
-
-pub(crate) fn verdict(target: impl Display, met: bool) -> String {
-    format!("{target}: {}", if met { "met" } else { "**short**" })
 }
 
 /// A time, or a dash for work that a filter cannot do.

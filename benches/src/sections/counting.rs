@@ -1,35 +1,10 @@
-//! `Cqf` beside `Rsqf` on distinct keys, and beside a hash map on a skewed stream.
+//! `Cqf` beside a hash map, on a skewed stream.
 
-use super::membership::lookups;
-use super::{SMALL, keys_at};
-use crate::contenders::{Batched, Exact};
+use crate::contenders::Exact;
 use crate::keys;
-use crate::profile::Field;
-use crate::report::{Report, Target::Within, verdict};
+use crate::report::{Ratio::Time, Report};
 use crate::timing::{race, time};
 use cqf::Cqf;
-use rsqf::Rsqf;
-
-pub(super) fn run(large: u32, report: &mut Report) {
-    for log in [SMALL, large] {
-        let rsqf = || Rsqf::with_slots(1 << log, 8).unwrap();
-        let cqf = || Cqf::with_slots(1 << log, 8).unwrap();
-        let profiles = Field::default()
-            .with("Rsqf", rsqf())
-            .with("Cqf", cqf())
-            .with("Rsqf, batch", Batched(rsqf()))
-            .with("Cqf, batch", Batched(cqf()))
-            .measure(keys_at(log, 90));
-        report.duels(format_args!("Distinct keys, 2^{log} slots, 8-bit remainders, 90% load"));
-        for how in ["", ", batch"] {
-            let (ours, name) = (profiles.of(format!("Cqf{how}")), format!("Rsqf{how}"));
-            let rival = profiles.of(&name);
-            report.versus(&format!("Add{how}"), ours.insert, (&name, rival.insert), Within(1.3));
-            lookups(report, &format!("Count{how}"), ours, (&name, rival), Within(1.5));
-        }
-    }
-    skewed(report);
-}
 
 /// The Zipf stream and an empty filter sized for its distinct keys.
 pub(super) fn zipf_stream() -> (Vec<u64>, impl Fn() -> Cqf) {
@@ -38,7 +13,7 @@ pub(super) fn zipf_stream() -> (Vec<u64>, impl Fn() -> Cqf) {
     (stream, move || Cqf::new(distinct, 0.004).unwrap())
 }
 
-fn skewed(report: &mut Report) {
+pub(super) fn skewed(report: &mut Report) {
     let (stream, empty) = zipf_stream();
     let (len, capacity) = (stream.len(), empty().capacity());
     let (mut filter, mut map) = (empty(), Exact::<u64>::default());
@@ -81,14 +56,12 @@ fn skewed(report: &mut Report) {
         ],
     );
     report.duels(format_args!("Zipf(1.5), 2^24 items, {capacity} distinct, rate 0.4%"));
-    report.versus("Add", add, ("hashbrown", add_map), Within(4.0));
-    report.versus("Add, batch", add_batch, ("hashbrown", add_map), Within(4.0));
-    report.versus("Count", count, ("hashbrown", count_map), Within(4.0));
-    report.versus("Count, batch", count_batch, ("hashbrown", count_map), Within(4.0));
-    report.versus("Add one key a million times", add_one, ("the stream", add), Within(1.0));
+    report.versus("Add", add, ("hashbrown", add_map), Time);
+    report.versus("Add, batch", add_batch, ("hashbrown", add_map), Time);
+    report.versus("Count", count, ("hashbrown", count_map), Time);
+    report.versus("Count, batch", count_batch, ("hashbrown", count_map), Time);
+    report.versus("Add one key a million times", add_one, ("the stream", add), Time);
     let bits = |bytes: usize| 8.0 * bytes as f64 / capacity as f64;
     let (ours, theirs) = (bits(filter.memory_bytes()), bits(map.allocation_size()));
-    let verdict = verdict("target 24", ours <= 24.0);
-    report
-        .line(format_args!("\nBits a distinct key: {ours:.1} ({verdict}); hashbrown {theirs:.0}."));
+    report.line(format_args!("\nBits a distinct key: {ours:.1}; hashbrown {theirs:.0}."));
 }

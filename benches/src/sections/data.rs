@@ -1,9 +1,9 @@
 //! Whole-filter work: iterating, merging, resizing, building and opening.
 
 use super::{SMALL, keys_at};
-use crate::contenders::{Contender, qfilter_with};
+use crate::contenders::qfilter_with;
 use crate::keys;
-use crate::report::{Report, Target::*, verdict};
+use crate::report::{Ratio::*, Report};
 use crate::timing::{race, rounds_for, time};
 use rsqf::{Rsqf, RsqfView};
 use rsqf_arch::Plane;
@@ -12,11 +12,14 @@ use std::ops::Range;
 pub(super) fn run(large: u32, report: &mut Report) {
     for log in [SMALL, large] {
         report.duels(format_args!("2^{log} slots, 8-bit remainders unless stated"));
-        let shapes = [(1 << log, 8), (21 << (log - 4), 8), (1 << log, 10)].map(Shape::new);
-        let rival = Rival::new(&shapes[0], log);
-        passes(&shapes, &rival, report);
-        builds(&shapes[0].full, log, report);
-        stored(&shapes, report);
+        let plain = Shape::new((1 << log, 8));
+        // A shape changes the instructions and not the traffic to memory, so one size shows it.
+        let others = [("21/16 as many slots", (21 << (log - 4), 8)), ("10 bits", (1 << log, 10))];
+        let others = others.into_iter().filter(|_| log == SMALL);
+        let others: Vec<_> = others.map(|(name, size)| (name, Shape::new(size))).collect();
+        passes(&plain, &others, &Rival::new(&plain, log), report);
+        builds(&plain.full, log, report);
+        stored(&plain.full, &others, report);
     }
 }
 
@@ -106,19 +109,19 @@ impl Rival {
     }
 }
 
-fn passes([plain, odd, wide]: &[Shape; 3], rival: &Rival, report: &mut Report) {
-    let mut compare = |work: &str, ours: fn(&Shape) -> f64, theirs: fn(&Rival) -> f64, floor| {
-        let [plain, odd, wide, rival] = race(
-            rounds_for(plain.full.len()).max(3),
-            [&mut || ours(plain), &mut || ours(odd), &mut || ours(wide), &mut || theirs(rival)],
-        );
-        report.versus(work, plain, ("qfilter", rival), Faster(floor));
-        report.versus(&format!("{work}, 21/16 as many slots"), odd, ("rsqf", plain), Within(1.5));
-        report.versus(&format!("{work}, 10 bits"), wide, ("rsqf", plain), Within(1.5));
+fn passes(plain: &Shape, others: &[(&str, Shape)], rival: &Rival, report: &mut Report) {
+    let rounds = rounds_for(plain.full.len()).max(3);
+    let mut compare = |work: &str, ours: fn(&Shape) -> f64, theirs: fn(&Rival) -> f64| {
+        let [time, rival] = race(rounds, [&mut || ours(plain), &mut || theirs(rival)]);
+        report.versus(work, time, ("qfilter", rival), Speed);
+        for (name, other) in others {
+            let [other, plain] = race(rounds, [&mut || ours(other), &mut || ours(plain)]);
+            report.versus(&format!("{work}, {name}"), other, ("rsqf", plain), Time);
+        }
     };
-    compare("Iterate", Shape::iterate, Rival::iterate, 2.5);
-    compare("Merge two at 45%", Shape::merge, Rival::merge, 2.5);
-    compare("Resize to double", Shape::double, Rival::double, 2.0);
+    compare("Iterate", Shape::iterate, Rival::iterate);
+    compare("Merge two at 45%", Shape::merge, Rival::merge);
+    compare("Resize to double", Shape::double, Rival::double);
 }
 
 fn builds(full: &Rsqf, log: u32, report: &mut Report) {
@@ -133,26 +136,38 @@ fn builds(full: &Rsqf, log: u32, report: &mut Report) {
             time(len, || build(qfilter_with(log, 8), low.iter().copied()))
         }],
     );
-    report.versus("Build from sorted hashes", ours, ("qfilter Builder", rival), Faster(2.5));
+    report.versus("Build from sorted hashes", ours, ("qfilter Builder", rival), Speed);
 
     let hashes = keys::hashes(0..len);
+    // The way that qfilter's docs advise, with the faster of the standard library's sorts.
+    let sort_and_build = || {
+        let mut low: Vec<u64> = hashes.iter().map(|hash| hash >> (64 - log - 8)).collect();
+        low.sort_unstable();
+        build(qfilter_with(log, 8), low.into_iter())
+    };
     let [ours, rival] = race(
-        rounds_for(len),
+        rounds_for(len).max(2),
         [
             &mut || time(len, || Rsqf::from_hashes(hashes.iter().copied(), rate).unwrap()),
-            &mut || time(len, || Contender::insert(&mut qfilter_with(log, 8), &hashes)),
+            &mut || time(len, sort_and_build),
         ],
     );
-    let target = if log == SMALL { None } else { Faster(8.0) };
-    report.versus("Build from unsorted hashes", ours, ("qfilter inserts", rival), target);
+    report.versus(
+        "Build from unsorted hashes",
+        ours,
+        ("a sort, and qfilter Builder", rival),
+        Speed,
+    );
 }
 
-fn stored(shapes: &[Shape; 3], report: &mut Report) {
-    // On a plane, the file gets the same kind of pages as the owned filter.
-    let files = shapes
-        .each_ref()
-        .map(|shape| Plane::new(&shape.full.to_bytes(), shape.full.stored_len() as u64).unwrap());
-    let (owned, view) = (&shapes[0].full, RsqfView::new(files[0].bytes()).unwrap());
+/// On a plane, a file gets the same kind of pages as the owned filter.
+fn file_of(filter: &Rsqf) -> Plane<'static> {
+    Plane::new(&filter.to_bytes(), filter.stored_len() as u64).unwrap()
+}
+
+fn stored(owned: &Rsqf, others: &[(&str, Shape)], report: &mut Report) {
+    let file = file_of(owned);
+    let view = RsqfView::new(file.bytes()).unwrap();
     let hashes = keys::absent(1 << 21, &mut fastrand::Rng::with_seed(3));
     let ask = |found: &dyn Fn() -> usize| time(hashes.len(), found);
     let [viewed, direct] = race(
@@ -162,12 +177,13 @@ fn stored(shapes: &[Shape; 3], report: &mut Report) {
             &mut || ask(&|| hashes.iter().filter(|&&hash| owned.contains_hash(hash)).count()),
         ],
     );
-    report.versus("Lookup through a view", viewed, ("the owned filter", direct), Within(1.15));
+    report.versus("Lookup through a view", viewed, ("the owned filter", direct), Time);
 
-    report.line("\n| Verified open | GB/s | Target |\n|---|--:|--:|");
-    for (name, file) in ["8 bits", "21/16 as many slots", "10 bits"].into_iter().zip(&files) {
+    report.line("\n| Verified open | GB/s |\n|---|--:|");
+    let others = others.iter().map(|(name, shape)| (*name, file_of(&shape.full)));
+    for (name, file) in [("8 bits", file_of(owned))].into_iter().chain(others) {
         let bytes = file.bytes();
         let [each] = race(5, [&mut || time(bytes.len(), || RsqfView::new(bytes).unwrap())]);
-        report.row(&[name, &format!("{:.2}", 1.0 / each), &verdict(1, each <= 1.0)]);
+        report.row(&[name, &format!("{:.2}", 1.0 / each)]);
     }
 }

@@ -1,14 +1,16 @@
-//! `Rsqf` on every back end, beside every peer.
+//! `Rsqf` beside every peer, and `Cqf` beside it on the same distinct keys.
 
 use super::{SMALL, default_backend, keys_at};
-use crate::contenders::{Batched, Cuckoo, Exact, Fuse, OneLine, on, qfilter_with};
+use crate::contenders::{Batched, CountingBloom, Cuckoo, Exact, Fuse, OneLine, on, qfilter_with};
 use crate::profile::{Field, Profile, Profiles};
-use crate::report::{Report, Target, Target::*};
+use crate::report::{Ratio, Ratio::*, Report};
 use crate::timing::{race, time};
+use cqf::Cqf;
 use rsqf::{Backend, Error, Key, Rsqf};
 use std::hash::Hash;
 
 const LIMIT: &str = "one prefetched line a key";
+const COUNTING_BLOOM: &str = "fastbloom-rs counting Bloom, hashing included";
 
 fn single(backend: Backend) -> String {
     format!("rsqf {backend}")
@@ -26,14 +28,18 @@ fn rsqf_field(backends: &[Backend], make: impl Fn() -> Result<Rsqf, Error>) -> F
     })
 }
 
-/// Every back end and peer at 90% load, the Bloom filters with at least rsqf's memory.
-fn everyone(log: u32, report: &mut Report) -> Profiles {
+/// These back ends and every peer at 90% load. The plain Bloom filters get at least rsqf's memory.
+/// The counting one gets its rate, since in that memory it would be wrong a quarter of the time.
+fn everyone(log: u32, backends: &[Backend], report: &mut Report) -> Profiles {
     let (len, make) = (keys_at(log, 90), || Rsqf::with_slots(1 << log, 8));
-    let bytes = make().unwrap().memory_bytes();
-    let profiles = rsqf_field(&Backend::available().collect::<Vec<_>>(), make)
+    let (bytes, cqf) = (make().unwrap().memory_bytes(), || Cqf::with_slots(1 << log, 8).unwrap());
+    let profiles = rsqf_field(backends, make)
+        .with("Cqf", cqf())
+        .with("Cqf, batch", Batched(cqf()))
         .with("qfilter", qfilter_with(log, 8))
         .with("sbbf-rs-safe", sbbf_rs_safe::Filter::new(8, bytes))
         .with("fastbloom", fastbloom::BloomFilter::with_num_bits(8 * bytes).expected_items(len))
+        .with(COUNTING_BLOOM, CountingBloom::new(len, 0.9 / 256.0))
         .with("cuckoofilter", Cuckoo::new(len))
         .with("xorf BinaryFuse8", Fuse::default())
         .with("hashbrown", Exact::<()>::with_capacity_and_hasher(len, Default::default()))
@@ -51,19 +57,38 @@ fn headline_backends() -> Vec<Backend> {
     [default].into_iter().chain(avx2).collect()
 }
 
-pub(super) fn lookups(
-    report: &mut Report,
-    work: &str,
-    ours: Profile,
-    rival: (&str, Profile),
-    target: Target,
-) {
-    report.versus(&format!("{work}, present"), ours.present, (rival.0, rival.1.present), target);
-    report.versus(&format!("{work}, absent"), ours.absent, (rival.0, rival.1.absent), target);
+fn lookups(report: &mut Report, work: &str, ours: Profile, rival: (&str, Profile), ratio: Ratio) {
+    report.versus(&format!("{work}, present"), ours.present, (rival.0, rival.1.present), ratio);
+    report.versus(&format!("{work}, absent"), ours.absent, (rival.0, rival.1.absent), ratio);
+}
+
+/// A row for each operation that the rival has.
+fn duel(report: &mut Report, work: &str, ours: Profile, rival: (&str, Profile), ratio: Ratio) {
+    lookups(report, &format!("{work}: lookup"), ours, rival, ratio);
+    report.versus(&format!("{work}: insert"), ours.insert, (rival.0, rival.1.insert), ratio);
+    if rival.1.remove.is_finite() {
+        report.versus(&format!("{work}: remove"), ours.remove, (rival.0, rival.1.remove), ratio);
+    }
+}
+
+/// The default back end against the nearest peers, and then `Cqf` against it.
+fn summary(all: &Profiles, report: &mut Report) {
+    let (backend, named) = (default_backend(), |name| (name, all.of(name)));
+    let [one, many] = [single(backend), batch(backend)].map(|name| all.of(name));
+    report.duels(format_args!("Against the peers: {backend}"));
+    for rival in ["qfilter", "sbbf-rs-safe", COUNTING_BLOOM].map(named) {
+        duel(report, "Single", one, rival, Speed);
+        duel(report, "Batch", many, rival, Speed);
+    }
+    lookups(report, "Batch: lookup", many, named(LIMIT), Time);
+    report.duels("Cqf on distinct keys");
+    duel(report, "Single", all.of("Cqf"), ("Rsqf", one), Time);
+    duel(report, "Batch", all.of("Cqf, batch"), ("Rsqf", many), Time);
 }
 
 pub(super) fn in_cache(report: &mut Report) {
-    let all = everyone(SMALL, report);
+    let all = everyone(SMALL, &Backend::available().collect::<Vec<_>>(), report);
+    summary(&all, report);
     let backends = headline_backends();
     let shape = |bits, load| {
         let field = rsqf_field(&backends, || Rsqf::with_slots(1 << SMALL, bits));
@@ -73,61 +98,36 @@ pub(super) fn in_cache(report: &mut Report) {
     let loads = [50, 95].map(|load| (load, shape(8, load)));
     let sized = [0.01, 0.001].map(|rate| {
         let field = rsqf_field(&backends, || Rsqf::new(1_000_000, rate));
-        let eight = Rsqf::with_slots(1_111_111, 8).unwrap();
         let field = field.with("qfilter", qfilter::Filter::new(1_000_000, rate).unwrap());
-        let profiles = field.with("rsqf, 8 bits, 90%", eight).measure(1_000_000);
+        let profiles =
+            field.with(COUNTING_BLOOM, CountingBloom::new(1_000_000, rate)).measure(1_000_000);
         profiles.print(format_args!("new(1_000_000, {rate}), full"), report);
         (rate, profiles)
     });
 
-    for (number, &backend) in backends.iter().enumerate() {
-        report.duels(format_args!("Targets at 2^{SMALL} slots: {backend}"));
-        let mut duel = |work: &str, profiles: &Profiles, targets: [Option<[f64; 2]>; 3]| {
-            let [lookup, insert, remove] =
-                targets.map(|floor| floor.map_or(None, |floor| Faster(floor[number])));
-            let (ours, rival) = (profiles.of(single(backend)), profiles.of("qfilter"));
-            lookups(report, &format!("{work}: lookup"), ours, ("qfilter", rival), lookup);
-            report.versus(
-                &format!("{work}: insert"),
-                ours.insert,
-                ("qfilter", rival.insert),
-                insert,
-            );
-            report.versus(
-                &format!("{work}: remove"),
-                ours.remove,
-                ("qfilter", rival.remove),
-                remove,
-            );
-        };
-        duel("8 bits", &all, [Some([3.0, 3.0]), Some([2.0, 1.5]), Some([4.0, 3.0])]);
+    let against_qfilter = |report: &mut Report, work: &str, backend, profiles: &Profiles| {
+        let rival = ("qfilter", profiles.of("qfilter"));
+        duel(report, work, profiles.of(single(backend)), rival, Speed);
+    };
+    for &backend in &backends {
+        report.duels(format_args!("Other shapes: {backend}"));
         for (bits, profiles) in &widths {
-            duel(
-                &format!("{bits} bits"),
-                profiles,
-                [Some([2.0, 2.0]), Some([1.3, 1.2]), Option::None],
-            );
+            against_qfilter(report, &format!("{bits} bits"), backend, profiles);
         }
-        duel(
-            "new(1_000_000, 0.01)",
-            &sized[0].1,
-            [Some([2.0, 1.8]), Some([1.0, 0.9]), Option::None],
-        );
         for (load, profiles) in &loads {
-            duel(&format!("8 bits, {load}% load"), profiles, [Option::None; 3]);
+            against_qfilter(report, &format!("8 bits, {load}% load"), backend, profiles);
+        }
+        for (rate, profiles) in &sized {
+            against_qfilter(report, &format!("new(1_000_000, {rate})"), backend, profiles);
         }
     }
 
-    report.duels("Other targets and aims");
-    let (backend, qfilter) = (backends[0], ("qfilter", all.of("qfilter")));
-    lookups(report, "Portable: lookup", all.of("rsqf portable"), qfilter, Faster(1.0));
-    lookups(report, "Batch lookup", all.of(batch(backend)), qfilter, Faster(6.0));
-    for (rate, profiles) in &sized {
-        let (ours, name) = (profiles.of(single(backend)), "rsqf, 8 bits, 90%");
-        let (work, eight) = (format!("new(1_000_000, {rate})"), profiles.of(name));
-        lookups(report, &format!("{work}: lookup"), ours, (name, eight), Within(1.3));
-        report.versus(&format!("{work}: insert"), ours.insert, (name, eight.insert), Within(1.3));
+    report.duels("Other back ends");
+    for backend in Backend::available().filter(|&backend| backend != default_backend()) {
+        against_qfilter(report, &backend.to_string(), backend, &all);
     }
+
+    report.duels("Keys that are not yet hashed");
     with_hashing(report, "contains(u64)", |index| index as u64);
     with_hashing(report, "contains(&String)", |index| format!("user:{index:09}"));
 }
@@ -148,24 +148,10 @@ fn with_hashing<K: Key + Hash>(report: &mut Report, work: &str, key: impl Fn(usi
             &mut || time(keys.len(), || keys.iter().filter(|key| rival.contains(key)).count()),
         ],
     );
-    report.versus(&format!("{work}, hashing included"), ours, ("qfilter", rival), None);
+    report.versus(&format!("{work}, hashing included"), ours, ("qfilter", rival), Speed);
 }
 
 pub(super) fn in_memory(log: u32, report: &mut Report) {
-    let all = everyone(log, report);
-    let rival = |name| (name, all.of(name));
-    let (qfilter, sbbf) = (rival("qfilter"), rival("sbbf-rs-safe"));
-    for (number, backend) in headline_backends().into_iter().enumerate() {
-        report.duels(format_args!("Targets at 2^{log} slots: {backend}"));
-        let (ours, insert) = (all.of(batch(backend)), ("qfilter", qfilter.1.insert));
-        lookups(report, "Lookup", all.of(single(backend)), qfilter, Faster(1.3));
-        lookups(report, "Batch lookup", ours, qfilter, Faster([10.0, 9.0][number]));
-        report.versus("Batch insert", ours.insert, insert, Faster([5.0, 4.0][number]));
-        if number == 0 {
-            lookups(report, "Batch lookup", ours, sbbf, Faster(1.0));
-            lookups(report, "Aim: batch lookup", ours, rival(LIMIT), Within(1.5));
-            report.versus("Aim: batch insert", ours.insert, insert, Faster(10.0));
-            report.versus("Batch insert", ours.insert, (sbbf.0, sbbf.1.insert), None);
-        }
-    }
+    let all = everyone(log, &headline_backends(), report);
+    summary(&all, report);
 }

@@ -3,6 +3,7 @@
 mod counting;
 mod data;
 mod membership;
+mod sizes;
 mod sweeps;
 mod threads;
 
@@ -17,24 +18,26 @@ pub enum Section {
     Cache,
     /// Membership, in memory
     Memory,
-    /// Counting
+    /// Counting a skewed stream
     Counting,
     /// Iterating, merging, resizing, building and opening
     Data,
     /// Many threads on one filter
     Threads,
-    /// Load, size and false-positive rate
+    /// Time against load and size
     Sweeps,
+    /// Memory against size and false-positive rate
+    Sizes,
 }
 
 /// The sizes to measure at.
 #[derive(Args)]
 pub struct Settings {
-    /// The table in memory has 2^LARGE slots. The default needs 12 GB for all the peers together
+    /// The table in memory has 2^LARGE slots. The default needs 8 GB for all the peers together
     #[arg(long, default_value_t = 27, value_parser = value_parser!(u32).range(10..=30))]
     large: u32,
     /// The sweep of sizes ends at 2^LARGEST slots
-    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(14..=34))]
+    #[arg(long, default_value_t = 28, value_parser = value_parser!(u32).range(14..=34))]
     largest: u32,
     /// How many threads share a filter
     #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(2..=1024))]
@@ -55,15 +58,21 @@ pub fn default_backend() -> Backend {
 }
 
 impl Section {
+    /// Whether its results depend on the machine.
+    pub fn is_timed(self) -> bool {
+        !matches!(self, Section::Sizes)
+    }
+
     /// Measures, and writes the results to `report`.
     pub fn run(self, settings: &Settings, report: &mut Report) {
         match self {
             Section::Cache => membership::in_cache(report),
             Section::Memory => membership::in_memory(settings.large, report),
-            Section::Counting => counting::run(settings.large, report),
+            Section::Counting => counting::skewed(report),
             Section::Data => data::run(settings.large, report),
             Section::Threads => threads::run(settings.large, settings.threads as usize, report),
             Section::Sweeps => sweeps::run(settings.largest, report),
+            Section::Sizes => sizes::run(report),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Time against load and size, and memory against the false-positive rate, with charts.
+//! Time against load and size, with charts.
 
 use super::data::as_qfilter;
 use super::{SMALL, keys_at};
 use crate::chart::Chart;
-use crate::contenders::{Batched, Contender, Cuckoo, Fuse, qfilter_with};
+use crate::contenders::{Batched, Contender, qfilter_with};
 use crate::keys;
 use crate::profile::Field;
 use crate::report::{Report, nanos};
@@ -14,7 +14,6 @@ const TIME: &str = "nanoseconds a key";
 pub(super) fn run(largest: u32, report: &mut Report) {
     by_load(report);
     by_size(largest, report);
-    by_rate(report);
 }
 
 /// Prints the chart's lines as columns, and keeps its picture.
@@ -25,12 +24,7 @@ fn publish(chart: Chart<'_>, file: &'static str, report: &mut Report) {
         let cells = chart.lines.iter().map(|line| nanos(line.1[i].1));
         report.row(&[(chart.x_label)(x)].into_iter().chain(cells).collect::<Vec<_>>());
     }
-    show(&chart, file, report);
-}
-
-fn show(chart: &Chart<'_>, file: &'static str, report: &mut Report) {
-    report.line(format_args!("\n![{}]({file})", chart.title));
-    report.charts.push((file, chart.svg()));
+    report.show(&chart, file);
 }
 
 fn by_load(report: &mut Report) {
@@ -73,37 +67,4 @@ fn by_size(largest: u32, report: &mut Report) {
         }
     }
     publish(chart, "size.svg", report);
-}
-
-fn by_rate(report: &mut Report) {
-    const LEN: usize = 1_000_000;
-    let title = "Memory against measured false-positive rate, a million keys";
-    let x_label = |x: &f64| format!("1 in {:.0}", x.exp2());
-    let mut chart =
-        Chart { title, x: "false-positive rate", y: "bits a key", x_label, lines: vec![] };
-    let (hashes, absent) =
-        (keys::hashes(0..LEN), keys::absent(1 << 24, &mut fastrand::Rng::with_seed(4)));
-    report.table(title, &["Filter", "Rate", "Bits a key"]);
-    let mut point = |name: &str, filter: &mut dyn Contender| {
-        filter.insert(&hashes);
-        filter.seal();
-        let rate = filter.lookup(&absent) as f64 / absent.len() as f64;
-        let bits = 8.0 * filter.bytes() as f64 / LEN as f64;
-        chart.add(name, (-rate.log2(), bits));
-        report.row(&[name, &format!("{:.4}%", 100.0 * rate), &format!("{bits:.1}")]);
-    };
-    let rates = [4, 7, 10, 13, 15].map(|bits| 0.5f64.powi(bits));
-    rates.iter().for_each(|&rate| point("rsqf", &mut Rsqf::new(LEN, rate).unwrap()));
-    rates
-        .iter()
-        .for_each(|&rate| point("qfilter", &mut qfilter::Filter::new(LEN as u64, rate).unwrap()));
-    for bits in [7, 11, 16, 24, 32] {
-        point("sbbf-rs-safe", &mut sbbf_rs_safe::Filter::new(bits, LEN));
-    }
-    for rate in rates {
-        point("fastbloom", &mut fastbloom::BloomFilter::with_false_pos(rate).expected_items(LEN));
-    }
-    point("cuckoofilter", &mut Cuckoo::new(LEN + LEN / 10));
-    point("xorf BinaryFuse8", &mut Fuse::default());
-    show(&chart, "rate.svg", report);
 }

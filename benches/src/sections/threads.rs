@@ -4,8 +4,8 @@ use super::counting::zipf_stream;
 use super::keys_at;
 use crate::contenders::{Contender, qfilter_with};
 use crate::keys;
-use crate::report::{Report, Target::*, verdict};
-use crate::timing::{race, time};
+use crate::report::{Ratio::*, Report};
+use crate::timing::{race, rounds_for, time};
 use cqf::{Cqf, SyncCqf};
 use rsqf::{Rsqf, SyncRsqf};
 use std::sync::Mutex;
@@ -45,10 +45,11 @@ pub(super) fn run(log: u32, threads: usize, report: &mut Report) {
     locked.lock().unwrap().clear();
     let mutex =
         shared(threads, &hashes, |batch| Contender::insert(&mut *locked.lock().unwrap(), batch));
+    let rounds = rounds_for(hashes.len()).max(2);
     let inserts =
-        race(3, [&mut || insert(threads), &mut || insert(1), &mut || insert_plain(rsqf())]);
+        race(rounds, [&mut || insert(threads), &mut || insert(1), &mut || insert_plain(rsqf())]);
     let adds = race(
-        3,
+        rounds,
         [&mut || add(cqf(), threads, &hashes), &mut || add(cqf(), 1, &hashes), &mut || {
             add_plain(cqf(), &hashes)
         }],
@@ -56,26 +57,23 @@ pub(super) fn run(log: u32, threads: usize, report: &mut Report) {
     report.duels(format_args!("2^{log} slots to 90% load, in batches of {BATCH}; wall time"));
     for (name, [many, one, plain]) in [("SyncRsqf insert", inserts), ("SyncCqf add", adds)] {
         let work = format!("{name}, {threads} threads");
-        report.versus(&work, many, ("1 thread", one), Faster(1.6));
-        report.versus(&work, many, ("qfilter, locked once a batch", mutex), Faster(8.0));
-        report.versus(&format!("{name}, 1 thread"), one, ("the plain filter", plain), Within(1.5));
+        report.versus(&work, many, ("1 thread", one), Speed);
+        report.versus(&work, many, ("qfilter, locked once a batch", mutex), Speed);
+        report.versus(&format!("{name}, 1 thread"), one, ("the plain filter", plain), Time);
     }
     let (stream, empty) = zipf_stream();
     let [many, plain] =
         race(5, [&mut || add(empty(), threads, &stream), &mut || add_plain(empty(), &stream)]);
     let work = format!("SyncCqf add, Zipf(1.5), {threads} threads");
-    report.versus(&work, many, ("Cqf, 1 thread", plain), Faster(1.0));
+    report.versus(&work, many, ("Cqf, 1 thread", plain), Speed);
 
-    report.table(
-        "Memory at a rate of 1%, when full",
-        &["Keys", "Rsqf", "SyncRsqf", "More", "Target"],
-    );
+    report.table("Memory at a rate of 1%, when full", &["Keys", "Rsqf", "SyncRsqf", "More"]);
     for len in [1_000_000, 10_000_000] {
         let (plain, sync) = (Rsqf::new(len, 0.01).unwrap(), SyncRsqf::new(len, 0.01).unwrap());
         sync.insert_hashes(&keys::hashes(0..len)).unwrap();
         let sizes = [len, plain.memory_bytes(), sync.memory_bytes()];
         let more = 100.0 * (sizes[2] as f64 / sizes[1] as f64 - 1.0);
         let [len, plain, sync] = sizes.map(|size| size.to_string());
-        report.row(&[len, plain, sync, format!("{more:.1}%"), verdict("5%", more <= 5.0)]);
+        report.row(&[len, plain, sync, format!("{more:.1}%")]);
     }
 }

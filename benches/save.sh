@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# benches/save.sh [CPU NAME]: builds, then runs every timed benchmark into benches/results/CPU-NAME/.
+# Run it on a quiet machine with 8 GB free. Name the CPU where a virtual machine reports a vague one.
+#
+# PARTS picks some of the parts, or with PARTS='' only builds. The part kmers needs what kmers.sh does.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cpu=${*:-$(lscpu | sed -n 's/^Model name: *//p')}
+folder=benches/results/$(sed -E 's/[^a-z0-9]+/-/g; s/^-|-$//g' <<<"${cpu,,}")
+read -ra parts <<<"${PARTS-cache memory counting data threads sweeps range kmers}"
+built=${CARGO_TARGET_DIR:-target}/release
+
+cargo build --release -p rsqf-benches --bin compare
+cargo build --release -p rsqf-range --example range_speed
+[[ ${PARTS-kmers} != *kmers* && ${#parts[@]} != 0 ]] || benches/kmers.sh --build
+
+# save NAME TITLE COMMAND...: for a command that writes no file itself. A failure keeps the old one.
+save() {
+    local text
+    text=$("${@:3}")
+    mkdir -p "$folder"
+    printf '# %s\n\n%s, %s cores.\n\n%s\n' "$2" "$cpu" "$(nproc)" "$text" | tee "$folder/$1.md"
+}
+
+for part in "${parts[@]}"; do
+    SECONDS=0
+    case $part in
+    # As in the other parts, the rivals get huge pages too.
+    range) save range "Range filters" env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$built/examples/range_speed" ;;
+    kmers) save kmers "Counting k-mers" benches/kmers.sh ;;
+    *) "$built/compare" --save --cpu "$cpu" "$part" ;;
+    esac
+    echo "--- $part took $SECONDS s" >&2
+done

@@ -5,8 +5,6 @@ use crate::{Bound, Question};
 
 /// The largest [`Cpu::STRIDE`] of any back end.
 pub const MAX_STRIDE: usize = 64;
-/// The former name of [`MAX_STRIDE`].
-pub const MAX_WINDOW: usize = MAX_STRIDE;
 /// How many slots from the home slot on a lookup compares, a byte each. A run seldom ends later,
 /// and more would cost a cache line.
 pub const LOOKUP_WINDOW: usize = 32;
@@ -25,9 +23,6 @@ pub const fn low_bits(count: u32) -> u64 {
 pub trait Cpu: Copy {
     /// How many bytes, or slots, one step covers: 32 or 64.
     const STRIDE: usize;
-
-    /// The former name of [`Self::STRIDE`].
-    const WINDOW: usize = Self::STRIDE;
 
     /// Whether comparing a whole stride of bytes is cheaper than comparing one word.
     const VECTOR: bool;
@@ -71,12 +66,6 @@ pub trait Cpu: Copy {
     /// For `j` below [`Self::STRIDE`], bit `j` is set if `open` plus the bits of `opens` below `j`
     /// equals the bits of `closes` below `j`. `open` is below 128.
     fn balanced_stride(self, opens: u64, closes: u64, open: u32) -> u64;
-
-    /// The former name of [`Self::balanced_stride`].
-    #[inline(always)]
-    fn balanced_window(self, opens: u64, closes: u64, open: u32) -> u64 {
-        self.balanced_stride(opens, closes, open)
-    }
 
     /// [`Self::balanced_stride`] for all 64 positions. `open` is at most 64.
     #[inline(always)]

@@ -46,7 +46,7 @@ mod neon;
 
 pub use bound::{Bound, Question};
 pub use boxed::try_box;
-pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_STRIDE, MAX_WINDOW, low_bits};
+pub use cpu::{Cpu, LOOKUP_WINDOW, MAX_STRIDE, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
 pub use portable::Portable;

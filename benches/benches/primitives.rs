@@ -2,7 +2,7 @@
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use rsqf_arch::{Cpu, Isa, MAX_WINDOW, Words, dispatch};
+use rsqf_arch::{Cpu, Isa, MAX_STRIDE, Words, dispatch};
 use rsqf_benches::keys;
 use std::hint::black_box;
 
@@ -22,7 +22,7 @@ macro_rules! primitive {
                     dispatch!(token, |$cpu| {
                         let mut sum = 0u64;
                         for &$word in words {
-                            let $window = &mut bytes[$word as usize % 64 * MAX_WINDOW..];
+                            let $window = &mut bytes[$word as usize % 64 * MAX_STRIDE..];
                             sum = sum.wrapping_add($body);
                         }
                         sum

@@ -63,14 +63,14 @@ impl Table<'_> {
     }
 
     /// How far from home `remainder` belongs in an owned table, given that the run ascends and
-    /// ends within [`Cpu::WINDOW`] slots.
+    /// ends within [`Cpu::STRIDE`] slots.
     #[inline(always)]
     pub fn distance_in_window<On: Tuning>(&self, on: On, window: &Window, remainder: u64) -> u32 {
         let home = window.home;
         let (distance, len) = window.run_span();
         let occupied = u64::from(window.occupied());
         if On::BYTE_VECTORS {
-            let bytes = &self.remainders.bytes()[home..home + On::Cpu::WINDOW];
+            let bytes = &self.remainders.bytes()[home..home + On::Cpu::STRIDE];
             let run = window.run_bits() & occupied.wrapping_neg();
             return distance as u32
                 + (on.cpu().lesser_bytes(bytes, remainder as u8) & run).count_ones();

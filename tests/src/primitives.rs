@@ -2,7 +2,7 @@
 //!
 //! Windows differ in length between back ends, so that is how they are shown to be twins.
 
-use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, MAX_WINDOW, Words, dispatch, low_bits};
+use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, MAX_STRIDE, Words, dispatch, low_bits};
 
 /// Raw arguments, which each check brings into its primitive's stated range.
 #[derive(arbitrary::Arbitrary, Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Arguments {
     pub from: u16,
     pub len: u16,
     pub width: u8,
-    pub window: [u8; MAX_WINDOW],
+    pub window: [u8; MAX_STRIDE],
 }
 
 fn mask(len: usize, test: impl Fn(usize) -> bool) -> u64 {
@@ -49,7 +49,7 @@ impl Arguments {
 
     /// On the heap and no longer than it must be, so that AddressSanitizer sees an overrun.
     fn window<C: Cpu>(&self, _: C) -> Vec<u8> {
-        self.window[..C::WINDOW].to_vec()
+        self.window[..C::STRIDE].to_vec()
     }
 
     fn width(&self) -> u32 {
@@ -78,10 +78,10 @@ impl Arguments {
         let [bytes, indices] = [self.words[0], self.words[1] & 0x0707_0707_0707_0707];
         let picked = indices.to_le_bytes().map(|index| (bytes >> (8 * index)) as u8);
         assert_eq!(cpu.pick_bytes(bytes, indices).to_le_bytes(), picked, "{isa:?}");
-        for value in [self.byte, window[usize::from(self.rank) % C::WINDOW]] {
+        for value in [self.byte, window[usize::from(self.rank) % C::STRIDE]] {
             let equal = mask(LOOKUP_WINDOW, |i| window[i] == value);
             assert_eq!(cpu.equal_bytes(&window[..LOOKUP_WINDOW], value), equal, "{isa:?}");
-            let lesser = mask(C::WINDOW, |i| window[i] < value);
+            let lesser = mask(C::STRIDE, |i| window[i] < value);
             assert_eq!(cpu.lesser_bytes(&window, value), lesser, "{isa:?}");
         }
     }
@@ -91,7 +91,7 @@ impl Arguments {
         let below = |word: u64, j: usize| (word & low_bits(j as u32)).count_ones();
         for open in [self.rank % 4, self.rank % 128].map(u32::from) {
             let balanced = |len| mask(len, |j| open + below(opens, j) == below(closes, j));
-            assert_eq!(cpu.balanced_window(opens, closes, open), balanced(C::WINDOW), "{isa:?}");
+            assert_eq!(cpu.balanced_stride(opens, closes, open), balanced(C::STRIDE), "{isa:?}");
             // No valid table closes a run that is not open.
             if open <= 64 && open + below(opens, 32) >= below(closes, 32) {
                 assert_eq!(cpu.balanced(opens, closes, open), balanced(64), "{isa:?}");
@@ -101,7 +101,7 @@ impl Arguments {
 
     fn insert<C: Cpu>(&self, cpu: C, isa: Isa) {
         let (width, value) = (self.width(), self.words[0] & low_bits(self.width()));
-        let from = u32::from(self.from) % (8 * C::WINDOW as u32 - width + 1);
+        let from = u32::from(self.from) % (8 * C::STRIDE as u32 - width + 1);
         for (from, to) in [(from, from + width + self.len()), (0, 1 + self.len() % 64)] {
             let (old, mut window) = (self.window(cpu), self.window(cpu));
             cpu.insert_bits(&mut window, from, to, width, value);
@@ -114,7 +114,7 @@ impl Arguments {
     }
 
     fn insert_byte<C: Cpu>(&self, cpu: C, isa: Isa) {
-        let len = 1 + usize::from(self.len) % C::WINDOW;
+        let len = 1 + usize::from(self.len) % C::STRIDE;
         let (at, mut window) = (usize::from(self.from) % len, self.window(cpu));
         let mut expected = window.clone();
         expected.remove(len - 1);
@@ -154,7 +154,7 @@ impl Arguments {
     fn remove<C: Cpu>(&self, cpu: C, isa: Isa) {
         let (width, from) = (self.width(), u32::from(self.from % 64));
         let to = from + 1 + self.len();
-        let above = self.words[1] & low_bits(to.saturating_sub(8 * C::WINDOW as u32));
+        let above = self.words[1] & low_bits(to.saturating_sub(8 * C::STRIDE as u32));
         let (old, mut window) = (self.window(cpu), self.window(cpu));
         cpu.remove_bits(&mut window, from, to, width, above);
         let longer = [&old[..], &above.to_le_bytes()].concat();

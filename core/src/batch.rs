@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use rsqf_kernel::{try_reserve, with_room};
 
 /// Long enough that starting the prefetches again for each chunk costs little.
-const CHUNK: usize = 1024;
+pub const CHUNK: usize = 1024;
 
 /// Panics unless a batch has one place for each answer.
 #[track_caller]
@@ -38,6 +38,44 @@ pub fn in_chunks<K, H: Copy + Default, E>(
         apply(number * CHUNK, &buffer[..chunk.len()])?;
     }
     Ok(())
+}
+
+/// The function that fills a buffer with the next hashes of `keys`, and says how many.
+#[inline]
+pub fn stream<K>(
+    keys: impl IntoIterator<Item = K>,
+    hash: impl Fn(K) -> Result<u64, Error>,
+) -> impl FnMut(&mut [u64; CHUNK]) -> Result<usize, Error> {
+    let mut keys = keys.into_iter().fuse();
+    move |hashes| {
+        let mut pairs = hashes.iter_mut().zip(&mut keys);
+        pairs.try_fold(0, |len, (slot, key)| hash(key).map(|hash| *slot = hash).map(|()| len + 1))
+    }
+}
+
+/// [`stream`] for a slice, but for most of the hashes that have come lately. In a skewed batch
+/// those are nearly all, and this is several times faster than finding them in a table.
+#[inline]
+pub fn without_recent<K>(
+    mut keys: &[K],
+    hash: impl Fn(&K) -> u64,
+) -> impl FnMut(&mut [u64; CHUNK]) -> Result<usize, Error> {
+    const RECENT: usize = 2048;
+    // Each place starts with a hash that belongs in another.
+    let mut recent: [u64; RECENT] = core::array::from_fn(|place| !place as u64);
+    move |hashes| {
+        let mut len = 0;
+        while len <= CHUNK * 3 / 4 && !keys.is_empty() {
+            let piece;
+            (piece, keys) = keys.split_at(keys.len().min(CHUNK - len));
+            for hash in piece.iter().map(&hash) {
+                hashes[len % CHUNK] = hash;
+                let last = core::mem::replace(&mut recent[hash as usize % RECENT], hash);
+                len += usize::from(last != hash);
+            }
+        }
+        Ok(len)
+    }
 }
 
 /// Answers `keys` through `ask`, which takes hashes.

@@ -3,7 +3,7 @@
 use crate::store::Stored;
 use crate::{Error, sizing};
 use rsqf_kernel::arch::{Plane, Token};
-use rsqf_kernel::{CHUNK, Item, OutOfMemory, Source, Table};
+use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Item, OutOfMemory, Place, Source, Table};
 
 /// The same contents as `C`, over bytes that live for `'b`.
 pub type Borrowed<'b, C> = <C as Owned>::View<'b>;
@@ -53,6 +53,13 @@ pub trait Contents<'a>: Sized {
 
     fn set_token(&mut self, token: Token);
 
+    /// Starts loading what a lookup of `hash` will read.
+    #[inline]
+    fn prefetch(&self, hash: u64) {
+        let table = self.table();
+        table.prefetch_lookup(AnyWidth, table.geometry().place(AnyWidth, hash).quotient);
+    }
+
     /// The position of the first entry.
     fn reader(&self) -> Self::Reader;
 
@@ -74,9 +81,6 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
     /// Whether an entry is one copy of a key in one slot. Then the capacity is the table's room,
     /// and equal entries repeat. Otherwise each has a count, and the table follows their weight.
     const COPIES: bool;
-
-    /// How many times as much room one step of growth gives, as a fraction.
-    const GROWTH: (usize, usize);
 
     /// The false-positive rate with `len` entries.
     fn rate(len: usize, fingerprint_bits: u32) -> f64;
@@ -113,6 +117,19 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
 
     /// Removes every entry, and keeps the table.
     fn clear(&mut self);
+}
+
+/// Contents whose file can be told from their entries, with no table in memory.
+pub trait Spelled: Owned {
+    /// Passes on the place of each slot that `entry` takes.
+    fn spell(geometry: &Geometry, entry: Self::Item, put: impl FnMut(Place));
+
+    /// The [weight](Contents::weight) and the [fields](Contents::fields) of `len` entries in `used`
+    /// slots, whose counts come to `total`.
+    fn summary(len: usize, used: usize, total: u128) -> (usize, impl AsRef<[u8]>);
+
+    /// The sum of the counts.
+    fn total(&self) -> u128;
 }
 
 /// Changing owned contents by batches of `I`.
@@ -157,8 +174,8 @@ impl Blank {
     }
 
     /// The geometry of a table with `slots`, which came from [`Owned::slots_for`] or another table.
-    pub fn geometry(self, slots: usize) -> rsqf_kernel::Geometry {
-        rsqf_kernel::Geometry::new(slots, self.fingerprint_bits).expect("the size of a table")
+    pub fn geometry(self, slots: usize) -> Geometry {
+        Geometry::new(slots, self.fingerprint_bits).expect("the size of a table")
     }
 }
 
@@ -166,11 +183,12 @@ impl Blank {
 pub struct Entries<'a, C: Contents<'a>> {
     contents: C,
     reader: C::Reader,
+    left: usize,
 }
 
 impl<'a, C: Contents<'a>> Entries<'a, C> {
     pub fn new(contents: C) -> Self {
-        Entries { reader: contents.reader(), contents }
+        Entries { reader: contents.reader(), left: contents.len(), contents }
     }
 }
 
@@ -179,7 +197,14 @@ impl<'a, C: Contents<'a>> Source for Entries<'a, C> {
 
     #[inline]
     fn fill(&mut self, chunk: &mut [C::Item; CHUNK]) -> usize {
-        self.contents.read(&mut self.reader, chunk)
+        // A damaged view may hold more than its header says.
+        let len = self.contents.read(&mut self.reader, chunk).min(self.left);
+        self.left -= len;
+        len
+    }
+
+    fn left(&self) -> Option<usize> {
+        Some(self.left)
     }
 }
 

@@ -1,11 +1,11 @@
 //! The contents of a membership filter: a slot for each copy of a fingerprint.
 
-use crate::contents::{Blank, Contents, Owned, Pause, Takes};
+use crate::contents::{Blank, Contents, Owned, Pause, Spelled, Takes};
 use crate::store::Stored;
 use crate::{Error, error, sizing};
 use rsqf_kernel::arch::{Plane, Token};
+use rsqf_kernel::{AnyWidth, Geometry, Place, Source, Table, Writer};
 use rsqf_kernel::{CHUNK, HashReader, MAX_COPIES, Multiset, Obstacle, OutOfMemory};
-use rsqf_kernel::{Source, Table, Writer};
 
 impl<'a> Contents<'a> for Multiset<'a> {
     type Item = u64;
@@ -69,7 +69,6 @@ impl<'a> Contents<'a> for Multiset<'a> {
 impl Owned for Multiset<'static> {
     type View<'b> = Multiset<'b>;
     const COPIES: bool = true;
-    const GROWTH: (usize, usize) = (2, 1);
 
     fn rate(len: usize, fingerprint_bits: u32) -> f64 {
         sizing::rate(len, fingerprint_bits)
@@ -94,6 +93,21 @@ impl Owned for Multiset<'static> {
     }
 }
 
+impl Spelled for Multiset<'static> {
+    #[inline]
+    fn spell(geometry: &Geometry, hash: u64, mut put: impl FnMut(Place)) {
+        put(geometry.place(AnyWidth, hash));
+    }
+
+    fn summary(len: usize, _: usize, _: u128) -> (usize, impl AsRef<[u8]>) {
+        (len, [])
+    }
+
+    fn total(&self) -> u128 {
+        self.len() as u128
+    }
+}
+
 impl Takes<u64> for Multiset<'static> {
     fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
         let before = self.len();
@@ -112,6 +126,22 @@ impl Takes<u64> for Multiset<'static> {
 #[inline]
 pub fn insert(copies: &mut Multiset<'static>, hash: u64, limit: usize) -> Result<(), Pause> {
     if copies.len() < limit { Ok(copies.insert(hash)?) } else { Err(Pause::Limit) }
+}
+
+/// [`Takes::add_each`] for the hashes that are not there yet. It says how many those were, and writes
+/// them to `added` as far as that has room.
+pub fn add_absent(
+    copies: &mut Multiset<'static>,
+    rest: &mut &[u64],
+    limit: usize,
+    added: &mut [u64],
+) -> (usize, Result<(), Pause>) {
+    let before = copies.len();
+    let outcome = match copies.insert_each_absent(rest, limit, added) {
+        Ok(()) if !rest.is_empty() => Err(Pause::Limit),
+        outcome => outcome.map_err(Pause::from),
+    };
+    (copies.len() - before, outcome)
 }
 
 impl From<Obstacle> for Pause {

@@ -26,6 +26,8 @@ pub enum Error {
     Full {
         /// The most keys that it may hold.
         capacity: usize,
+        /// The length of its fingerprints, if they are too short for it to be given more room.
+        short_fingerprints: Option<u32>,
     },
     /// One key was inserted too many times.
     #[non_exhaustive]
@@ -65,7 +67,7 @@ pub enum Error {
         /// Its value in the other.
         right: u64,
     },
-    /// A resize or a merge would take the false-positive rate past 25%.
+    /// The false-positive rate would pass 25%, or the limit that the caller gave.
     #[non_exhaustive]
     RateTooHigh {
         /// The keys that the result would have room for.
@@ -74,6 +76,8 @@ pub enum Error {
         fingerprint_bits: u32,
         /// Its rate.
         rate: f64,
+        /// The highest rate allowed.
+        limit: f64,
     },
     /// The bytes do not start as an rsqf file does.
     #[non_exhaustive]
@@ -170,6 +174,19 @@ pub fn require_equal(name: &'static str, left: u64, right: u64) -> Result<(), Er
     if left == right { Ok(()) } else { Err(Error::Incompatible { name, left, right }) }
 }
 
+/// A rate, to three digits however small it is.
+struct Percent(f64);
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut digits, mut unit) = (100.0 * self.0, 1.0);
+        while digits > 0.0 && digits < 100.0 && unit < 1e22 {
+            (digits, unit) = (10.0 * digits, 10.0 * unit);
+        }
+        write!(f, "{}%", (digits + 0.5) as u64 as f64 / unit)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const RESTORE: &str = "restore or rebuild it";
@@ -177,15 +194,22 @@ impl fmt::Display for Error {
             Error::InvalidParameter { name, value, expected } => {
                 write!(f, "{name} is {value}, but must be {expected}")
             }
-            Error::Full { capacity } => write!(
+            Error::Full { capacity, short_fingerprints: None } => write!(
                 f,
-                "no room: the filter's capacity is {capacity} keys; remove some, resize it, \
-                 or build it with grow_to"
+                "no room: the filter's capacity is {capacity} keys; remove some, or allow more with \
+                 set_max_capacity or resize. Those raise its rate, which a builder's grow_to keeps"
+            ),
+            Error::Full { capacity, short_fingerprints: Some(bits) } => write!(
+                f,
+                "no room: the filter's capacity is {capacity} keys, because its {bits}-bit \
+                 fingerprints are too short for set_max_capacity or resize to allow many more. A \
+                 merge keeps the shortest, and merge_within refuses to; build from the keys again, \
+                 with grow_to set to the final size"
             ),
             Error::TooManyCopies { limit } => write!(
                 f,
-                "the filter already has {limit} copies of this key; use insert_if_absent for a \
-                 set, or Cqf to count"
+                "the filter already has {limit} copies of this key; use insert_if_absent or \
+                 insert_many_if_absent for a set, or Cqf to count"
             ),
             Error::CountOverflow { count } => {
                 write!(f, "a count of {count} would pass the largest, {}; add less", u64::MAX)
@@ -204,14 +228,17 @@ impl fmt::Display for Error {
             }
             Error::Incompatible { name, left, right } => write!(
                 f,
-                "the filters differ in {name} ({left} and {right}); build both with the same"
+                "the filters differ in {name} ({left} and {right}); build both with the same, or \
+                 one from the other with empty_like"
             ),
-            Error::RateTooHigh { keys, fingerprint_bits, rate } => write!(
+            Error::RateTooHigh { keys, fingerprint_bits, rate, limit } => write!(
                 f,
                 "{keys} keys with {fingerprint_bits}-bit fingerprints would have a false-positive \
-                 rate of {:.1}%, past the limit of 25%; build from the keys again, with grow_to \
-                 set to the final size",
-                100.0 * rate
+                 rate of {}, past the limit of {}; build from the keys again, with grow_to set to \
+                 the final size. Make filters that will merge with empty_like, or gather them in a \
+                 ScalableRsqf",
+                Percent(*rate),
+                Percent(*limit)
             ),
             Error::NotAFilter => {
                 write!(

@@ -116,28 +116,37 @@ pub struct File<'a> {
 }
 
 impl File<'_> {
-    fn body_len(&self) -> usize {
-        self.body.iter().map(|piece| piece.len()).sum()
-    }
-
     pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
-        sink.take(header_len(self.kind) + self.body_len() + CHECKSUM_LEN, |put| self.emit(put))
+        self.store_with(sink, 0, |_| Ok(()))
     }
 
-    fn emit<E>(&self, mut put: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+    /// The same, for a body that goes on with the `more_len` bytes that `more` gives.
+    pub fn store_with<S: Sink>(
+        &self,
+        sink: S,
+        more_len: usize,
+        more: impl Emit<S::Error>,
+    ) -> Result<S::Output, S::Error> {
+        let body_len = self.body.iter().map(|piece| piece.len()).sum::<usize>() + more_len;
         let mut common = [0; COMMON_LEN];
         common[..4].copy_from_slice(&MAGIC);
         common[4..6].copy_from_slice(&VERSION.to_le_bytes());
         common[6..8].copy_from_slice(&(header_len(self.kind) as u16).to_le_bytes());
-        common[8..16].copy_from_slice(&(self.body_len() as u64).to_le_bytes());
+        common[8..16].copy_from_slice(&(body_len as u64).to_le_bytes());
         common[16..24].copy_from_slice(&self.seed.to_le_bytes());
         (common[24], common[25]) = (self.kind.number, self.kind.hash as u8);
-        let mut checksum = Xxh3Default::new();
-        for piece in [&common[..]].iter().chain(self.fields).chain(self.body) {
-            checksum.update(piece);
-            put(piece)?;
-        }
-        put(&checksum.digest().to_le_bytes())
+        sink.take(header_len(self.kind) + body_len + CHECKSUM_LEN, |put| {
+            let mut checksum = Xxh3Default::new();
+            let mut summing = |piece: &[u8]| {
+                checksum.update(piece);
+                put(piece)
+            };
+            let mut pieces =
+                [&common[..]].into_iter().chain(self.fields.iter().chain(self.body).copied());
+            pieces.try_for_each(&mut summing)?;
+            more(&mut summing)?;
+            put(&checksum.digest().to_le_bytes())
+        })
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Kind {
     pub fingerprints: Fingerprints,
     /// What its calls name the capacity.
     pub capacity: &'static str,
+    /// A step of growth adds one in so many to the room.
+    pub(crate) growth: usize,
 }
 
 /// How keys were mapped, as stored in the header.
@@ -35,12 +37,15 @@ pub enum Fingerprints {
 
 impl Kind {
     pub const MEMBERSHIP: &Kind = &Kind::new(1, "Rsqf", Hash::Xxh3, 28);
+    /// It grows by a third: memory follows the data, and each entry is moved only about three times.
     pub const COUNTING: &Kind =
-        &Kind { capacity: "distinct_keys", ..Kind::new(2, "Cqf", Hash::Xxh3, 52) };
+        &Kind { capacity: "distinct_keys", growth: 3, ..Kind::new(2, "Cqf", Hash::Xxh3, 52) };
     pub const EXACT: &Kind = &Kind {
+        number: 3,
+        name: "ExactCqf",
+        hash: Hash::Mixer,
         fingerprints: Fingerprints::WholeKeys,
-        capacity: "distinct_keys",
-        ..Kind::new(3, "ExactCqf", Hash::Mixer, 52)
+        ..*Kind::COUNTING
     };
     pub const RANGE: &Kind = &Kind::new(4, "RangeFilter", Hash::Ordered, 28);
     pub const BYTES_RANGE: &Kind = &Kind::new(5, "BytesRangeFilter", Hash::Ordered, 28);
@@ -63,6 +68,7 @@ impl Kind {
             fields,
             fingerprints: Fingerprints::Cuttable,
             capacity: "capacity",
+            growth: 1,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What all rsqf filters share: keys, errors, growth, merging, files and shards.
 //!
 //! **Internal to [rsqf](https://docs.rs/rsqf).** Any release may change anything here, but for
-//! [`Backend`], [`Error`] and [`Key`], which the other crates export.
+//! [`Backend`], [`Error`], [`Key`] and its wrappers, which the other crates export.
 //!
 //! A public filter is a newtype over a [`Store`] of some [`Contents`], with a [`Kind`]. Read those
 //! three first. docs/design.md says how to add another.
@@ -35,9 +35,9 @@ mod store;
 pub mod stream;
 
 pub use backend::{Backend, backend_of, token_for};
-pub use contents::{Blank, Contents, Entries, Owned, Pause, Takes};
+pub use contents::{Blank, Contents, Entries, Owned, Pause, Spelled, Takes};
 pub use error::Error;
-pub use key::Key;
+pub use key::{Hashed, Key, Sequence};
 pub use kind::{Fingerprints, Kind};
 pub use plan::{Outline, Plan, Precision};
 pub use rsqf_kernel::arch::Plane;

@@ -2,7 +2,7 @@
 
 use crate::contents::{Blank, Owned};
 use crate::error::invalid;
-use crate::sizing::{self, DEFAULT_SEED, MAX_CAPACITY};
+use crate::sizing::{self, DEFAULT_SEED, MAX_CAPACITY, MAX_RATE};
 use crate::{Error, Filter, Kind, Store, Terms};
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{BLOCK_SLOTS, Chunked, Geometry, MAX_REMAINDER_BITS, MIN_REMAINDER_BITS};
@@ -108,7 +108,15 @@ impl Outline {
     /// The error for one key too many.
     #[cold]
     pub(crate) fn full(&self) -> Error {
-        Error::Full { capacity: self.terms.max_capacity }
+        let (capacity, bits) = (self.terms.max_capacity, self.blank.fingerprint_bits);
+        let short = !self.terms.kind.is_exact() && sizing::share(capacity, bits) >= MAX_RATE;
+        Error::Full { capacity, short_fingerprints: short.then_some(bits) }
+    }
+
+    /// The same seed, fingerprints and maximum, in the smallest table.
+    pub fn smallest<C: Owned>(self) -> Result<Outline, Error> {
+        let slots = C::slots_for(0, self.blank.fingerprint_bits)?;
+        Ok(Outline { terms: Terms { capacity: 0, ..self.terms }, slots, ..self })
     }
 
     /// The weight that the table takes before it grows.

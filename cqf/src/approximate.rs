@@ -2,8 +2,7 @@
 
 use crate::counters::Counting;
 use crate::{Builder, Error, Key};
-use rsqf_core::{Kind, Outline, Plan, Precision, Store, Takes, batch};
-use rsqf_kernel::Source;
+use rsqf_core::{Kind, Outline, Plan, Precision, Takes, batch};
 
 /// A counting quotient filter: a count, up to `u64::MAX`, for each key's fingerprint.
 ///
@@ -85,12 +84,23 @@ impl Cqf {
         self.store.add_keys(pairs, |(key, n)| (key.hash_key(seed), *n))
     }
 
+    /// [`Cqf::add_many`] for keys from an iterator, which it may leave partly used if it fails.
+    ///
+    /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
+    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+        let seed = self.seed();
+        self.store.add_stream(batch::stream(keys, |key| Ok(key.hash_key(seed))))
+    }
+
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) {
         self.store.remove_keys(keys, batch::hasher(self.seed()));
     }
 
     /// [`Cqf::add`] for a key that is already hashed. The hash must be well mixed.
+    ///
+    /// **Not for the hashes from another filter's [`iter`](Cqf::iter)**, unless this one's fingerprints
+    /// are no longer than that one's: their low bits are gone, so its keys would be lost.
     #[inline]
     pub fn add_hash(&mut self, hash: u64, n: u64) -> Result<u64, Error> {
         self.store.change(move |counters, limit| counters.add(hash, n, limit))
@@ -107,7 +117,7 @@ impl Cqf {
         self.store.change(move |counters, limit| counters.set(hash, n, limit))
     }
 
-    /// [`Cqf::add_many`] for keys that are already hashed.
+    /// [`Cqf::add_many`] for keys that are already hashed. Heed the warning on [`Cqf::add_hash`].
     pub fn add_hashes(&mut self, hashes: &[u64]) -> Result<(), Error> {
         self.store.add_items(hashes)
     }
@@ -117,86 +127,30 @@ impl Cqf {
         self.store.contents.remove_each(hashes);
     }
 
-    /// The highest false-positive rate that merging `filters` can give, from their headers alone.
-    /// Keys that they have in common make it lower.
+    /// Gives each fingerprint the count that `new(fingerprint, count)` returns; 0 drops it. It asks
+    /// once for each, in the order of [`Cqf::iter`], and takes linear time with two tables in memory.
     ///
-    /// Fails if the seeds differ, or there is no filter.
-    pub fn merged_rate<'a>(
-        filters: impl IntoIterator<Item: Into<CqfView<'a>>>,
-    ) -> Result<f64, Error> {
-        Store::merged_rate(filters.into_iter().map(|filter| filter.into().store))
+    /// The filter keeps its room. Fails if memory runs out.
+    ///
+    /// ```
+    /// let mut hits = cqf::Cqf::from_keys(["a", "a", "a", "a", "b"], 1e-6)?;
+    /// hits.map_counts(|_, count| count / 2)?;
+    /// assert_eq!((hits.count("a"), hits.count("b")), (2, 0));
+    /// # Ok::<(), cqf::Error>(())
+    /// ```
+    pub fn map_counts(&mut self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+        self.store.recount(|(fingerprint, count)| new(fingerprint, count))
     }
-}
 
-macro_rules! lookups {
-    () => {
-        /// The count of `key`: never below the true one, and above it at the false-positive rate.
-        #[inline]
-        pub fn count(&self, key: impl Key) -> u64 {
-            self.count_hash(self.hash(key))
-        }
-
-        /// Whether the count of `key` may be above 0. `false` is always right.
-        #[inline]
-        pub fn contains(&self, key: impl Key) -> bool {
-            self.count(key) > 0
-        }
-
-        /// [`Self::count`] for each key, with their cache misses overlapped.
-        ///
-        /// # Panics
-        ///
-        /// If the slices differ in length.
-        #[track_caller]
-        pub fn count_many<K: Key>(&self, keys: &[K], counts: &mut [u64]) {
-            let ask = |hashes: &[u64], counts: &mut [u64]| self.count_hashes(hashes, counts);
-            batch::answer(keys, batch::hasher(self.seed()), counts, ask);
-        }
-
-        /// The hash of `key` under this filter's seed, for the `_hash` calls.
-        #[inline]
-        pub fn hash(&self, key: impl Key) -> u64 {
-            key.hash_key(self.seed())
-        }
-
-        /// [`Self::count`] for a key that is already hashed.
-        #[inline]
-        pub fn count_hash(&self, hash: u64) -> u64 {
-            self.store.contents.count(hash)
-        }
-
-        /// [`Self::count_many`] for keys that are already hashed.
-        ///
-        /// # Panics
-        ///
-        /// If the slices differ in length.
-        #[track_caller]
-        pub fn count_hashes(&self, hashes: &[u64], counts: &mut [u64]) {
-            self.store.contents.count_each(hashes, counts);
-        }
-
-        /// Each `(hash, count)`, ascending, with the bits below the fingerprint cleared.
-        pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
-            self.store.entries().items()
-        }
-
-        /// The chance that an absent key has a count above 0, with the present contents.
-        pub fn false_positive_rate(&self) -> f64 {
-            self.store.rate()
-        }
-    };
-}
-
-impl Cqf {
-    lookups!();
-}
-
-impl CqfView<'_> {
-    lookups!();
+    /// Keeps the entries that `keep(fingerprint, count)` accepts. Otherwise as [`Cqf::map_counts`].
+    pub fn retain(&mut self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+        self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
+    }
 }
 
 rsqf_core::reading_calls!(Cqf, CqfView, for Cqf as "Cqf", CqfView<'_> as "CqfView");
 rsqf_core::storage_calls!(Cqf, CqfView, to_cqf, Kind::COUNTING);
 rsqf_core::sizing_calls!(Cqf);
+rsqf_core::rate_calls!(Cqf, CqfView);
 rsqf_core::combining_calls!(Cqf, CqfView, for Cqf, CqfView<'_>);
 crate::calls::counting_calls!(CqfView, for Cqf, CqfView<'_>);

@@ -5,7 +5,7 @@ use crate::mixer::Mixer;
 use crate::{Cqf, Error, ExactCqf, Key};
 use alloc::vec::Vec;
 use rsqf_core::sizing::DEFAULT_SEED;
-use rsqf_core::{Outline, Owned, Plan, Store};
+use rsqf_core::{Outline, Owned, Plan, Store, error};
 use rsqf_kernel::{Chunked, Item, sort_hashes, try_reserve};
 
 /// Counters of ascending `items`, with room up to `plan`'s capacity.
@@ -13,6 +13,11 @@ pub(crate) fn from_sorted(plan: Plan, items: &[impl Item]) -> Result<Counting<'s
     let equals = items.chunk_by(|a, b| a.hash() == b.hash());
     let distinct = equals.filter(|equal| equal.iter().any(|item| item.count() > 0)).count();
     let Outline { terms, blank, .. } = plan.holding(distinct).outline::<Counters>()?;
+    let fingerprint = |index: usize| items[index].hash() >> (64 - blank.fingerprint_bits);
+    if let Some(index) = (1..items.len()).find(|&i| fingerprint(i - 1) > fingerprint(i)) {
+        let found = format_args!("descending at index {index}");
+        return Err(error::invalid("hashes", found, "ascending; a BulkBuilder takes any order"));
+    }
     let source = || Chunked(items.iter().map(|item| (item.hash(), item.count())));
     let slots = Counters::slots_to_fit(terms.capacity, blank.fingerprint_bits, source)?;
     Ok(Store::new(Counters::write(blank, slots, source())?, terms))
@@ -30,6 +35,21 @@ impl Builder {
     /// the number of distinct keys, if that is larger.
     pub fn bulk(self) -> BulkBuilder {
         BulkBuilder { settings: self, pairs: Vec::new() }
+    }
+
+    /// A filter that counts ascending hashes, in linear time with no other memory. It is sized as by
+    /// [`Builder::bulk`]. Also fails if their fingerprints are out of order.
+    ///
+    /// **Not for the hashes from another filter's [`iter`](Cqf::iter)**, unless this one's fingerprints
+    /// are no longer than that one's: their low bits are gone, so its keys would be lost.
+    pub fn build_from_sorted_hashes(self, hashes: &[u64]) -> Result<Cqf, Error> {
+        Ok(Cqf { store: from_sorted(self.0, hashes)? })
+    }
+
+    /// [`Builder::build_from_sorted_hashes`] for each `(hash, count)`, with repeats summed. Also fails
+    /// if a count passes `u64::MAX`.
+    pub fn build_from_sorted_counts(self, pairs: &[(u64, u64)]) -> Result<Cqf, Error> {
+        Ok(Cqf { store: from_sorted(self.0, pairs)? })
     }
 }
 
@@ -64,7 +84,7 @@ impl BulkBuilder {
         self.add_hash(key.hash_key(self.settings.0.seed), n)
     }
 
-    /// [`BulkBuilder::add`] for a key that is already hashed.
+    /// [`BulkBuilder::add`] for a key that is already hashed. Heed the warning on [`Cqf::from_hashes`].
     #[inline]
     pub fn add_hash(&mut self, hash: u64, n: u64) -> Result<(), Error> {
         if self.pairs.len() == self.pairs.capacity() {
@@ -112,6 +132,9 @@ impl Cqf {
     }
 
     /// [`Cqf::from_keys`] for keys that are already hashed, in any order.
+    ///
+    /// **Not for the hashes from another filter's [`iter`](Cqf::iter)**, unless this one's fingerprints
+    /// are no longer than that one's: their low bits are gone, so its keys would be lost.
     pub fn from_hashes(
         hashes: impl IntoIterator<Item = u64>,
         false_positive_rate: f64,
@@ -144,8 +167,7 @@ impl ExactBuilder {
     ) -> Result<ExactCqf, Error> {
         let (mixer, mut gathered) = (self.mixer()?, BulkBuilder::new(0.0));
         for (key, n) in pairs {
-            mixer.check([key].into_iter())?;
-            gathered.add_hash(mixer.hash(key), n)?;
+            gathered.add_hash(mixer.checked_hash(key)?, n)?;
         }
         sort_hashes(&mut gathered.pairs);
         Ok(ExactCqf { store: from_sorted(self.0, &gathered.pairs)? })

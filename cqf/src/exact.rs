@@ -1,10 +1,8 @@
 //! The counting filter for integers, whose fingerprint is the whole key.
 
 use crate::counters::Counting;
-use crate::mixer::Mixer;
 use crate::{Error, ExactBuilder};
 use rsqf_core::{Kind, Plan, Precision, batch};
-use rsqf_kernel::Source;
 
 /// An exact map from integers of 1 to 64 bits to counts, which grows as they come.
 ///
@@ -48,8 +46,7 @@ impl ExactCqf {
     /// new and the builder's maximum is reached.
     #[inline]
     pub fn add(&mut self, key: u64, n: u64) -> Result<u64, Error> {
-        self.mixer().check([key].into_iter())?;
-        let hash = self.mixer().hash(key);
+        let hash = self.mixer().checked_hash(key)?;
         self.store.change(move |counters, limit| counters.add(hash, n, limit))
     }
 
@@ -61,8 +58,7 @@ impl ExactCqf {
 
     /// Sets the count of `key`; 0 deletes it. Fails as [`ExactCqf::add`] does.
     pub fn set(&mut self, key: u64, n: u64) -> Result<(), Error> {
-        self.mixer().check([key].into_iter())?;
-        let hash = self.mixer().hash(key);
+        let hash = self.mixer().checked_hash(key)?;
         self.store.change(move |counters, limit| counters.set(hash, n, limit))
     }
 
@@ -80,74 +76,33 @@ impl ExactCqf {
         self.store.add_keys(pairs, |&(key, n)| (mixer.hash(key), n))
     }
 
+    /// [`ExactCqf::add_many`] for keys from an iterator, which it may leave partly used if it fails.
+    ///
+    /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
+    pub fn try_extend(&mut self, keys: impl IntoIterator<Item = u64>) -> Result<(), Error> {
+        let mixer = self.mixer();
+        self.store.add_stream(batch::stream(keys, |key| mixer.checked_hash(key)))
+    }
+
+    /// Gives each key the count that `new(key, count)` returns; 0 drops it. It asks once for each, in
+    /// the order of [`ExactCqf::iter`], and takes linear time with two tables in memory.
+    ///
+    /// The map keeps its room. Fails if memory runs out.
+    pub fn map_counts(&mut self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+        let mixer = self.mixer();
+        self.store.recount(|(hash, count)| new(mixer.key(hash), count))
+    }
+
+    /// Keeps the entries that `keep(key, count)` accepts. Otherwise as [`ExactCqf::map_counts`].
+    pub fn retain(&mut self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+        self.map_counts(|key, count| count * u64::from(keep(key, count)))
+    }
+
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many(&mut self, keys: &[u64]) {
         let mixer = self.mixer();
         self.store.remove_keys(keys, |&key| (mixer.hash(key), u64::from(mixer.fits(key))));
     }
-}
-
-/// Clears the counts of keys that are too long, which were looked up by their low bits.
-pub(crate) fn clear_misfits(mixer: Mixer, keys: &[u64], counts: &mut [u64]) {
-    keys.iter().zip(counts).for_each(|(&key, count)| *count *= u64::from(mixer.fits(key)));
-}
-
-macro_rules! lookups {
-    () => {
-        /// The count of `key`: 0 if it is absent, or too long.
-        #[inline]
-        pub fn count(&self, key: u64) -> u64 {
-            if self.mixer().fits(key) {
-                self.store.contents.count(self.mixer().hash(key))
-            } else {
-                0
-            }
-        }
-
-        /// Whether the count of `key` is above 0.
-        #[inline]
-        pub fn contains(&self, key: u64) -> bool {
-            self.count(key) > 0
-        }
-
-        /// [`Self::count`] for each key, with their cache misses overlapped.
-        ///
-        /// # Panics
-        ///
-        /// If the slices differ in length.
-        #[track_caller]
-        pub fn count_many(&self, keys: &[u64], counts: &mut [u64]) {
-            let mixer = self.mixer();
-            let ask =
-                |hashes: &[u64], counts: &mut [u64]| self.store.contents.count_each(hashes, counts);
-            batch::answer(keys, |&key| mixer.hash(key), counts, ask);
-            clear_misfits(mixer, keys, counts);
-        }
-
-        /// Each `(key, count)`, in an order that depends only on the keys, the seed and `key_bits`.
-        pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
-            let mixer = self.mixer();
-            self.store.entries().items().map(move |(hash, count)| (mixer.key(hash), count))
-        }
-
-        /// The length of a key.
-        pub fn key_bits(&self) -> u32 {
-            self.fingerprint_bits()
-        }
-
-        #[inline]
-        fn mixer(&self) -> Mixer {
-            Mixer { bits: self.fingerprint_bits(), seed: self.seed() }
-        }
-    };
-}
-
-impl ExactCqf {
-    lookups!();
-}
-
-impl ExactCqfView<'_> {
-    lookups!();
 }
 
 rsqf_core::reading_calls!(ExactCqf, ExactCqfView, for ExactCqf as "ExactCqf", ExactCqfView<'_> as "ExactCqfView");

@@ -18,6 +18,7 @@
 //! | `std` (default) | `SyncCqf` and `SyncExactCqf`, streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
 //! | `rayon` | Parallel bulk build and batch lookup |
 //! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
+//! | `bytes`, `uuid` | `Bytes`, `BytesMut` and `Uuid` as keys |
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -32,16 +33,20 @@ mod counters;
 #[doc(hidden)]
 pub mod encoding;
 mod exact;
+mod exact_reading;
 mod mixer;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod reading;
 #[cfg(feature = "std")]
 mod sync;
 
 pub use approximate::{Cqf, CqfView};
 pub use builder::{Builder, BulkBuilder, ExactBuilder};
 pub use exact::{ExactCqf, ExactCqfView};
+pub use exact_reading::ExactIter;
+pub use reading::Iter;
 #[doc(inline)]
-pub use rsqf_core::{Backend, Error, Key};
+pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
 #[cfg(feature = "std")]
 pub use sync::{SyncCqf, SyncExactCqf};

@@ -55,6 +55,19 @@ impl Mixer {
         ))
     }
 
+    /// [`Self::hash`], or an error if the key is too long.
+    #[inline]
+    pub fn checked_hash(self, key: u64) -> Result<u64, Error> {
+        self.check([key].into_iter()).map(|()| self.hash(key))
+    }
+
+    /// Clears the answers for keys that are too long, which were looked up by their low bits.
+    pub fn clear_misfits<T: Copy + Default>(self, keys: &[u64], answers: &mut [T]) {
+        for (&key, answer) in keys.iter().zip(answers) {
+            *answer = if self.fits(key) { *answer } else { T::default() };
+        }
+    }
+
     /// The fingerprint of a key that fits, in the top bits of a hash.
     #[inline(always)]
     pub fn hash(self, key: u64) -> u64 {

@@ -10,6 +10,9 @@ pub trait Item: Copy + Default {
 
     /// The same count, with another hash.
     fn with_hash(self, hash: u64) -> Self;
+
+    /// The same hash, with another count if it has one.
+    fn with_count(self, count: u64) -> Self;
 }
 
 impl Item for u64 {
@@ -27,6 +30,11 @@ impl Item for u64 {
     fn with_hash(self, hash: u64) -> Self {
         hash
     }
+
+    #[inline(always)]
+    fn with_count(self, _: u64) -> Self {
+        self
+    }
 }
 
 impl Item for (u64, u64) {
@@ -43,5 +51,10 @@ impl Item for (u64, u64) {
     #[inline(always)]
     fn with_hash(self, hash: u64) -> Self {
         (hash, self.1)
+    }
+
+    #[inline(always)]
+    fn with_count(self, count: u64) -> Self {
+        (self.0, count)
     }
 }

@@ -28,6 +28,8 @@
 //! | `pack`, `shuffle`, `near` | The same for a block at once |
 //! | `source`, `decode`, `writer` | From a table to its hashes in order, and back |
 //! | `item`, `merge`, `sort`, `reserve` | Putting hashes in that order |
+//! | `adapt` | Dropping, recounting and folding hashes on their way |
+//! | `unwritten` | The bytes of a table that is never in memory |
 //! | `validate` | Checking every invariant |
 //!
 //! Three habits run through the code:
@@ -43,6 +45,7 @@
 
 extern crate alloc;
 
+mod adapt;
 mod bits;
 mod block;
 mod crowd;
@@ -71,10 +74,12 @@ mod source;
 mod successor;
 mod table;
 mod tuning;
+mod unwritten;
 mod validate;
 mod window;
 mod writer;
 
+pub use adapt::{Folded, Recounted};
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
 pub use crowd::{CROWD, Crowding};
 pub use cursor::{Cursor, Slot};
@@ -93,6 +98,7 @@ pub use sort::{sort_hashes, visit_in_order};
 pub use source::{CHUNK, Chunked, Items, Source};
 pub use table::Table;
 pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width, rarely};
+pub use unwritten::{Places, Unwritten};
 pub use validate::Fault;
 pub use window::Window;
 pub use writer::Writer;

@@ -129,6 +129,37 @@ impl<'a> Multiset<'a> {
         })
     }
 
+    /// Inserts each hash whose fingerprint is not stored, and moves the slice past those that are
+    /// done. It stops at an obstacle, or at a new hash once there are `limit` copies.
+    ///
+    /// The new ones are also written to `added`, as far as that has room.
+    pub fn insert_each_absent(
+        &mut self,
+        rest: &mut &[u64],
+        limit: usize,
+        added: &mut [u64],
+    ) -> Result<(), Obstacle> {
+        let (hashes, before) = (*rest, self.len);
+        let (done, outcome) = tuned!(self.table, |on| {
+            self.table.prefetch_first(on, hashes);
+            for (i, &hash) in hashes.iter().enumerate() {
+                self.table.prefetch_ahead(on, hashes, i);
+                if self.table.contains_on(on, hash) {
+                    continue;
+                } else if self.len >= limit {
+                    return (i, Ok(()));
+                } else if let Err(obstacle) = self.insert_on(on, hash) {
+                    return (i, Err(obstacle));
+                } else if let Some(slot) = added.get_mut(self.len - 1 - before) {
+                    *slot = hash;
+                }
+            }
+            (hashes.len(), Ok(()))
+        });
+        *rest = &hashes[done..];
+        outcome
+    }
+
     /// Removes one copy of the fingerprint of `hash`, if there is one.
     pub fn remove(&mut self, hash: u64) -> bool {
         tuned!(self.table, |on| self.remove_on(on, hash))

@@ -19,6 +19,18 @@ impl Table<'_> {
         prefetch(self.remainders.bytes(), byte + 63);
     }
 
+    /// Starts loading what a lookup at `home` will probably read, which is less.
+    #[inline(always)]
+    pub fn prefetch_lookup(&self, width: impl Width, home: usize) {
+        // Either read may straddle two lines. The metadata ends with the next block's run ends, and
+        // the run's word seldom ends over 16 slots from home.
+        let block = home / BLOCK_SLOTS * BLOCK_BYTES;
+        prefetch(self.metadata.bytes(), block);
+        prefetch(self.metadata.bytes(), block + BLOCK_BYTES + 7);
+        self.prefetch_remainders(width, home);
+        self.prefetch_remainders(width, home + 15);
+    }
+
     /// Starts loading the remainders at `home`. Their exact address waits for the metadata, but
     /// their cache line need not.
     #[inline(always)]

@@ -12,6 +12,11 @@ pub trait Source {
     /// Writes the next items to the start of `chunk` and says how many. 0 means the end.
     fn fill(&mut self, chunk: &mut [Self::Item; CHUNK]) -> usize;
 
+    /// How many items are still to come, if that is known.
+    fn left(&self) -> Option<usize> {
+        None
+    }
+
     /// The items one at a time.
     fn items(self) -> Items<Self>
     where
@@ -55,6 +60,11 @@ impl<S: Source> Iterator for Items<S> {
         }
         self.next += 1;
         Some(self.chunk[(self.next - 1) % CHUNK])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.source.left().map(|left| left + self.len - self.next);
+        (left.unwrap_or(0), left)
     }
 
     #[inline]

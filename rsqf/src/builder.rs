@@ -3,7 +3,7 @@
 use crate::{Error, Key, Rsqf};
 use alloc::vec::Vec;
 use rsqf_core::{Outline, Plan, Store, batch, sizing};
-use rsqf_kernel::{Multiset, Writer, try_reserve, visit_in_order};
+use rsqf_kernel::{Multiset, Writer, sort_hashes, try_reserve, visit_in_order};
 
 /// The settings of a filter, from [`Rsqf::builder`]. They are checked when it is built.
 ///
@@ -25,14 +25,17 @@ impl Builder {
     /// Collects keys first and sizes the filter afterwards. The capacity and the maximum rise to
     /// the number of keys, if that is larger.
     pub fn bulk(self) -> BulkBuilder {
-        BulkBuilder { settings: self, hashes: Vec::new() }
+        BulkBuilder { settings: self, hashes: Vec::new(), dropped: None }
     }
 
     /// A filter of ascending hashes, in one pass with no other memory. It is sized as by
     /// [`Builder::bulk`]. Also fails if their fingerprints are out of order.
+    ///
+    /// **Not for the [`hashes`](Rsqf::hashes) of another filter**, unless this one's fingerprints are
+    /// no longer than that one's: their low bits are gone, so its keys would be lost.
     pub fn build_from_sorted_hashes(self, hashes: &[u64]) -> Result<Rsqf, Error> {
-        self.write(hashes.len(), |writer| match writer.push_ascending(hashes)? {
-            None => Ok(()),
+        self.write(hashes.len(), |writer, _| match writer.push_ascending(hashes)? {
+            None => Ok(hashes.len()),
             Some(index) => Err(rsqf_core::error::invalid(
                 "hashes",
                 format_args!("descending at index {index}"),
@@ -41,15 +44,15 @@ impl Builder {
         })
     }
 
-    /// A filter of the `len` hashes that `fill` writes.
+    /// A filter with room for `keys`. `fill` is told its fingerprint length, and says how many it wrote.
     fn write(
         self,
-        len: usize,
-        fill: impl FnOnce(&mut Writer) -> Result<(), Error>,
+        keys: usize,
+        fill: impl FnOnce(&mut Writer, u32) -> Result<usize, Error>,
     ) -> Result<Rsqf, Error> {
-        let Outline { terms, blank, slots } = self.0.holding(len).outline::<Multiset>()?;
+        let Outline { terms, blank, slots } = self.0.holding(keys).outline::<Multiset>()?;
         let mut writer = Writer::new(blank.geometry(slots), blank.token)?;
-        fill(&mut writer)?;
+        let len = fill(&mut writer, blank.fingerprint_bits)?;
         Ok(Rsqf { store: Store::new(Multiset::new(writer.finish()?, len), terms) })
     }
 }
@@ -58,7 +61,7 @@ impl Builder {
 ///
 /// It keeps 8 bytes a key, and sorting takes 2 MiB more. Hashes that share their top ten bits are
 /// sorted together, at 16 more bytes each. Building takes linear time, and has no limit on copies of
-/// a key.
+/// a key. But many copies slow other keys' lookups: for keys that repeat, use [`Self::distinct`].
 ///
 /// ```
 /// let mut builder = rsqf::BulkBuilder::new(0.01);
@@ -72,6 +75,8 @@ impl Builder {
 pub struct BulkBuilder {
     pub(crate) settings: Builder,
     pub(crate) hashes: Vec<u64>,
+    /// How many repeats have been dropped, if they are to be.
+    dropped: Option<usize>,
 }
 
 impl BulkBuilder {
@@ -80,23 +85,58 @@ impl BulkBuilder {
         Rsqf::builder(0, false_positive_rate).bulk()
     }
 
+    /// Keeps one copy of each fingerprint, and sizes the filter by the distinct hashes. The builder's
+    /// memory then follows those too, at up to 48 bytes each.
+    ///
+    /// Keys that share a fingerprint then share one copy, so it is not for callers that remove.
+    ///
+    /// ```
+    /// let mut builder = rsqf::BulkBuilder::new(0.01).distinct();
+    /// (0..1_000).try_for_each(|row| builder.push(row % 2 == 0))?;
+    /// assert_eq!(builder.build()?.len(), 2);
+    /// # Ok::<(), rsqf::Error>(())
+    /// ```
+    #[must_use]
+    pub fn distinct(self) -> Self {
+        BulkBuilder { dropped: self.dropped.or(Some(0)), ..self }
+    }
+
     /// Adds a copy of `key`. Fails if memory runs out.
     #[inline]
     pub fn push(&mut self, key: impl Key) -> Result<(), Error> {
         self.push_hash(key.hash_key(self.settings.0.seed))
     }
 
-    /// [`BulkBuilder::push`] for a key that is already hashed.
+    /// [`BulkBuilder::push`] for a key that is already hashed. Heed the warning on [`Rsqf::from_hashes`].
     #[inline]
     pub fn push_hash(&mut self, hash: u64) -> Result<(), Error> {
-        try_reserve(&mut self.hashes, 1)?;
+        if self.hashes.len() == self.hashes.capacity() {
+            self.make_room()?;
+        }
         self.hashes.push(hash);
         Ok(())
     }
 
-    /// The number of keys so far.
+    /// Drops repeats if it may, and then grows only if that frees less than half.
+    #[cold]
+    fn make_room(&mut self) -> Result<(), Error> {
+        self.drop_repeats();
+        let more = if self.dropped.is_some() { self.hashes.len().max(1024) } else { 1 };
+        Ok(try_reserve(&mut self.hashes, more)?)
+    }
+
+    fn drop_repeats(&mut self) {
+        if let Some(dropped) = &mut self.dropped {
+            let before = self.hashes.len();
+            sort_hashes(&mut self.hashes);
+            self.hashes.dedup();
+            *dropped = dropped.saturating_add(before - self.hashes.len());
+        }
+    }
+
+    /// The number of keys so far, repeats included.
     pub fn len(&self) -> usize {
-        self.hashes.len()
+        self.hashes.len().saturating_add(self.dropped.unwrap_or(0))
     }
 
     /// Whether there are no keys yet.
@@ -106,8 +146,13 @@ impl BulkBuilder {
 
     /// The filter. Fails as [`Builder::build`] does.
     pub fn build(mut self) -> Result<Rsqf, Error> {
-        self.settings.write(self.hashes.len(), |writer| {
-            Ok(visit_in_order(&mut self.hashes, |sorted| writer.push_hashes(sorted))?)
+        self.drop_repeats();
+        self.settings.write(self.hashes.len(), |writer, bits| {
+            if self.dropped.is_some() {
+                self.hashes.dedup_by_key(|hash| *hash >> (64 - bits));
+            }
+            visit_in_order(&mut self.hashes, |sorted| writer.push_hashes(sorted))?;
+            Ok(self.hashes.len())
         })
     }
 }
@@ -120,6 +165,10 @@ impl core::fmt::Debug for BulkBuilder {
 
 impl Rsqf {
     /// A filter of exactly these keys, as by [`BulkBuilder`]. It is full: resize it to add more.
+    ///
+    /// Each repeat of a key takes a slot, and pushes its neighbours further from home. If half of a
+    /// million keys are one value, other keys' lookups take hundreds of times as long. For keys that
+    /// repeat, use [`BulkBuilder::distinct`].
     pub fn from_keys<K: Key>(
         keys: impl IntoIterator<Item = K>,
         false_positive_rate: f64,
@@ -129,6 +178,10 @@ impl Rsqf {
     }
 
     /// [`Rsqf::from_keys`] for keys that are already hashed, in any order.
+    ///
+    /// **Not for the [`hashes`](Rsqf::hashes) of another filter**, unless this one's fingerprints are
+    /// no longer than that one's: their low bits are gone, so its keys would be lost. To
+    /// change a filter's rate or size, use [`Rsqf::shrink_to_rate`] or [`Rsqf::resize`].
     pub fn from_hashes(
         hashes: impl IntoIterator<Item = u64>,
         false_positive_rate: f64,
@@ -136,6 +189,6 @@ impl Rsqf {
         let settings = Rsqf::builder(0, false_positive_rate);
         // A bad rate is refused before the input is used up.
         settings.0.outline::<Multiset>()?;
-        BulkBuilder { settings, hashes: batch::try_collect(hashes)? }.build()
+        BulkBuilder { settings, hashes: batch::try_collect(hashes)?, dropped: None }.build()
     }
 }

@@ -90,12 +90,31 @@ impl Rsqf {
         self.store.add_keys(keys, batch::hasher(self.seed()))
     }
 
+    /// [`Rsqf::insert_if_absent`] for each key, with their cache misses overlapped. It adds all or
+    /// none, and says how many were new. Keys may repeat any number of times.
+    ///
+    /// To be able to undo it, it keeps 8 bytes for each new key, and never over 1.5 times the table.
+    pub fn insert_many_if_absent<K: Key>(&mut self, keys: &[K]) -> Result<usize, Error> {
+        self.insert_absent(keys, batch::hasher(self.seed()))
+    }
+
+    /// [`Rsqf::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
+    ///
+    /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
+    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+        let seed = self.seed();
+        self.store.add_stream(batch::stream(keys, |key| Ok(key.hash_key(seed))))
+    }
+
     /// [`Rsqf::remove`] for each key, with their cache misses overlapped. Says how many it removed.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) -> usize {
         self.store.remove_keys(keys, batch::hasher(self.seed()))
     }
 
     /// [`Rsqf::insert`] for a key that is already hashed. The hash must be well mixed.
+    ///
+    /// **Not for the [`hashes`](Rsqf::hashes) of another filter**, unless this one's fingerprints are
+    /// no longer than that one's: their low bits are gone, so its keys would be lost.
     #[inline]
     pub fn insert_hash(&mut self, hash: u64) -> Result<(), Error> {
         self.store.change(move |contents, limit| copies::insert(contents, hash, limit))
@@ -113,9 +132,18 @@ impl Rsqf {
         self.store.contents.remove(hash)
     }
 
-    /// [`Rsqf::insert_many`] for keys that are already hashed.
+    /// [`Rsqf::insert_many`] for keys that are already hashed. Heed the warning on [`Rsqf::insert_hash`].
     pub fn insert_hashes(&mut self, hashes: &[u64]) -> Result<(), Error> {
         self.store.add_items(hashes)
+    }
+
+    /// [`Rsqf::insert_many_if_absent`] for keys that are already hashed.
+    pub fn insert_hashes_if_absent(&mut self, hashes: &[u64]) -> Result<usize, Error> {
+        self.insert_absent(hashes, |&hash| hash)
+    }
+
+    fn insert_absent<K>(&mut self, keys: &[K], hash: impl Fn(&K) -> u64) -> Result<usize, Error> {
+        self.store.add_some(batch::without_recent(keys, hash), copies::add_absent)
     }
 
     /// [`Rsqf::remove_many`] for keys that are already hashed.
@@ -125,18 +153,26 @@ impl Rsqf {
         before - self.len()
     }
 
-    /// The highest false-positive rate that merging `filters` can give, from their headers alone.
-    /// Keys that they have in common make it lower.
+    /// Keeps the copies whose fingerprint `keep` accepts, and all its room. It asks once for each copy,
+    /// in the order of [`Rsqf::hashes`], and takes linear time with two tables in memory meanwhile.
     ///
-    /// Fails if the seeds differ, or there is no filter.
-    pub fn merged_rate<'a>(
-        filters: impl IntoIterator<Item: Into<RsqfView<'a>>>,
-    ) -> Result<f64, Error> {
-        Store::merged_rate(filters.into_iter().map(|filter| filter.into().store))
+    /// Dropping a key's [`fingerprint`](Rsqf::fingerprint) every time also loses any key that shares
+    /// it. Fails if memory runs out.
+    ///
+    /// ```
+    /// let mut filter = rsqf::Rsqf::from_keys(0..1_000, 1e-6)?;
+    /// let live: std::collections::HashSet<_> = (0..10).map(|key| filter.fingerprint(key)).collect();
+    /// filter.retain(|fingerprint| live.contains(&fingerprint))?;
+    /// assert_eq!(filter.len(), 10);
+    /// # Ok::<(), rsqf::Error>(())
+    /// ```
+    pub fn retain(&mut self, mut keep: impl FnMut(u64) -> bool) -> Result<(), Error> {
+        self.store.recount(|fingerprint| keep(fingerprint).into())
     }
 }
 
 rsqf_core::reading_calls!(Rsqf, RsqfView, for Rsqf as "Rsqf", RsqfView<'_> as "RsqfView");
 rsqf_core::storage_calls!(Rsqf, RsqfView, to_rsqf, Kind::MEMBERSHIP);
 rsqf_core::sizing_calls!(Rsqf);
+rsqf_core::rate_calls!(Rsqf, RsqfView);
 rsqf_core::combining_calls!(Rsqf, RsqfView, for Rsqf, RsqfView<'_>);

@@ -23,6 +23,7 @@
 //! | `std` (default) | `SyncRsqf`, streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
 //! | `rayon` | Parallel bulk build and batch lookup |
 //! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
+//! | `bytes`, `uuid` | `Bytes`, `BytesMut` and `Uuid` as keys |
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -40,7 +41,8 @@ mod sync;
 
 pub use builder::{Builder, BulkBuilder};
 pub use filter::{Rsqf, RsqfView};
+pub use reading::Hashes;
 #[doc(inline)]
-pub use rsqf_core::{Backend, Error, Key};
+pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
 #[cfg(feature = "std")]
 pub use sync::SyncRsqf;

@@ -1,8 +1,22 @@
 //! The lookups, which a filter and a view both have.
 
 use crate::{Key, Rsqf, RsqfView};
-use rsqf_core::batch;
-use rsqf_kernel::Source;
+use rsqf_core::{Contents, Entries, Store, batch};
+use rsqf_kernel::{Items, Multiset};
+
+/// The fingerprints of a filter, from [`Rsqf::hashes`] or `into_iter`.
+#[must_use]
+pub struct Hashes<'a> {
+    items: Items<Entries<'a, Multiset<'a>>>,
+}
+
+impl<'a> Hashes<'a> {
+    fn new(store: Store<'a, Multiset<'a>>) -> Self {
+        Hashes { items: store.into_items() }
+    }
+}
+
+rsqf_core::iterator_calls!(Hashes of u64, Rsqf, RsqfView, Hashes::new, |_| |hash| hash);
 
 macro_rules! lookups {
     () => {
@@ -46,9 +60,26 @@ macro_rules! lookups {
             self.store.contents.contains_each(hashes, found);
         }
 
+        /// Starts loading what [`Self::contains_hash`] will read. To ask many filters about one key,
+        /// call it on the filter eight or so ahead of the one being asked.
+        #[inline]
+        pub fn prefetch_hash(&self, hash: u64) {
+            self.store.contents.prefetch(hash);
+        }
+
+        /// What the filter keeps of `key`, as [`Self::hashes`] gives it.
+        #[inline]
+        pub fn fingerprint(&self, key: impl Key) -> u64 {
+            self.store.fingerprint(self.hash(key))
+        }
+
         /// The hash of each copy, ascending, with the bits below the fingerprint cleared.
-        pub fn hashes(&self) -> impl Iterator<Item = u64> {
-            self.store.entries().items()
+        ///
+        /// **Those bits are gone**, so a filter with longer fingerprints that is given these hashes
+        /// loses their keys. To copy, shrink or thin a filter, use [`Rsqf::empty_like`],
+        /// [`Rsqf::shrink_to_rate`] or [`Rsqf::retain`].
+        pub fn hashes(&self) -> Hashes<'_> {
+            self.into_iter()
         }
 
         /// The number of keys, counting each copy.

@@ -1,7 +1,7 @@
 //! The membership filter that many threads share.
 
-use crate::{Error, Key, Rsqf};
-use rsqf_core::shards::Shards;
+use crate::{Error, Key, Rsqf, RsqfView};
+use rsqf_core::shards::{Shards, write_stream};
 use rsqf_core::{Filter, Takes, batch, copies};
 use rsqf_kernel::Multiset;
 
@@ -61,6 +61,28 @@ impl SyncRsqf {
         self.insert_batch(keys, batch::hasher(self.seed()))
     }
 
+    /// Inserts each key that is not there, and says how many were new. Of many threads with one key,
+    /// exactly one counts it. If one fails, [`Error::PartialBatch`] says which keys are now there.
+    pub fn insert_many_if_absent<K: Key>(&self, keys: &[K]) -> Result<usize, Error> {
+        self.insert_absent(keys, batch::hasher(self.seed()))
+    }
+
+    /// [`SyncRsqf::insert_many`] for keys from an iterator, which is never run under a lock.
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+        write_stream(keys, |key| Ok(self.hash(key)), |hashes| self.insert_hashes(hashes))
+    }
+
+    /// As [`Rsqf::retain`], at one moment. `keep` runs under every lock, so of this filter's calls it
+    /// may use only [`SyncRsqf::hash`] and [`SyncRsqf::fingerprint`]: others would wait for ever.
+    pub fn retain(&self, mut keep: impl FnMut(u64) -> bool) -> Result<(), Error> {
+        self.shards.rewrite(|plain| plain.recount(|fingerprint| keep(fingerprint).into()))
+    }
+
+    /// As [`Rsqf::fingerprint`].
+    pub fn fingerprint(&self, key: impl Key) -> u64 {
+        self.hash(key) & u64::MAX << (64 - self.fingerprint_bits())
+    }
+
     /// As [`Rsqf::contains_many`], and it too panics if the slices differ in length.
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
@@ -108,6 +130,11 @@ impl SyncRsqf {
         self.insert_batch(hashes, |&hash| hash)
     }
 
+    /// [`SyncRsqf::insert_many_if_absent`] for keys that are already hashed.
+    pub fn insert_hashes_if_absent(&self, hashes: &[u64]) -> Result<usize, Error> {
+        self.insert_absent(hashes, |&hash| hash)
+    }
+
     /// [`SyncRsqf::contains_many`] for keys that are already hashed.
     #[track_caller]
     pub fn contains_hashes(&self, hashes: &[u64], found: &mut [bool]) {
@@ -123,6 +150,20 @@ impl SyncRsqf {
         self.shards.write_batch(keys, hash, batch::each(hash), Multiset::add_each)
     }
 
+    fn insert_absent<K>(
+        &self,
+        keys: &[K],
+        hash: impl Fn(&K) -> u64 + Copy,
+    ) -> Result<usize, Error> {
+        let mut new = 0;
+        self.shards.write_batch(keys, hash, batch::each(hash), |contents, rest, limit| {
+            let (more, outcome) = copies::add_absent(contents, rest, limit, &mut []);
+            new += more;
+            outcome
+        })?;
+        Ok(new)
+    }
+
     /// The number of keys at one moment. It takes every lock.
     pub fn len(&self) -> usize {
         self.shards.len()
@@ -135,3 +176,4 @@ impl SyncRsqf {
 }
 
 rsqf_core::shared_calls!(SyncRsqf, Rsqf, from_rsqf, to_rsqf);
+rsqf_core::shared_whole_calls!(SyncRsqf, Rsqf, RsqfView, from_rsqf, false_positive_rate);

@@ -6,7 +6,9 @@
 #[allow(clippy::crate_in_macro_def, reason = "the shared filter is the caller's")]
 mod building;
 mod combining;
+mod iterating;
 mod reading;
 mod shared;
+mod shared_whole;
 mod sizing;
 mod storage;

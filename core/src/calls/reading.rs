@@ -29,7 +29,7 @@ macro_rules! reading_calls {
                 self.store.terms.seed
             }
 
-            /// How many bits of each hash are kept. Resizing never changes it.
+            /// How many bits of each hash are kept. Growth and resizing never change it.
             #[inline]
             pub fn fingerprint_bits(&self) -> u32 {
                 self.store.fingerprint_bits()
@@ -69,6 +69,14 @@ macro_rules! reading_calls {
             /// A view of this filter, in constant time.
             pub fn as_view(&self) -> $view<'_> {
                 $view { store: self.store.as_borrowed() }
+            }
+
+            /// An empty filter with this one's seed, fingerprints, maximum and back end. It starts
+            /// small and grows by itself, and merges with this one at no cost in rate.
+            ///
+            /// Fails if memory runs out.
+            pub fn empty_like(&self) -> Result<$owned, $crate::Error> {
+                Ok($owned { store: self.store.empty_like()? })
             }
 
             /// The length of [`Self::to_bytes`], without making them.

@@ -25,6 +25,25 @@ macro_rules! storage_calls {
             }
         }
 
+        #[cfg(target_has_atomic = "ptr")]
+        impl $view<'static> {
+            /// [`Self::new`] for a view that keeps its bytes alive, so that a struct can hold it: a
+            /// `Vec`, an `Arc<[u8]>`, a `Bytes` or a mapped file. They are not copied, and clones
+            /// share them. It also fails if memory runs out.
+            pub fn from_owner(
+                bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+            ) -> Result<Self, $crate::Error> {
+                Ok(Self { store: Self::from_owner_unverified(bytes)?.store.verified()? })
+            }
+
+            /// [`Self::from_owner`], with only the checks of [`Self::new_unverified`].
+            pub fn from_owner_unverified(
+                bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+            ) -> Result<Self, $crate::Error> {
+                Ok(Self { store: $crate::Store::open($crate::Plane::shared(bytes)?, $kind)? })
+            }
+        }
+
         impl $owned {
             /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant.
             pub fn from_bytes(bytes: &[u8]) -> Result<Self, $crate::Error> {

@@ -96,7 +96,7 @@ impl<C: Owned> Shards<Filter<C>> {
     pub fn write_batch<K, I: Item>(
         &self,
         keys: &[K],
-        hash: impl Fn(&K) -> u64,
+        item: impl Fn(&K) -> I,
         prepare: impl Fn(&[K], &mut [I]) -> usize,
         mut apply: impl FnMut(&mut C, &mut &[I], usize) -> Result<(), Pause>,
     ) -> Result<(), Error> {
@@ -118,7 +118,7 @@ impl<C: Owned> Shards<Filter<C>> {
                 });
                 let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
                 applied.resize(done, true);
-                mark_applied(keys.iter().map(hash), &mut items[..len], owed, &mut applied);
+                mark_applied(keys.iter().map(item), &mut items[..len], owed, &mut applied);
                 *cause = error;
                 return Err(Error::PartialBatch { applied, cause });
             }
@@ -137,15 +137,10 @@ impl<C: Owned> Shards<Filter<C>> {
             contents.remove_each(items);
             removed += before - contents.len();
         };
-        let result = self.write_batch(
-            keys,
-            |key| item(key).hash(),
-            batch::each(&item),
-            |contents, rest, _| {
-                remove(contents, core::mem::take(rest));
-                Ok(())
-            },
-        );
+        let result = self.write_batch(keys, &item, batch::each(&item), |contents, rest, _| {
+            remove(contents, core::mem::take(rest));
+            Ok(())
+        });
         if result.is_err() {
             // Out of memory before anything was done, and there is no error to return.
             for item in keys.iter().map(item) {
@@ -181,26 +176,67 @@ impl<C: Owned> Shards<Filter<C>> {
     }
 }
 
+/// Passes the hashes of `keys` to `write` a round at a time. If it stops part of the way, or `hash`
+/// refuses a key, the error tells of every key so far.
+pub fn write_stream<K>(
+    keys: impl IntoIterator<Item = K>,
+    hash: impl Fn(K) -> Result<u64, Error>,
+    write: impl Fn(&[u64]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (mut keys, mut hashes) = (keys.into_iter(), Vec::new());
+    // Reserved as it goes, so that running out of memory can itself be reported.
+    let (mut applied, mut cause) = (Vec::new(), try_box(Error::NotAFilter)?);
+    let mut round = |done: usize, applied: &mut Vec<bool>| {
+        hashes.clear();
+        for key in keys.by_ref().take(ROUND) {
+            try_reserve(&mut hashes, 1)?;
+            hashes.push(hash(key)?);
+        }
+        try_reserve(applied, done + hashes.len())?;
+        write(&hashes).map(|()| hashes.len())
+    };
+    for done in (0..).step_by(ROUND) {
+        let Err(error) = (match round(done, &mut applied) {
+            Ok(ROUND) => continue,
+            outcome => outcome,
+        }) else {
+            break;
+        };
+        applied.resize(done, true);
+        *cause = match error {
+            Error::PartialBatch { applied: lately, cause } => {
+                applied.extend(lately);
+                *cause
+            }
+            error if done == 0 => return Err(error),
+            error => error,
+        };
+        return Err(Error::PartialBatch { applied, cause });
+    }
+    Ok(())
+}
+
 fn scratch<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
     batch::try_collect(iter::repeat_n(T::default(), len))
 }
 
-/// Appends whether each of `hashes` was applied, given the items that were not. Equal hashes stand
-/// for one another. `owed` is empty, with room for those items.
+/// Appends whether each of `all` was applied, given the items that were not. A shard takes its items
+/// in order, so of those with one hash the last are left. `owed` is empty, with room for them.
 fn mark_applied<I: Item>(
-    hashes: impl DoubleEndedIterator<Item = u64>,
+    all: impl DoubleEndedIterator<Item = I>,
     left: &mut [I],
-    mut owed: Vec<(u64, u64)>,
+    mut owed: Vec<(u64, u128)>,
     applied: &mut Vec<bool>,
 ) {
     left.sort_unstable_by_key(|item| item.hash());
+    let count = |item: &I| u128::from(item.count());
     let equals = left.chunk_by(|a, b| a.hash() == b.hash());
-    owed.extend(equals.map(|equal| (equal[0].hash(), equal.iter().map(|item| item.count()).sum())));
+    owed.extend(equals.map(|equal| (equal[0].hash(), equal.iter().map(count).sum())));
     let start = applied.len();
-    applied.extend(hashes.rev().map(
-        |hash| match owed.binary_search_by_key(&hash, |owed| owed.0) {
+    applied.extend(all.rev().map(
+        |item| match owed.binary_search_by_key(&item.hash(), |owed| owed.0) {
             Ok(i) if owed[i].1 > 0 => {
-                owed[i].1 -= 1;
+                owed[i].1 = owed[i].1.saturating_sub(count(&item));
                 false
             }
             _ => true,

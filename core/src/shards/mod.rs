@@ -2,10 +2,13 @@
 //! behind its own lock and keyed by the remaining bits.
 
 mod batches;
+mod files;
 mod quota;
+mod rewrite;
 mod split;
 mod whole;
 
+pub use batches::write_stream;
 pub use split::{Split, with_cores};
 
 use crate::contents::{Owned, Pause};
@@ -44,7 +47,7 @@ pub struct Shards<T> {
     shards: Vec<Alone<RwLock<Shard<T>>>>,
     /// The capacity that is in no quota. Locked last, and only by a holder of a shard's lock.
     pool: Alone<Mutex<usize>>,
-    /// What the plain filter would be. Only a holder of every shard's lock changes it.
+    /// What the plain filter would be. Only a holder of every shard's lock changes it. Locked last.
     whole: Mutex<Outline>,
     /// A copy of that in `whole`, for calls on one key.
     fingerprint_bits: AtomicU32,

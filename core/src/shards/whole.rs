@@ -1,8 +1,7 @@
 //! A shared filter as a whole: made from a plain one, seen at one moment, and joined again.
 
 use super::{Alone, MAX_SHARDS, Shard, Shards, Split, unpoisoned};
-use crate::contents::{self, Blank, Entries, Owned};
-use crate::store::grown;
+use crate::contents::{self, Blank, Contents, Entries, Owned};
 use crate::{Error, Filter, Outline, Store, Terms};
 use alloc::vec::Vec;
 use core::iter;
@@ -11,7 +10,7 @@ use rsqf_kernel::{BLOCK_SLOTS, Chunked, Source, try_reserve};
 use std::sync::{Mutex, RwLock};
 
 /// The shards of a filter that would be `whole`, with what `entries` gives each time.
-fn divide<C: Owned, E: Iterator<Item = C::Item>>(
+pub(super) fn divide<C: Owned, E: Iterator<Item = C::Item>>(
     whole: Outline,
     split: Split,
     entries: impl Fn() -> E,
@@ -30,14 +29,14 @@ fn divide<C: Owned, E: Iterator<Item = C::Item>>(
 }
 
 /// The plain filter that has grown from `whole` to hold `parts`.
-fn grown_to_hold<C: Owned>(
+pub(super) fn grown_to_hold<C: Owned>(
     mut whole: Outline,
     parts: &[Option<&Filter<C>>],
 ) -> Result<Outline, Error> {
     let (room, mut needed) =
         (whole.room::<C>(), parts.iter().flatten().map(|part| part.contents.weight()).sum());
     if C::COPIES {
-        needed = grown::<C>(room, needed).min(whole.terms.max_capacity);
+        needed = whole.terms.kind.grown(room, needed).min(whole.terms.max_capacity);
         whole.terms.capacity = needed;
     }
     if needed > room {
@@ -52,7 +51,14 @@ impl<C: Owned> Shards<Filter<C>> {
         Self::new(whole, iter::empty)
     }
 
-    pub fn of(plain: &Filter<C>) -> Result<Self, Error> {
+    pub fn empty_like(&self) -> Result<Self, Error> {
+        Self::empty(self.whole().smallest::<C>()?)
+    }
+
+    /// A shared copy of a filter, or of a verified view.
+    pub fn of<'a, V: Contents<'a, Owned = C, Item = C::Item>>(
+        plain: &Store<'a, V>,
+    ) -> Result<Self, Error> {
         Self::new(plain.outline(), || plain.entries().items())
     }
 
@@ -67,34 +73,43 @@ impl<C: Owned> Shards<Filter<C>> {
         try_reserve(&mut probe, bytes.try_into().unwrap_or(usize::MAX))?;
         drop(core::hint::black_box(probe));
 
-        let (split, mut shards, mut pool) =
-            (Split::of(&whole), Vec::new(), whole.terms.max_capacity);
+        let split = Split::of(&whole);
+        Self::of_parts(whole, split, divide::<C, _>(whole, split, entries))
+    }
+
+    fn of_parts(
+        whole: Outline,
+        split: Split,
+        parts: impl Iterator<Item = Result<Filter<C>, Error>>,
+    ) -> Result<Self, Error> {
+        let (mut shards, mut pool) = (Vec::new(), whole.terms.max_capacity);
         try_reserve(&mut shards, split.shards())?;
-        for part in divide::<C, _>(whole, split, entries) {
+        for part in parts {
             let part = part?;
             pool -= part.len();
             shards.push(Alone(RwLock::new(Shard { quota: part.len(), part })));
         }
         let (seed, fingerprint_bits) = (whole.terms.seed, whole.blank.fingerprint_bits.into());
-        Ok(Shards {
-            seed,
-            split,
-            shards,
-            pool: Alone(Mutex::new(pool)),
-            whole: Mutex::new(whole),
-            fingerprint_bits,
+        let (pool, whole) = (Alone(Mutex::new(pool)), Mutex::new(whole));
+        Ok(Shards { seed, split, shards, pool, whole, fingerprint_bits })
+    }
+
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        self.snapshot(|parts| {
+            let copies = parts.iter().flatten().map(|part| part.try_clone());
+            Self::of_parts(self.whole(), self.split, copies)
         })
     }
 
     /// Looks at the shards as they all are at one moment.
-    fn snapshot<R>(&self, look: impl FnOnce(&[Option<&Filter<C>>]) -> R) -> R {
+    pub(super) fn snapshot<R>(&self, look: impl FnOnce(&[Option<&Filter<C>>]) -> R) -> R {
         let guards: [_; MAX_SHARDS] =
             core::array::from_fn(|i| self.shards.get(i).map(|shard| unpoisoned(shard.0.read())));
         look(&guards.each_ref().map(|guard| guard.as_ref().map(|shard| &shard.part)))
     }
 
     /// The entries of `parts`, ascending, as the whole knows them.
-    fn entries_of<'p>(
+    pub(super) fn entries_of<'p>(
         &self,
         parts: &'p [Option<&Filter<C>>],
     ) -> impl Iterator<Item = C::Item> + use<'p, C> {
@@ -105,7 +120,7 @@ impl<C: Owned> Shards<Filter<C>> {
         parts.iter().flatten().enumerate().flat_map(global)
     }
 
-    fn join(&self, parts: &[Option<&Filter<C>>]) -> Result<Filter<C>, Error> {
+    pub(super) fn join(&self, parts: &[Option<&Filter<C>>]) -> Result<Filter<C>, Error> {
         let Outline { terms, blank, slots } = grown_to_hold(self.whole(), parts)?;
         Ok(Store::new(contents::write(blank, slots, Chunked(self.entries_of(parts)))?, terms))
     }
@@ -133,8 +148,8 @@ impl<C: Owned> Shards<Filter<C>> {
     }
 
     pub fn capacity(&self) -> usize {
-        let (len, Terms { capacity, max_capacity, .. }) = (self.len(), self.whole().terms);
-        if C::COPIES { grown::<C>(capacity, len).min(max_capacity) } else { capacity.max(len) }
+        let (len, Terms { kind, capacity, max_capacity, .. }) = (self.len(), self.whole().terms);
+        if C::COPIES { kind.grown(capacity, len).min(max_capacity) } else { capacity.max(len) }
     }
 
     pub fn rate(&self) -> f64 {

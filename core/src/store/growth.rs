@@ -2,19 +2,20 @@
 
 use super::Filter;
 use crate::contents::{self, Owned, Pause};
-use crate::{Error, sizing};
+use crate::{Error, Kind, sizing};
 
 /// Crowds make a table at most this many times as large as its entries need. It bounds the memory
 /// that chosen hashes can take. A feed of `n` sorted keys is quadratic in its first `n / this`.
 const CROWD_MULTIPLE: usize = 256;
 
-/// `room` after as many steps of growth as `needed` takes, so that batching makes no difference.
-pub fn grown<C: Owned>(mut room: usize, needed: usize) -> usize {
-    let (times, over) = C::GROWTH;
-    while room < needed {
-        room = room.saturating_add(room / over * (times - over)).max(sizing::load_limit(64));
+impl Kind {
+    /// `room` after as many steps of growth as `needed` takes, so that batching makes no difference.
+    pub(crate) fn grown(&self, mut room: usize, needed: usize) -> usize {
+        while room < needed {
+            room = room.saturating_add(room / self.growth).max(sizing::load_limit(64));
+        }
+        room
     }
-    room
 }
 
 impl<C: Owned> Filter<C> {
@@ -65,12 +66,29 @@ impl<C: Owned> Filter<C> {
     /// Grows to take a weight of `needed`, which is more than there is room for.
     pub(super) fn grow_for(&mut self, needed: usize) -> Result<Option<C>, Error> {
         if !C::COPIES {
-            return self.move_to(grown::<C>(needed, needed.saturating_add(1)));
+            return self.move_to(self.terms.kind.grown(needed, needed.saturating_add(1)));
         }
         // Only a shard passes its maximum, which is just its likely share of the keys.
         let max = self.terms.max_capacity;
         let max = if needed <= max { max } else { needed + needed / 4 };
-        self.move_to(grown::<C>(self.terms.capacity, needed).min(max))
+        self.move_to(self.terms.kind.grown(self.terms.capacity, needed).min(max))
+    }
+
+    /// Makes room for `additional` new entries, with a step of growth at least if it needs any.
+    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+        let (keys, room) = (self.len().saturating_add(additional), self.outline().room::<C>());
+        if keys > self.terms.max_capacity {
+            return Err(self.outline().full());
+        }
+        let possible =
+            if C::COPIES { keys } else { sizing::possible(keys, self.fingerprint_bits()) };
+        let needed = self.contents.weight() + possible.saturating_sub(self.len());
+        if needed > room {
+            let room = self.terms.kind.grown(room, room + 1).max(needed);
+            self.move_to(if C::COPIES { room.min(self.terms.max_capacity) } else { room })?;
+        }
+        self.terms.capacity = self.terms.capacity.max(keys);
+        Ok(())
     }
 
     /// Doubles a crowded table, unless no keys that may come could fill the table.

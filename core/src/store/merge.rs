@@ -6,7 +6,7 @@ use crate::sizing::{self, MAX_RATE};
 use crate::{Error, batch, error};
 use alloc::vec::Vec;
 use core::iter;
-use rsqf_kernel::{Merged, Source};
+use rsqf_kernel::{Folded, Merged, Source};
 
 impl<'a, C: Contents<'a>> Store<'a, C> {
     /// The shortest and the longest fingerprints among those of `all` that hold anything.
@@ -106,6 +106,55 @@ impl<C: Owned> Filter<C> {
         let contents = Store::write_sum(&all, bits, kept.room::<C>())?;
         drop(all);
         *self = Self::holding(contents, kept.terms).within(MAX_RATE)?;
+        Ok(())
+    }
+
+    /// Adds the entries of `other`, unless that costs room, or gives over `max_rate` when full.
+    pub fn merge_within(&mut self, other: View<'_, C>, max_rate: f64) -> Result<(), Error> {
+        sizing::check_rate("max_rate", max_rate)?;
+        let (others, limit, keys) = ([other], max_rate.min(MAX_RATE), self.terms.max_capacity);
+        let all = self.and(&others)?;
+        let fingerprint_bits = Store::bits_among(&all)?.0;
+        let rate = C::rate(keys, fingerprint_bits);
+        if fingerprint_bits < self.fingerprint_bits() && rate > limit {
+            return Err(Error::RateTooHigh { keys, fingerprint_bits, rate, limit });
+        }
+        let contents = Store::write_sum(&all, fingerprint_bits, self.outline().room::<C>())?;
+        drop(all);
+        let merged = Self::holding(contents, self.terms);
+        merged.check_rate(merged.terms.max_capacity, limit).map(|()| *self = merged)
+    }
+
+    /// Gives each fingerprint of any filter one copy, or its largest count. They keep their length.
+    pub fn union_with<'b>(
+        &mut self,
+        others: impl Iterator<Item = View<'b, C>>,
+    ) -> Result<(), Error> {
+        let others = batch::try_collect(others)?;
+        let (all, bits) = (self.and(&others)?, self.fingerprint_bits());
+        let shortest = Store::bits_among(&all)?.0;
+        error::require_equal("fingerprint_bits", bits.into(), shortest.min(bits).into())?;
+        all.iter().try_for_each(Store::verify)?;
+        // How much they have in common shows only afterwards. Its own table is the likely size.
+        let (sum, room) = (Store::sum(&all, Contents::weight), self.outline().room::<C>());
+        let expected = if sum / 2 <= room { room } else { sum };
+        let contents = if C::COPIES {
+            let merged = Merged::new(all.iter().map(Store::entries))?;
+            all[0].write_about(bits, expected, room, Folded::new(merged, bits, u64::max))?
+        } else {
+            // Within one filter, fingerprints that become one are different keys, whose counts add.
+            let cut = all.iter().map(|one| Folded::new(one.entries(), bits, u64::saturating_add));
+            all[0].write_about(
+                bits,
+                expected,
+                room,
+                Folded::new(Merged::new(cut)?, bits, u64::max),
+            )?
+        };
+        drop(all);
+        let united = Self::holding(contents, self.terms);
+        *self =
+            if united.len() > self.terms.max_capacity { united.within(MAX_RATE)? } else { united };
         Ok(())
     }
 

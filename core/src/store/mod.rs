@@ -5,6 +5,7 @@
 //! | `files` | Opening, verifying, owning and writing |
 //! | `growth` | When and how far a table grows by itself |
 //! | `changes` | Changes that are done whole or not at all |
+//! | `streams` | The same, for keys that come only once |
 //! | `resize` | Rewriting one filter, when its owner asks |
 //! | `merge`, `sets` | Combining filters |
 
@@ -14,15 +15,15 @@ mod growth;
 mod merge;
 mod resize;
 mod sets;
+mod streams;
 
 pub use files::Stored;
-pub use growth::grown;
 
 use crate::contents::{Borrowed, Contents, Entries, Owned};
 use crate::sizing::{self, MAX_CAPACITY};
 use crate::{Error, Kind, Outline};
 use rsqf_kernel::arch::Plane;
-use rsqf_kernel::{Item, Source};
+use rsqf_kernel::{Item, Items, Source};
 
 /// A filter's settings.
 #[derive(Clone, Copy)]
@@ -38,6 +39,10 @@ impl Terms {
     fn fitted(self, len: usize) -> Terms {
         let max_capacity = if self.kind.is_exact() { MAX_CAPACITY } else { len };
         Terms { capacity: len, max_capacity, ..self }
+    }
+
+    pub(crate) fn with_max(self, max_capacity: usize) -> Terms {
+        Terms { capacity: self.capacity.min(max_capacity), max_capacity, ..self }
     }
 
     pub(crate) fn is_unlimited(self) -> bool {
@@ -104,13 +109,28 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
             rate = rate.min(held + coming - held * coming);
         }
         if rate > limit && !self.terms.kind.is_exact() {
-            return Err(Error::RateTooHigh { keys, fingerprint_bits, rate });
+            return Err(Error::RateTooHigh { keys, fingerprint_bits, rate, limit });
         }
         Ok(())
     }
 
     pub fn entries(&self) -> Entries<'_, Borrowed<'_, C::Owned>> {
         Entries::new(self.contents.as_borrowed())
+    }
+
+    /// The entries one at a time, for as long as the contents' bytes live.
+    pub fn into_items(self) -> Items<Entries<'a, C>> {
+        Entries::new(self.contents).items()
+    }
+
+    /// `hash` with the bits below the fingerprint cleared.
+    #[inline]
+    pub fn fingerprint(&self, hash: u64) -> u64 {
+        hash & u64::MAX << (64 - self.fingerprint_bits())
+    }
+
+    pub fn empty_like(&self) -> Result<Filter<C::Owned>, Error> {
+        self.outline().smallest::<C::Owned>()?.empty()
     }
 
     pub fn as_borrowed(&self) -> View<'_, C::Owned> {

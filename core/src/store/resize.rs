@@ -2,8 +2,9 @@
 
 use super::{Filter, Terms};
 use crate::Error;
-use crate::contents::Owned;
+use crate::contents::{self, Owned};
 use crate::sizing::{self, MAX_RATE};
+use rsqf_kernel::Recounted;
 
 impl<C: Owned> Filter<C> {
     pub fn resize(&mut self, capacity: usize) -> Result<(), Error> {
@@ -16,6 +17,29 @@ impl<C: Owned> Filter<C> {
 
     pub fn shrink_to_fit(&mut self) -> Result<(), Error> {
         self.fit(self.fingerprint_bits(), self.terms.fitted(self.len()))
+    }
+
+    /// [`Self::shrink_to_fit`], with the shortest fingerprints that have this rate.
+    pub fn shrink_to_rate(&mut self, rate: f64) -> Result<(), Error> {
+        let bits = sizing::bits_for(self.len(), rate)?.min(self.fingerprint_bits());
+        self.check_rate(self.len(), rate)?;
+        self.fit(bits, self.terms.fitted(self.len()))?;
+        // Counts whose fingerprints have become one are one entry.
+        self.terms = self.terms.fitted(self.len());
+        Ok(())
+    }
+
+    pub fn set_max_capacity(&mut self, max_capacity: usize) -> Result<(), Error> {
+        self.check_room("max_capacity", max_capacity)?;
+        self.terms = self.terms.with_max(max_capacity);
+        Ok(())
+    }
+
+    /// Gives each entry the count that `new` makes of it, and drops it for 0. The room stays.
+    pub fn recount(&mut self, new: impl FnMut(C::Item) -> u64) -> Result<(), Error> {
+        let source = Recounted(self.entries(), new);
+        self.contents = contents::write(self.contents.blank(), self.slots(), source)?;
+        Ok(())
     }
 
     /// Checks that the argument called `name` may be the number of keys that there is room for.

@@ -72,8 +72,32 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         Self::combine(both, if C::Owned::COPIES { |_, _| 1 } else { u128::max })
     }
 
+    /// Each entry of `own` with its count, and the sum of those in `other` that share its top `bits`.
+    fn beside(own: &Self, other: &Self, bits: u32) -> impl Iterator<Item = (u64, u128, u128)> {
+        let (mut theirs, mask) = (tally(other, bits).peekable(), u64::MAX << (64 - bits));
+        tally(own, own.fingerprint_bits()).map(move |(hash, count)| {
+            while theirs.next_if(|next| next.0 < hash & mask).is_some() {}
+            (
+                hash,
+                count,
+                theirs.peek().filter(|next| next.0 == hash & mask).map_or(0, |next| next.1),
+            )
+        })
+    }
+
+    /// It keeps the longer fingerprints, so a key that only the coarser filter has is still refused.
     pub fn intersection(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
-        Self::combine(both, u128::min)
+        let (shorter, longer) = Self::checked(&both)?;
+        let [fine, coarse] = if both[0].fingerprint_bits() == longer { [0, 1] } else { [1, 0] };
+        let counts = || Self::beside(&both[fine], &both[coarse], shorter);
+        both[0].of_counts(longer, || counts().map(|(hash, own, other)| (hash, own.min(other))))
+    }
+
+    /// The entries of the first, whole, but for those that the second may have.
+    pub fn without(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
+        let (bits, [own, other]) = (Self::checked(&both)?.0, &both);
+        let left = || Self::beside(own, other, bits).filter(|&(_, _, theirs)| theirs == 0);
+        own.of_counts(own.fingerprint_bits(), || left().map(|(hash, count, _)| (hash, count)))
     }
 
     pub fn difference(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {

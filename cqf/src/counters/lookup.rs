@@ -143,6 +143,16 @@ impl Counters<'_> {
     }
 
     #[track_caller]
+    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        batch::check_lengths(hashes.len(), found.len());
+        let mut counts = [0; 512];
+        for (hashes, found) in hashes.chunks(counts.len()).zip(found.chunks_mut(counts.len())) {
+            self.count_each(hashes, &mut counts[..hashes.len()]);
+            found.iter_mut().zip(&counts).for_each(|(found, &count)| *found = count > 0);
+        }
+    }
+
+    #[track_caller]
     pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
         batch::check_lengths(hashes.len(), counts.len());
         tuned!(self.table, |on| {

@@ -39,6 +39,14 @@ fn weight(len: usize, extra: usize) -> usize {
     (len + extra).saturating_add(extra.saturating_sub(len / 4) / 4)
 }
 
+/// The header fields for so many `used` slots, and this sum of counts.
+fn fields(used: usize, total: u128) -> [u8; 24] {
+    let mut fields = [0; 24];
+    fields[..8].copy_from_slice(&(used as u64).to_le_bytes());
+    fields[8..].copy_from_slice(&total.to_le_bytes());
+    fields
+}
+
 impl<'a> Counters<'a> {
     fn new(table: Table<'a>, len: usize, extra: usize, total: u128) -> Self {
         let (crowding, hot) = Default::default();
@@ -90,10 +98,7 @@ impl<'a> Contents<'a> for Counters<'a> {
     }
 
     fn fields(&self) -> impl AsRef<[u8]> {
-        let mut fields = [0; 24];
-        fields[..8].copy_from_slice(&((self.len + self.extra) as u64).to_le_bytes());
-        fields[8..].copy_from_slice(&self.total.to_le_bytes());
-        fields
+        fields(self.len + self.extra, self.total)
     }
 
     fn validate(&self) -> Result<(), Error> {

@@ -1,10 +1,10 @@
 //! Writing counted fingerprints to a fresh table: for growth, resizing, merging and bulk builds.
 
 use super::hot::Hot;
-use super::{Counters, weight};
+use super::{Counters, fields, weight};
 use crate::Error;
 use crate::encoding::{MAX_LEN, encode, encoded_len};
-use rsqf_core::{Blank, Owned, error, sizing};
+use rsqf_core::{Blank, Owned, Spelled, error, sizing};
 use rsqf_kernel::{AnyWidth, CHUNK, Geometry, OutOfMemory, Place, Source, Writer};
 
 /// Passes each distinct fingerprint of `source` to `visit`, with the sum of its counts.
@@ -39,8 +39,6 @@ fn for_each_sum(
 impl Owned for Counters<'static> {
     type View<'b> = Counters<'b>;
     const COPIES: bool = false;
-    /// Memory follows the data, and each entry is still moved only about three times.
-    const GROWTH: (usize, usize) = (4, 3);
 
     fn rate(len: usize, fingerprint_bits: u32) -> f64 {
         sizing::share(len, fingerprint_bits)
@@ -126,5 +124,22 @@ impl Owned for Counters<'static> {
         self.hot.forget();
         (self.len, self.extra, self.total, self.crowding) = Default::default();
         self.recheck();
+    }
+}
+
+impl Spelled for Counters<'static> {
+    #[inline]
+    fn spell(geometry: &Geometry, (hash, count): (u64, u64), mut put: impl FnMut(Place)) {
+        let place = geometry.place(AnyWidth, hash);
+        let bits = geometry.remainder_bits();
+        encode(place.remainder, count, bits, |remainder| put(Place { remainder, ..place }));
+    }
+
+    fn summary(len: usize, used: usize, total: u128) -> (usize, impl AsRef<[u8]>) {
+        (weight(len, used - len), fields(used, total))
+    }
+
+    fn total(&self) -> u128 {
+        self.total
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Shared;
 use crate::counters::Counters;
-use crate::{Cqf, Error, Key};
+use crate::{Cqf, CqfView, Error, Key};
 use rsqf_core::batch;
+use rsqf_core::shards::write_stream;
 
 /// A [`Cqf`] that many threads change at once, through `&self`. No increment is lost.
 ///
@@ -66,6 +67,38 @@ impl SyncCqf {
         super::add_batch(&self.shards, keys, batch::hasher(self.seed()))
     }
 
+    /// Adds each key's count. If one fails, [`Error::PartialBatch`] says which were added.
+    pub fn add_counts<K: Key>(&self, pairs: &[(K, u64)]) -> Result<(), Error> {
+        super::add_counts(&self.shards, pairs, batch::hasher(self.seed()))
+    }
+
+    /// [`SyncCqf::add_many`] for keys from an iterator, which is never run under a lock.
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+        write_stream(keys, |key| Ok(self.hash(key)), |hashes| self.add_hashes(hashes))
+    }
+
+    /// As [`Cqf::map_counts`], at one moment. `new` runs under every lock, so of this filter's calls it
+    /// may use only [`SyncCqf::hash`] and [`SyncCqf::fingerprint`]: others would wait for ever.
+    pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+        self.shards.rewrite(|plain| plain.recount(|(fingerprint, count)| new(fingerprint, count)))
+    }
+
+    /// As [`Cqf::retain`], and otherwise as [`SyncCqf::map_counts`].
+    pub fn retain(&self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+        self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
+    }
+
+    /// As [`Cqf::fingerprint`].
+    pub fn fingerprint(&self, key: impl Key) -> u64 {
+        self.hash(key) & u64::MAX << (64 - self.fingerprint_bits())
+    }
+
+    /// As [`Cqf::contains_many`], and it too panics if the slices differ in length.
+    #[track_caller]
+    pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
+        self.shards.read_batch(keys, batch::hasher(self.seed()), found, Counters::contains_each);
+    }
+
     /// As [`Cqf::count_many`], and it too panics if the slices differ in length.
     #[track_caller]
     pub fn count_many<K: Key>(&self, keys: &[K], counts: &mut [u64]) {
@@ -113,6 +146,17 @@ impl SyncCqf {
         self.shards.read_batch(hashes, |&hash| hash, counts, Counters::count_each);
     }
 
+    /// [`SyncCqf::contains`] for a key that is already hashed.
+    pub fn contains_hash(&self, hash: u64) -> bool {
+        self.count_hash(hash) > 0
+    }
+
+    /// [`SyncCqf::contains_many`] for keys that are already hashed.
+    #[track_caller]
+    pub fn contains_hashes(&self, hashes: &[u64], found: &mut [bool]) {
+        self.shards.read_batch(hashes, |&hash| hash, found, Counters::contains_each);
+    }
+
     /// [`SyncCqf::remove_many`] for keys that are already hashed.
     pub fn remove_hashes(&self, hashes: &[u64]) {
         self.shards.remove_batch(hashes, |&hash| hash);
@@ -125,3 +169,4 @@ impl SyncCqf {
 }
 
 rsqf_core::shared_calls!(SyncCqf, Cqf, from_cqf, to_cqf);
+rsqf_core::shared_whole_calls!(SyncCqf, Cqf, CqfView, from_cqf, false_positive_rate);

@@ -2,9 +2,9 @@
 
 use super::Shared;
 use crate::counters::Counters;
-use crate::exact::clear_misfits;
 use crate::mixer::Mixer;
-use crate::{Error, ExactCqf};
+use crate::{Error, ExactCqf, ExactCqfView};
+use rsqf_core::shards::write_stream;
 
 /// An [`ExactCqf`] that many threads change at once, with the promises of
 /// [`SyncCqf`](crate::SyncCqf).
@@ -27,9 +27,8 @@ impl SyncExactCqf {
 
     /// As [`ExactCqf::add`].
     pub fn add(&self, key: u64, n: u64) -> Result<u64, Error> {
-        self.mixer().check([key].into_iter())?;
-        self.shards
-            .change(self.mixer().hash(key), |counters, hash, limit| counters.add(hash, n, limit))
+        let hash = self.mixer().checked_hash(key)?;
+        self.shards.change(hash, |counters, hash, limit| counters.add(hash, n, limit))
     }
 
     /// As [`ExactCqf::count`].
@@ -55,9 +54,8 @@ impl SyncExactCqf {
 
     /// As [`ExactCqf::set`].
     pub fn set(&self, key: u64, n: u64) -> Result<(), Error> {
-        self.mixer().check([key].into_iter())?;
-        self.shards
-            .change(self.mixer().hash(key), |counters, hash, limit| counters.set(hash, n, limit))
+        let hash = self.mixer().checked_hash(key)?;
+        self.shards.change(hash, |counters, hash, limit| counters.set(hash, n, limit))
     }
 
     /// Adds 1 for each key. If a key is too long, none is added. If one fails otherwise,
@@ -68,12 +66,47 @@ impl SyncExactCqf {
         super::add_batch(&self.shards, keys, |&key| mixer.hash(key))
     }
 
+    /// Adds each `(key, count)`. It fails as [`SyncExactCqf::add_many`] does.
+    pub fn add_counts(&self, pairs: &[(u64, u64)]) -> Result<(), Error> {
+        let mixer = self.mixer();
+        mixer.check(pairs.iter().map(|pair| pair.0))?;
+        super::add_counts(&self.shards, pairs, |&key| mixer.hash(key))
+    }
+
+    /// Adds 1 for each key from an iterator, which is never run under a lock. If one fails or is too
+    /// long after some have been added, [`Error::PartialBatch`] says which those were.
+    pub fn try_extend(&self, keys: impl IntoIterator<Item = u64>) -> Result<(), Error> {
+        let mixer = self.mixer();
+        let add = |hashes: &[u64]| super::add_batch(&self.shards, hashes, |&hash| hash);
+        write_stream(keys, |key| mixer.checked_hash(key), add)
+    }
+
+    /// As [`ExactCqf::map_counts`], at one moment. `new` runs under every lock, so it must not use
+    /// this map: it would wait for ever.
+    pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+        let mixer = self.mixer();
+        self.shards.rewrite(|plain| plain.recount(|(hash, count)| new(mixer.key(hash), count)))
+    }
+
+    /// As [`ExactCqf::retain`], and otherwise as [`SyncExactCqf::map_counts`].
+    pub fn retain(&self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+        self.map_counts(|key, count| count * u64::from(keep(key, count)))
+    }
+
+    /// As [`ExactCqf::contains_many`], and it too panics if the slices differ in length.
+    #[track_caller]
+    pub fn contains_many(&self, keys: &[u64], found: &mut [bool]) {
+        let mixer = self.mixer();
+        self.shards.read_batch(keys, |&key| mixer.hash(key), found, Counters::contains_each);
+        mixer.clear_misfits(keys, found);
+    }
+
     /// As [`ExactCqf::count_many`], and it too panics if the slices differ in length.
     #[track_caller]
     pub fn count_many(&self, keys: &[u64], counts: &mut [u64]) {
         let mixer = self.mixer();
         self.shards.read_batch(keys, |&key| mixer.hash(key), counts, Counters::count_each);
-        clear_misfits(mixer, keys, counts);
+        mixer.clear_misfits(keys, counts);
     }
 
     /// As [`ExactCqf::remove_many`].
@@ -93,3 +126,4 @@ impl SyncExactCqf {
 }
 
 rsqf_core::shared_calls!(SyncExactCqf, ExactCqf, from_exact_cqf, to_exact_cqf);
+rsqf_core::shared_whole_calls!(SyncExactCqf, ExactCqf, ExactCqfView, from_exact_cqf);

@@ -8,14 +8,23 @@ pub use exact::SyncExactCqf;
 
 use crate::Error;
 use crate::counters::{Counters, Counting};
-use rsqf_core::Takes;
 use rsqf_core::shards::Shards;
+use rsqf_core::{Takes, batch};
 
 type Shared = Shards<Counting<'static>>;
 
 fn add_batch<K>(shards: &Shared, keys: &[K], hash: impl Fn(&K) -> u64 + Copy) -> Result<(), Error> {
     let prepare = |keys: &[K], pairs: &mut [(u64, u64)]| sum_repeats(keys.iter().map(hash), pairs);
-    shards.write_batch(keys, hash, prepare, Counters::add_each)
+    shards.write_batch(keys, |key| (hash(key), 1), prepare, Counters::add_each)
+}
+
+fn add_counts<K>(
+    shards: &Shared,
+    pairs: &[(K, u64)],
+    hash: impl Fn(&K) -> u64,
+) -> Result<(), Error> {
+    let item = |(key, n): &(K, u64)| (hash(key), *n);
+    shards.write_batch(pairs, item, batch::each(item), Counters::add_each)
 }
 
 /// Writes `hashes` as `(hash, count)` pairs, and says how many. Those that repeat soon are summed

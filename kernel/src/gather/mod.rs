@@ -14,7 +14,7 @@
 
 mod locate;
 
-use crate::arch::{Cpu, Words, prefetch};
+use crate::arch::{Cpu, Words};
 use crate::bits::without_first;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Table, Tuning, Width};
 use locate::{Homes, UNSEEN, locate};
@@ -132,13 +132,7 @@ impl Table<'_> {
     fn announce(&self, width: impl Width, hash: u64, places: &mut Places, i: usize) {
         let place = self.geometry.place(width, hash);
         (places.homes[i], places.remainders[i]) = (place.quotient as u64, place.remainder);
-        // Either read may straddle two lines. The metadata ends with the next block's run ends, and
-        // the run's word seldom ends over 16 slots from home.
-        let block = place.quotient / BLOCK_SLOTS * BLOCK_BYTES;
-        prefetch(self.metadata.bytes(), block);
-        prefetch(self.metadata.bytes(), block + BLOCK_BYTES + 7);
-        self.prefetch_remainders(width, place.quotient);
-        self.prefetch_remainders(width, place.quotient + 15);
+        self.prefetch_lookup(width, place.quotient);
     }
 
     #[inline(always)]

@@ -1,5 +1,10 @@
 //! How keys become hashes. Stored filters depend on it, so it never changes.
 
+mod values;
+mod wrappers;
+
+pub use wrappers::{Hashed, Sequence};
+
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
 use alloc::rc::Rc;
@@ -13,8 +18,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed as xxh3;
 /// A value that a filter can hold. Its hash is the same on every platform and in every release,
 /// which `std::hash::Hash` does not promise.
 ///
-/// A string and its bytes are one key, and so are equal integers of any type. Tuples keep their
-/// field boundaries, so `("ab", "c")` is not `("a", "bc")`.
+/// A string and its bytes are one key, and so are equal integers of any type. So are `1`, `1.0`
+/// and `true`; `'a'` and `"a"`; and `Some(key)` and `key`. All NaNs are one key, and `None` is a key
+/// of its own. Tuples keep their field boundaries, so `("ab", "c")` is not `("a", "bc")`.
+///
+/// [`Sequence`] makes a key of a list of keys, and [`Hashed`] of anything that implements `Hash`.
 ///
 /// Whoever knows the seed can choose keys that collide. If keys come from strangers, give the
 /// builder a secret one.
@@ -59,6 +67,10 @@ keys_as_bytes! {
     [] String, key => key.as_bytes();
     [] Ipv4Addr, key => &key.octets();
     [] Ipv6Addr, key => &key.octets();
+    [] char, key => key.encode_utf8(&mut [0; 4]).as_bytes();
+    #[cfg(feature = "bytes")] [] bytes::Bytes, key => key;
+    #[cfg(feature = "bytes")] [] bytes::BytesMut, key => key;
+    #[cfg(feature = "uuid")] [] uuid::Uuid, key => key.as_bytes();
 }
 
 impl Key for IpAddr {

@@ -14,6 +14,8 @@ mod bound;
 mod boxed;
 mod cpu;
 mod detect;
+#[cfg(feature = "failing-allocator")]
+pub mod failing;
 mod memory;
 mod portable;
 mod words;

@@ -33,6 +33,8 @@ impl Crowding {
         slots: usize,
         fingerprints: impl FnOnce() -> usize,
     ) {
+        #[cfg(feature = "meter")]
+        meter::WALKED.set(meter::WALKED.get() + walked as u64);
         let by_chance = longest_by_chance(used, slots);
         if walked > by_chance {
             self.debt = self.debt.saturating_add(walked);
@@ -60,4 +62,15 @@ impl Crowding {
 fn longest_by_chance(used: usize, slots: usize) -> usize {
     let inverse = slots as f32 / slots.saturating_sub(used).max(1) as f32;
     ((40.0 * inverse * inverse) as usize).max(CROWD)
+}
+
+/// Lets tests measure an order of keys without a clock.
+#[cfg(feature = "meter")]
+pub mod meter {
+    extern crate std;
+
+    std::thread_local! {
+        /// The slots walked by this thread's inserts of over [`CROWD`](super::CROWD) each.
+        pub static WALKED: core::cell::Cell<u64> = const { core::cell::Cell::new(0) };
+    }
 }

@@ -81,6 +81,8 @@ mod writer;
 
 pub use adapt::{Folded, Recounted};
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
+#[cfg(feature = "meter")]
+pub use crowd::meter;
 pub use crowd::{CROWD, Crowding};
 pub use cursor::{Cursor, Slot};
 pub use decode::HashReader;

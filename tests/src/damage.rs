@@ -148,6 +148,7 @@ impl Edit {
 pub fn try_file<F: Filter>(file: &[u8]) -> Option<F> {
     let loaded = F::load(file, Route::Slice).ok();
     assert_eq!(F::view(file).is_ok(), loaded.is_some());
+    assert_eq!(F::load(file, Route::Owner).ok(), loaded);
     match (F::load(file, Route::Stream), &loaded) {
         // A stream leaves whatever follows the filter.
         (Ok(streamed), None) => assert!(streamed.facts().stored_len < file.len()),

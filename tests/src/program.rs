@@ -89,11 +89,22 @@ pub enum Route {
     Stream,
     View,
     UnverifiedView,
+    /// A clone of a view that owns the bytes, after that view is gone.
+    Owner,
+    /// The form that threads share.
+    Shared,
 }
 
 impl Route {
     /// Every route.
-    pub const ALL: [Route; 4] = [Route::Slice, Route::Stream, Route::View, Route::UnverifiedView];
+    pub const ALL: [Route; 6] = [
+        Route::Slice,
+        Route::Stream,
+        Route::View,
+        Route::UnverifiedView,
+        Route::Owner,
+        Route::Shared,
+    ];
 }
 
 /// A set operation.
@@ -103,6 +114,68 @@ pub enum Combination {
     Union,
     Intersection,
     Difference,
+    Without,
+}
+
+/// Which form of a filter takes a call.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The filter itself.
+    Plain,
+    /// The one that threads share, which is then converted back.
+    Shared,
+}
+
+/// What `retain` or `map_counts` does to each entry.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum Rule {
+    /// Keeps those whose fingerprint has this parity.
+    Parity(bool),
+    /// Keeps those in this many 256ths of the table.
+    Below(u8),
+    /// Drops every second one.
+    Alternate,
+    /// Halves each count, or keeps each copy.
+    Halve,
+    /// Multiplies each count, or keeps each copy.
+    Times(u8),
+}
+
+impl Rule {
+    /// The new count of entry number `index`. A membership filter keeps a copy unless it is 0.
+    pub fn count(self, index: usize, hash: u64, count: u64) -> u64 {
+        match self {
+            Rule::Parity(odd) => count * u64::from((hash.count_ones() % 2 == 1) == odd),
+            Rule::Below(share) => count * u64::from(hash >> 56 < share.into()),
+            Rule::Alternate => count * (index as u64 % 2),
+            Rule::Halve => count / 2 + u64::from(count == 1),
+            Rule::Times(factor) => count.saturating_mul(factor.into()),
+        }
+    }
+}
+
+/// An order in which one filter's output reaches another.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Order {
+    Ascending,
+    Descending,
+    /// Up to eight ascending streams, which take turns.
+    Interleaved(u8),
+}
+
+impl Order {
+    /// Ascending `items`, in this order.
+    pub fn arrange<T: Copy>(self, items: &[T]) -> Vec<T> {
+        match self {
+            Order::Ascending => items.to_vec(),
+            Order::Descending => items.iter().rev().copied().collect(),
+            Order::Interleaved(streams) => {
+                let len = items.len().div_ceil(1 + usize::from(streams % 8));
+                (0..len).flat_map(|i| items[i..].iter().step_by(len)).copied().collect()
+            }
+        }
+    }
 }
 
 /// One step. Those that do not say "batch" take their keys one by one.
@@ -118,6 +191,10 @@ pub enum Op {
     AddBatch(Keys, Amount),
     /// `set`, or `insert_if_absent`.
     Set(Keys, Amount),
+    /// `insert_many_if_absent`. A counting filter adds 1 for each key.
+    InsertAbsent(Keys, Via, Form),
+    /// `try_extend`.
+    Extend(Keys),
     /// Takes an amount for each key.
     Remove(Keys, Amount),
     /// Takes 1 for each key, in a batch.
@@ -136,9 +213,19 @@ pub enum Op {
 #[derive(Arbitrary, Clone, Debug)]
 pub enum WholeOp {
     /// Resizes to this many 64ths of the keys, and a few more.
-    Resize(u8, u8),
+    Resize(u8, u8, Form),
+    /// `set_max_capacity`, to as many.
+    SetMax(u8, u8, Form),
+    /// `reserve`, for eight times so many keys.
+    Reserve(u8, Form),
     /// `shrink_to_fit`, whose bytes must depend on the contents alone.
-    Shrink,
+    Shrink(Form),
+    /// `shrink_to_rate`, for about 2 to the minus this.
+    ShrinkToRate(u8, Form),
+    /// `retain` or `map_counts`.
+    Recount(Rule, Form),
+    /// `empty_like`.
+    EmptyLike,
     /// A round trip through bytes.
     Reload(Route),
     /// `clone`.
@@ -157,7 +244,13 @@ pub enum PairOp {
     /// They change places.
     Swap,
     /// Adds the second to the first.
-    Merge,
+    Merge(Form),
+    /// The same, within a rate of about 2 to the minus this.
+    MergeWithin(u8, Form),
+    /// `union_with` the second, given once or twice.
+    UnionWith(bool, Form),
+    /// Adds what the second iterates over to the first: in a batch, or one by one.
+    Feed(Order, bool),
     /// The first becomes the merge of views of itself and up to four times the second.
     Merged(u8),
     /// The first becomes a combination of both.

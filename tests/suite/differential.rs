@@ -11,7 +11,7 @@ use rsqf_tests::filter::{Filter, Kind};
 use rsqf_tests::interpreter::{Lockstep, run};
 use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
-use rsqf_tests::program::{Amount, Op, Program, Shape, Via, WholeOp};
+use rsqf_tests::program::{Amount, Form, Op, Program, Shape, Via, WholeOp};
 use std::{cell::RefCell, collections::BTreeSet, io::Write};
 
 fn programs() -> impl Strategy<Value = Program> {
@@ -47,7 +47,7 @@ fn churn(source: Source, seed: u16) -> Vec<Op> {
         Op::RemoveBatch(keys(Source::Present, Len::Many(60), 6), Via::Hashes),
         Op::Add(keys(Source::Present, Len::Some(40), 7), Amount::Few(seed as u8)),
         Op::InsertBatch(keys(Source::Present, Len::HalfFill, 8), Via::Hashes),
-        Op::Whole(WholeOp::Resize(100, 0)),
+        Op::Whole(WholeOp::Resize(100, 0, Form::Plain)),
     ]
 }
 

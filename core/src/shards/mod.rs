@@ -91,15 +91,25 @@ impl<C: Owned> Shards<Filter<C>> {
         step: impl Fn(&mut C, u64, usize) -> Result<R, Pause>,
     ) -> Result<R, Error> {
         let (number, local) = (self.split.shard(hash), self.split.local(hash));
-        let step = |contents: &mut C, limit| step(contents, local, limit);
-        let guard = unpoisoned(self.shards[number].0.write());
-        let outcome = self.with_quota(number, guard, |Shard { part, quota }| {
-            let limit = part.limit(*quota);
-            match step(&mut part.contents, limit) {
-                Ok(done) => Some(Ok(done)),
-                Err(pause) => part.resume(pause, *quota, step),
-            }
-        });
-        outcome.unwrap_or_else(|| Err(self.whole().full()))
+        let step = move |contents: &mut C, limit| step(contents, local, limit);
+        let mut guard = unpoisoned(self.shards[number].0.write());
+        let limit = guard.part.limit(guard.quota);
+        step(&mut guard.part.contents, limit)
+            .or_else(|pause| self.finish(number, guard, pause, step))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn finish<'s, R>(
+        &'s self,
+        number: usize,
+        guard: RwLockWriteGuard<'s, Shard<Filter<C>>>,
+        pause: Pause,
+        step: impl Fn(&mut C, usize) -> Result<R, Pause>,
+    ) -> Result<R, Error> {
+        let mut first = Some(pause);
+        let resume =
+            |Shard { part, quota }: &mut _| Filter::resume(part, first.take(), *quota, &step);
+        self.with_quota(number, guard, resume).unwrap_or_else(|| Err(self.whole().full()))
     }
 }

@@ -79,31 +79,35 @@ impl<'s, C: Owned> Change<'s, C> {
 
 impl<C: Owned> Filter<C> {
     /// Runs a change to one key. `step` is given the [limit](Self::limit) on entries.
-    #[inline]
+    #[inline(always)]
     pub fn change<T>(
         &mut self,
         step: impl Fn(&mut C, usize) -> Result<T, Pause>,
     ) -> Result<T, Error> {
         let limit = if C::COPIES { self.terms.capacity } else { self.terms.max_capacity };
-        match step(&mut self.contents, limit) {
-            Ok(done) => Ok(done),
-            Err(pause) => {
-                let outcome = self.resume(pause, self.terms.max_capacity, step);
-                outcome.unwrap_or_else(|| Err(self.outline().full()))
-            }
-        }
+        step(&mut self.contents, limit).or_else(|pause| self.finish(pause, step))
     }
 
-    /// Finishes a change to one key that has paused. `None` if it needs more than `quota` entries.
     #[cold]
     #[inline(never)]
-    pub(crate) fn resume<T>(
+    fn finish<T>(
         &mut self,
         pause: Pause,
+        step: impl Fn(&mut C, usize) -> Result<T, Pause>,
+    ) -> Result<T, Error> {
+        let outcome = self.resume(Some(pause), self.terms.max_capacity, step);
+        outcome.unwrap_or_else(|| Err(self.outline().full()))
+    }
+
+    /// Runs a change to one key, which may have paused `first`. `None` if it needs more than
+    /// `quota` entries.
+    pub(crate) fn resume<T>(
+        &mut self,
+        mut first: Option<Pause>,
         quota: usize,
         step: impl Fn(&mut C, usize) -> Result<T, Pause>,
     ) -> Option<Result<T, Error>> {
-        let (mut change, mut first) = (Change::new(self), Some(pause));
+        let mut change = Change::new(self);
         let step =
             |contents: &mut C, limit| first.take().map_or_else(|| step(contents, limit), Err);
         let outcome =

@@ -1,5 +1,6 @@
 //! `Cqf` and `ExactCqf` as [`Filter`]s.
 
+use super::whole::shared;
 use super::{Facts, Filter, Hashed, Kind, Reading, as_keys, common_reading, rate_for};
 use crate::mixer::Mixer;
 use crate::program::{Shape, Via};
@@ -33,6 +34,9 @@ macro_rules! reading {
                     Via::Hashes => self.count_hashes(hashes, &mut counts),
                     Via::Keys => self.count_many(&as_keys(hashes), &mut counts),
                 }
+                let mut found = vec![true; hashes.len()];
+                self.contains_many(&as_keys(hashes), &mut found);
+                assert!(found.into_iter().eq(counts.iter().map(|&count| count > 0)));
                 counts
             }
 
@@ -50,7 +54,10 @@ macro_rules! reading {
 
             fn count_batch(&self, hashes: &[u64], _: Via) -> Vec<u64> {
                 let mut counts = vec![STALE; hashes.len()];
-                self.count_many(&unmixed(mixer!(self), hashes), &mut counts);
+                let (keys, mut found) = (unmixed(mixer!(self), hashes), vec![true; hashes.len()]);
+                self.count_many(&keys, &mut counts);
+                self.contains_many(&keys, &mut found);
+                assert!(found.into_iter().eq(counts.iter().map(|&count| count > 0)));
                 counts
             }
 
@@ -116,11 +123,11 @@ impl Filter for Cqf {
     }
 
     fn insert_shared(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        let shared = SyncCqf::from_cqf(self).unwrap();
-        let result = shared.add_hashes(hashes);
-        shared.validate().unwrap();
-        *self = shared.to_cqf().unwrap();
-        result
+        shared!(self as SyncCqf, from_cqf, to_cqf, |twin| twin.add_hashes(hashes))
+    }
+
+    fn extend_with(&mut self, hashes: &[u64]) -> Result<(), Error> {
+        self.try_extend(hashes.iter().copied().map(Hashed))
     }
 
     fn product(&self, other: &Self) -> Option<Result<u128, Error>> {
@@ -172,11 +179,13 @@ impl Filter for ExactCqf {
     }
 
     fn insert_shared(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        let shared = SyncExactCqf::from_exact_cqf(self).unwrap();
-        let result = shared.add_many(&unmixed(mixer!(self), hashes));
-        shared.validate().unwrap();
-        *self = shared.to_exact_cqf().unwrap();
-        result
+        let keys = unmixed(mixer!(self), hashes);
+        shared!(self as SyncExactCqf, from_exact_cqf, to_exact_cqf, |twin| twin.add_many(&keys))
+    }
+
+    fn extend_with(&mut self, hashes: &[u64]) -> Result<(), Error> {
+        let mixer = mixer!(self);
+        self.try_extend(hashes.iter().map(|&hash| mixer.key(hash)))
     }
 
     fn product(&self, other: &Self) -> Option<Result<u128, Error>> {

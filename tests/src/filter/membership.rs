@@ -1,7 +1,8 @@
 //! `Rsqf` as a [`Filter`].
 
+use super::whole::shared;
 use super::{Facts, Filter, Kind, Reading, as_keys, common_reading, rate_for};
-use crate::program::{Shape, Via};
+use crate::program::{Form, Shape, Via};
 use rsqf::{Error, Rsqf, RsqfView, SyncRsqf};
 
 macro_rules! reading {
@@ -25,6 +26,7 @@ macro_rules! reading {
 
             fn entries(&self) -> Vec<(u64, u64)> {
                 let hashes: Vec<u64> = self.hashes().collect();
+                assert!(hashes.len() <= self.hashes().len() && self.hashes().len() == self.len());
                 hashes.chunk_by(u64::eq).map(|copies| (copies[0], copies.len() as u64)).collect()
             }
         }
@@ -89,11 +91,26 @@ impl Filter for Rsqf {
     }
 
     fn insert_shared(&mut self, hashes: &[u64]) -> Result<(), Error> {
-        let shared = SyncRsqf::from_rsqf(self).unwrap();
-        let result = shared.insert_hashes(hashes);
-        shared.validate().unwrap();
-        *self = shared.to_rsqf().unwrap();
-        result
+        shared!(self as SyncRsqf, from_rsqf, to_rsqf, |twin| twin.insert_hashes(hashes))
+    }
+
+    fn insert_absent(
+        &mut self,
+        hashes: &[u64],
+        via: Via,
+        form: Form,
+    ) -> Option<Result<usize, Error>> {
+        Some(match (form, via) {
+            (Form::Plain, Via::Hashes) => self.insert_hashes_if_absent(hashes),
+            (Form::Plain, Via::Keys) => self.insert_many_if_absent(&as_keys(hashes)),
+            (Form::Shared, _) => shared!(self as SyncRsqf, from_rsqf, to_rsqf, |twin| {
+                twin.insert_many_if_absent(&as_keys(hashes))
+            }),
+        })
+    }
+
+    fn extend_with(&mut self, hashes: &[u64]) -> Result<(), Error> {
+        self.try_extend(hashes.iter().copied().map(super::Hashed))
     }
 
     fn product(&self, _: &Self) -> Option<Result<u128, Error>> {

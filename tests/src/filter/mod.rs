@@ -2,11 +2,13 @@
 
 mod counting;
 mod membership;
+mod whole;
 
-use crate::program::{Combination, Route, Shape, Via};
+pub use whole::{Call, Whole};
+
+use crate::program::{Form, Shape, Via};
 use arbitrary::Arbitrary;
 use rsqf::{Backend, Error, Key};
-use std::fmt::Debug;
 
 /// Which filter.
 #[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,28 +77,16 @@ pub trait Filter: Reading + Whole {
     fn remove_one(&mut self, hash: u64, n: u64) -> u64;
     fn insert_batch(&mut self, hashes: &[u64], via: Via) -> Result<(), Error>;
     fn add_batch(&mut self, entries: &[(u64, u64)]) -> Result<(), Error>;
+    /// `insert_many_if_absent`, if the filter has it.
+    fn insert_absent(&mut self, _: &[u64], _: Via, _: Form) -> Option<Result<usize, Error>> {
+        None
+    }
+    fn extend_with(&mut self, hashes: &[u64]) -> Result<(), Error>;
     fn remove_batch(&mut self, hashes: &[u64], via: Via);
     /// Inserts a batch into the shared form, and converts that back.
     fn insert_shared(&mut self, hashes: &[u64]) -> Result<(), Error>;
     /// The inner product, if the filter has one.
     fn product(&self, other: &Self) -> Option<Result<u128, Error>>;
-}
-
-/// The calls on a whole filter, which have one name in all three.
-#[allow(missing_docs)]
-pub trait Whole: Clone + Debug + Eq {
-    fn load(bytes: &[u8], route: Route) -> Result<Self, Error>;
-    fn view(bytes: &[u8]) -> Result<Box<dyn Reading + '_>, Error>;
-    fn unverified_view(bytes: &[u8]) -> Result<Box<dyn Reading + '_>, Error>;
-    fn streamed(&self) -> Vec<u8>;
-    fn resize_to(&mut self, capacity: usize) -> Result<(), Error>;
-    fn shrink(&mut self);
-    fn empty(&mut self);
-    fn merge_in(&mut self, other: &Self) -> Result<(), Error>;
-    /// Merges unverified views of `files`.
-    fn merge_files(files: &[&[u8]], backend: Backend) -> Result<Self, Error>;
-    /// Combines this filter with an unverified view of `file`.
-    fn combine_with(&self, file: &[u8], combination: Combination) -> Result<Self, Error>;
 }
 
 /// The part of [`Reading`] that is the same for every type.
@@ -133,73 +123,6 @@ macro_rules! common_reading {
 }
 
 use common_reading;
-
-macro_rules! whole {
-    ($($owned:ty, $view:ty, $to_owned:ident;)*) => {$(
-        impl Whole for $owned {
-            fn load(bytes: &[u8], route: Route) -> Result<Self, Error> {
-                match route {
-                    Route::Slice => Self::from_bytes(bytes),
-                    Route::Stream => Self::read_from(bytes).map_err(|e| e.downcast().unwrap()),
-                    Route::View => <$view>::new(bytes)?.$to_owned(),
-                    Route::UnverifiedView => <$view>::new_unverified(bytes)?.$to_owned(),
-                }
-            }
-
-            fn view(bytes: &[u8]) -> Result<Box<dyn Reading + '_>, Error> {
-                Ok(Box::new(<$view>::new(bytes)?))
-            }
-
-            fn unverified_view(bytes: &[u8]) -> Result<Box<dyn Reading + '_>, Error> {
-                Ok(Box::new(<$view>::new_unverified(bytes)?))
-            }
-
-            fn streamed(&self) -> Vec<u8> {
-                let mut bytes = Vec::new();
-                self.write_to(&mut bytes).unwrap();
-                bytes
-            }
-
-            fn resize_to(&mut self, capacity: usize) -> Result<(), Error> {
-                self.resize(capacity)
-            }
-
-            fn shrink(&mut self) {
-                self.shrink_to_fit().unwrap();
-            }
-
-            fn empty(&mut self) {
-                self.clear();
-            }
-
-            fn merge_in(&mut self, other: &Self) -> Result<(), Error> {
-                self.merge(other)
-            }
-
-            fn merge_files(files: &[&[u8]], backend: Backend) -> Result<Self, Error> {
-                let views = files.iter().map(|file| <$view>::new_unverified(file));
-                let mut views = views.collect::<Result<Vec<_>, _>>()?;
-                views.iter_mut().for_each(|view| view.use_backend(backend));
-                Self::merged(views)
-            }
-
-            fn combine_with(&self, file: &[u8], combination: Combination) -> Result<Self, Error> {
-                let other = <$view>::new_unverified(file)?;
-                match combination {
-                    Combination::Union => self.union(other),
-                    Combination::Intersection => self.intersection(other),
-                    Combination::Difference => self.difference(other),
-                }
-            }
-        }
-    )*};
-}
-
-whole! {
-    rsqf::Rsqf, rsqf::RsqfView<'_>, to_rsqf;
-    cqf::Cqf, cqf::CqfView<'_>, to_cqf;
-    cqf::ExactCqf, cqf::ExactCqfView<'_>, to_exact_cqf;
-}
 
 impl Shape {
     /// The capacity of `with_slots`.

@@ -2,13 +2,15 @@
 //! invariants and equal bytes after every step.
 
 mod lockstep;
+mod pair;
+mod whole;
 
 pub use lockstep::Lockstep;
 
 use crate::filter::{Filter, Kind};
 use crate::keys::{Keys, Target};
-use crate::program::{Amount, Combination, Op, PairOp, Program, Route, Via, WholeOp};
-use crate::reference::{Multiset, Refusal};
+use crate::program::{Amount, Form, Op, Program, Via};
+use crate::reference::Refusal;
 use rsqf::Error;
 
 /// Past this many keys or slots, steps that multiply them are left out, so that programs stay quick.
@@ -28,6 +30,15 @@ pub fn run(kind: Kind, program: &Program) {
         Kind::Counting => drop(on::<cqf::Cqf>(program)),
         Kind::Exact => drop(on::<cqf::ExactCqf>(program)),
     }
+}
+
+fn ones(hashes: &[u64]) -> Vec<(u64, u64)> {
+    hashes.iter().map(|&hash| (hash, 1)).collect()
+}
+
+/// About 2 to the minus `bits`, and never just what a filter's rate is.
+fn rate_near(bits: u8) -> f64 {
+    0.7123 * 0.5f64.powi((bits % 32).into())
 }
 
 impl<F: Filter> Lockstep<F> {
@@ -68,21 +79,22 @@ impl<F: Filter> Lockstep<F> {
             Op::Insert(keys) => self.step(&Op::Add(keys, Amount::One), second),
             Op::InsertBatch(keys, via) => {
                 let hashes = self.hashes(keys);
-                let ones: Vec<_> = hashes.iter().map(|&hash| (hash, 1)).collect();
-                let expected = self.reference.add_all(&ones, max);
+                let expected = self.reference.add_all(&ones(&hashes), max);
                 self.expect(expected, |filter| filter.insert_batch(&hashes, via));
             }
-            Op::Add(keys, amount) => {
-                for (hash, n) in self.entries(keys, amount) {
-                    let expected = self.reference.add(hash, n, max);
-                    self.expect(expected, |filter| filter.add_one(hash, n));
-                }
+            Op::Extend(keys) => {
+                // With no length known, it meets the obstacles in their order.
+                let (hashes, mut after) = (self.hashes(keys), self.reference.clone());
+                let added = hashes.iter().try_for_each(|&hash| after.add(hash, 1, max).map(drop));
+                let expected = added.map(|()| self.reference = after);
+                self.expect(expected, |filter| filter.extend_with(&hashes));
             }
-            Op::AddBatch(keys, amount) => {
-                let entries = self.entries(keys, amount);
-                let expected = self.reference.add_all(&entries, max);
-                self.expect(expected, |filter| filter.add_batch(&entries));
+            Op::InsertAbsent(keys, via, form) if F::KIND == Kind::Membership => {
+                self.insert_absent(&self.hashes(keys), via, form, max);
             }
+            Op::InsertAbsent(keys, via, _) => self.step(&Op::InsertBatch(keys, via), second),
+            Op::Add(keys, amount) => self.add(&self.entries(keys, amount), false),
+            Op::AddBatch(keys, amount) => self.add(&self.entries(keys, amount), true),
             Op::Set(keys, amount) => {
                 for (hash, n) in self.entries(keys, amount) {
                     let kept = u64::from(F::KIND == Kind::Membership) * self.reference.count(hash);
@@ -108,6 +120,31 @@ impl<F: Filter> Lockstep<F> {
         }
     }
 
+    fn add(&mut self, entries: &[(u64, u64)], in_batch: bool) {
+        let max = self.filters[0].facts().max_capacity;
+        if in_batch {
+            let expected = self.reference.add_all(entries, max);
+            return self.expect(expected, |filter| filter.add_batch(entries));
+        }
+        for &(hash, n) in entries {
+            let expected = self.reference.add(hash, n, max);
+            self.expect(expected, |filter| filter.add_one(hash, n));
+        }
+    }
+
+    fn insert_absent(&mut self, hashes: &[u64], via: Via, form: Form, max: usize) {
+        let mut after = self.reference.clone();
+        hashes.iter().for_each(|&hash| after.put(hash, after.count(hash).max(1)));
+        let new = after.keys() - self.reference.keys();
+        let expected = if after.keys() > max { Err(Refusal::Full) } else { Ok(new) };
+        // A shared batch that fails is not undone.
+        let form = expected.map_or(Form::Plain, |_| form);
+        if expected.is_ok() {
+            self.reference = after;
+        }
+        self.expect(expected, |filter| filter.insert_absent(hashes, via, form).unwrap());
+    }
+
     /// A shared batch may stop part of the way, but only for a cause that holds for a key left over.
     fn share(&mut self, hashes: &[u64], max: usize) {
         let results: Vec<_> = self.filters.iter_mut().map(|f| f.insert_shared(hashes)).collect();
@@ -123,89 +160,6 @@ impl<F: Filter> Lockstep<F> {
         if let Some(cause) = cause {
             let mut after = self.reference.clone();
             assert!(left.iter().any(|&i| after.add(hashes[i], 1, max) == Err(cause)), "{cause:?}");
-        }
-    }
-
-    fn whole_step(&mut self, op: &WholeOp) {
-        let facts = self.filters[0].facts();
-        match *op {
-            WholeOp::Resize(share, more) => {
-                let capacity = facts.keys.min(LARGE) * usize::from(share) / 64 + usize::from(more);
-                let past_rate = self.reference.rate_when(capacity) > 0.25;
-                let expected = if capacity < facts.keys {
-                    Err(Refusal::InvalidParameter)
-                } else if capacity > facts.max_capacity && past_rate {
-                    Err(Refusal::RateTooHigh)
-                } else {
-                    Ok(capacity)
-                };
-                self.expect(expected, |f| f.resize_to(capacity).map(|()| f.facts().capacity));
-            }
-            WholeOp::Shrink => {
-                self.filters.iter_mut().for_each(F::shrink);
-                let entries: Vec<_> = self.reference.entries().collect();
-                if let Some(mut built) = self.filters[0].rebuilt(&entries) {
-                    assert_eq!(built, self.filters[0]);
-                    built.shrink();
-                    assert!(built.bytes() == self.filters[0].bytes(), "history shows in the bytes");
-                }
-            }
-            WholeOp::Reload(route) => self.replace(Ok(self.reference.clone()), |filter| {
-                let stream = matches!(route, Route::Stream);
-                let bytes = if stream { filter.streamed() } else { filter.bytes() };
-                let mut loaded = F::load(&bytes, route)?;
-                assert!(loaded == *filter && loaded.bytes() == bytes, "{loaded:?} {filter:?}");
-                loaded.use_backend(filter.facts().backend);
-                Ok(loaded)
-            }),
-            WholeOp::Clone => *self = self.clone(),
-            WholeOp::Clear => {
-                self.reference = Multiset::new(F::KIND, facts.bits);
-                self.filters.iter_mut().for_each(F::empty);
-            }
-        }
-    }
-
-    fn pair_step(&mut self, op: &PairOp, second: &mut Self) {
-        let (other, file) = (&second.filters[0], second.filters[0].bytes());
-        assert_eq!(self.filters[0] == *other, self.reference == second.reference);
-        if let Some(product) = self.filters[0].product(other) {
-            let expected = self.reference.inner_product(&second.reference);
-            assert_eq!(product.map_err(Refusal::from), expected);
-        }
-        let large = self.filters[0].facts().slots + other.facts().slots > LARGE;
-        match *op {
-            PairOp::Start(shape, keys) => {
-                *second = std::mem::replace(self, Lockstep::new(F::start(shape)));
-                self.step(&Op::Insert(keys), second);
-            }
-            PairOp::Copy => *second = self.clone(),
-            PairOp::Swap => std::mem::swap(self, second),
-            PairOp::Merge | PairOp::Merged(_) if large => {}
-            PairOp::Merge => {
-                let expected = self.reference.merge(&second.reference);
-                self.expect(expected, |filter| filter.merge_in(other));
-            }
-            PairOp::Merged(times) => {
-                let len = 1 + usize::from(times % 5);
-                let mut references = vec![&second.reference; len];
-                references[0] = &self.reference;
-                self.replace(Multiset::merged(&references), |filter| {
-                    let (own, mut files) = (filter.bytes(), vec![&file[..]; len]);
-                    files[0] = &own;
-                    F::merge_files(&files, filter.facts().backend)
-                });
-            }
-            PairOp::Combine(combination) => {
-                let rule: fn(u128, u128) -> u128 = match combination {
-                    Combination::Union if F::KIND == Kind::Membership => |_, _| 1,
-                    Combination::Union => u128::max,
-                    Combination::Intersection => u128::min,
-                    Combination::Difference => u128::saturating_sub,
-                };
-                let expected = self.reference.combine(&second.reference, rule);
-                self.replace(expected, |filter| filter.combine_with(&file, combination));
-            }
         }
     }
 }

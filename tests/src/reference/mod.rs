@@ -1,5 +1,7 @@
 //! The first reference: an exact multiset of fingerprints, and what each call must do to it.
 
+mod whole;
+
 use crate::filter::Kind;
 use rsqf::Error;
 use std::collections::BTreeMap;
@@ -161,61 +163,5 @@ impl Multiset {
     /// The false-positive rate that the filter must state.
     pub fn rate(&self) -> f64 {
         self.rate_with(self.keys())
-    }
-
-    /// The length of the fingerprints in a combination of `all`.
-    fn common_bits(all: &[&Multiset]) -> Result<u32, Refusal> {
-        if all.iter().any(|one| one.kind == Kind::Exact && one.bits != all[0].bits) {
-            return Err(Refusal::Incompatible);
-        }
-        let in_use = all.iter().filter(|one| one.total > 0).map(|one| one.bits);
-        Ok(in_use.min().unwrap_or(all[0].bits))
-    }
-
-    fn within_rate(self) -> Result<Self, Refusal> {
-        if self.rate_when(self.keys()) > 0.25 { Err(Refusal::RateTooHigh) } else { Ok(self) }
-    }
-
-    /// The sum of `all`.
-    pub fn merged(all: &[&Multiset]) -> Result<Self, Refusal> {
-        let entries = all.iter().flat_map(|one| one.entries());
-        Self::of(all[0].kind, Self::common_bits(all)?, entries)?.within_rate()
-    }
-
-    /// Adds `other`. An empty one changes nothing, whatever the rate is.
-    pub fn merge(&mut self, other: &Multiset) -> Result<(), Refusal> {
-        Self::common_bits(&[self, other])?;
-        if other.total > 0 {
-            *self = Self::merged(&[self, other])?;
-        }
-        Ok(())
-    }
-
-    /// The common fingerprint length, and each such fingerprint's count on both sides.
-    fn aligned(&self, other: &Multiset) -> Result<(u32, BTreeMap<u64, [u128; 2]>), Refusal> {
-        let common = Multiset::new(self.kind, Self::common_bits(&[self, other])?);
-        let mut both = BTreeMap::<u64, [u128; 2]>::new();
-        for (side, one) in [self, other].into_iter().enumerate() {
-            for (hash, count) in one.entries() {
-                both.entry(common.fingerprint(hash)).or_default()[side] += u128::from(count);
-            }
-        }
-        Ok((common.bits, both))
-    }
-
-    /// A multiset in which each fingerprint has the count that `rule` makes of its two.
-    pub fn combine(&self, other: &Multiset, rule: fn(u128, u128) -> u128) -> Result<Self, Refusal> {
-        let (bits, both) = self.aligned(other)?;
-        let mut result = Multiset::new(self.kind, bits);
-        for (hash, [left, right]) in both {
-            result.put(hash, rule(left, right).try_into().or(Err(Refusal::CountOverflow))?);
-        }
-        result.within_rate()
-    }
-
-    /// The sum of the products of the counts, up to `u128::MAX`.
-    pub fn inner_product(&self, other: &Multiset) -> Result<u128, Refusal> {
-        let products = self.aligned(other)?.1.into_values().map(|[a, b]| a.saturating_mul(b));
-        Ok(products.fold(0, u128::saturating_add))
     }
 }

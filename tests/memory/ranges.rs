@@ -38,7 +38,9 @@ fn prefixes() {
         Random(2).words(50).into_iter().map(|first| first / 2..=first / 2 + 999).collect();
     for membership in [Membership::Bloom, Membership::Quotient] {
         let builder = PrefixFilter::builder(40.0).membership(membership).lengths(&[48, 56]);
-        sweep("build", || builder.build(&keys));
+        sweep("build", || {
+            PrefixFilter::builder(40.0).membership(membership).lengths(&[48, 56]).build(&keys)
+        });
         let tune = |settings: &mut Option<PrefixBuilder>| {
             settings.take().unwrap().tune(&keys, sample.iter().cloned())
         };

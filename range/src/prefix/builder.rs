@@ -7,6 +7,7 @@ use crate::{Error, keys};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use cqf::Cqf;
+use rsqf_core::batch::try_collect;
 use rsqf_core::error::invalid;
 use rsqf_kernel::arch::low_bits;
 
@@ -33,8 +34,8 @@ pub enum Membership {
 #[must_use]
 pub struct PrefixBuilder {
     bits_per_key: f64,
-    /// Each length, and the weight of each of its prefixes.
-    layers: Vec<(u32, f64)>,
+    /// Each length, and the weight of each of its prefixes; or the lack of memory for them.
+    pub(super) layers: Result<Vec<(u32, f64)>, Error>,
     pub(super) membership: Membership,
     key_bits: u32,
     probe_limit: u32,
@@ -46,7 +47,7 @@ impl core::fmt::Debug for PrefixBuilder {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("PrefixBuilder")
             .field("bits_per_key", &self.bits_per_key)
-            .field("layers", &self.layers)
+            .field("layers", &self.layers.as_deref().unwrap_or_default())
             .field("membership", &self.membership)
             .field("key_bits", &self.key_bits)
             .field("probe_limit", &self.probe_limit)
@@ -66,20 +67,20 @@ pub(super) struct Survey<'a> {
 
 impl PrefixBuilder {
     pub(super) fn new(bits_per_key: f64) -> Self {
-        let (layers, membership) = Default::default();
+        let (layers, membership) = (Ok(Vec::new()), Membership::default());
         PrefixBuilder { bits_per_key, layers, membership, key_bits: 64, probe_limit: 256, seed: 0 }
     }
 
     /// Stores the prefixes of these lengths, each from 1 to the key's bits. Every stored prefix gets
     /// the same memory.
     pub fn lengths(self, lengths: &[u32]) -> Self {
-        PrefixBuilder { layers: lengths.iter().map(|&length| (length, 1.0)).collect(), ..self }
+        PrefixBuilder { layers: try_collect(lengths.iter().map(|&length| (length, 1.0))), ..self }
     }
 
     /// [`Self::lengths`], with each prefix's memory in proportion to its length's weight, which is
     /// from 1e-6 to 1e6. Unequal weights need [`Membership::Bloom`].
     pub fn weighted_lengths(self, lengths: &[(u32, f64)]) -> Self {
-        PrefixBuilder { layers: lengths.to_vec(), ..self }
+        PrefixBuilder { layers: try_collect(lengths.iter().copied()), ..self }
     }
 
     /// Says that keys are below `2^key_bits`, so that prefixes start there. The default is 64.
@@ -149,7 +150,8 @@ impl PrefixBuilder {
     /// The set of lengths, and each one's weight.
     fn checked_layers(&self) -> Result<(u64, [f64; 65]), Error> {
         let (mut lengths, mut weights) = (0, [0.0; 65]);
-        for &(length, weight) in &self.layers {
+        let layers = self.layers.as_ref().map_err(Error::clone)?;
+        for &(length, weight) in layers {
             if !(1..=self.key_bits).contains(&length) || lengths >> (length - 1) & 1 != 0 {
                 let expected = format_args!("from 1 to {}, and given once", self.key_bits);
                 return Err(invalid("a length", length, expected));
@@ -157,13 +159,13 @@ impl PrefixBuilder {
             if !(1e-6..=1e6).contains(&weight) {
                 return Err(invalid("a weight", weight, "from 1e-6 to 1e6"));
             }
-            if self.membership == Membership::Quotient && weight != self.layers[0].1 {
+            if self.membership == Membership::Quotient && weight != layers[0].1 {
                 return Err(invalid("a weight", weight, "equal to the others, or use Bloom"));
             }
             (lengths, weights[length as usize]) = (lengths | 1 << (length - 1), weight);
         }
         if lengths == 0 {
-            return Err(invalid("lengths", &self.layers, "one or more; call lengths or tune"));
+            return Err(invalid("lengths", layers, "one or more; call lengths or tune"));
         }
         Ok((lengths, weights))
     }
@@ -201,7 +203,7 @@ impl PrefixBuilder {
 }
 
 fn blooms(survey: &Survey, shape: Shape, weights: &[f64; 65]) -> Result<Blooms, Error> {
-    let lengths: Vec<usize> = shape.lengths().map(|length| length as usize).collect();
+    let lengths = try_collect(shape.lengths().map(|length| length as usize))?;
     let total: f64 = lengths.iter().map(|&i| weights[i] * survey.prefixes[i].max(1) as f64).sum();
     let bits = |i: usize| (8 * survey.budget_bytes) as f64 * weights[i] / total;
     let mut blooms = Blooms::new(lengths.iter().map(|&i| (survey.prefixes[i], bits(i))))?;

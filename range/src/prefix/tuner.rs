@@ -120,7 +120,9 @@ impl PrefixBuilder {
             }
         }
         let lengths = best.1;
-        Ok(self.lengths(&lengths[usize::from(lengths[0] == lengths[1])..]))
+        let tuned = self.lengths(&lengths[usize::from(lengths[0] == lengths[1])..]);
+        tuned.layers.as_ref().map_err(Error::clone)?;
+        Ok(tuned)
     }
 
     /// About how often an absent prefix is found, or `None` if the lengths may not fit.

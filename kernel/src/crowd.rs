@@ -1,8 +1,8 @@
 //! Telling when a table should grow because keys crowd one part of it.
 //!
 //! Keys that arrive in the order of their hashes all land in one spot. The table as a whole has
-//! room, but each insert walks a cluster that holds nearly every key so far. So each walk that is
-//! too long for chance runs up a debt, and growth is due once the debt would have paid for it. That
+//! room, but each insert walks a cluster that holds nearly every key so far. So walks that are
+//! longer than chance makes them run up a debt, and growth is due once the debt would have paid for it. That
 //! bounds the time spent in crowds by a small multiple of the time spent growing, and the reverse.
 
 /// So many fingerprints between a home slot and the next empty one are no accident below 60% load.
@@ -15,7 +15,7 @@ const ENTRY_PRICE: usize = 16;
 /// What a table has spent on crowds since it was written.
 #[derive(Clone, Copy, Default)]
 pub struct Crowding {
-    /// The slots walked.
+    /// The slots walked beyond the usual.
     debt: usize,
     due: bool,
 }
@@ -35,12 +35,10 @@ impl Crowding {
     ) {
         #[cfg(feature = "meter")]
         meter::WALKED.set(meter::WALKED.get() + walked as u64);
-        let by_chance = longest_by_chance(used, slots);
-        if walked > by_chance {
-            self.debt = self.debt.saturating_add(walked);
-            if self.debt > used.saturating_mul(ENTRY_PRICE).saturating_add(slots) {
-                *self = Crowding { debt: 0, due: fingerprints() > by_chance };
-            }
+        let usual = usual_walk(used, slots);
+        self.debt = self.debt.saturating_add(walked).saturating_sub(usual);
+        if self.debt > used.saturating_mul(ENTRY_PRICE).saturating_add(slots) {
+            *self = Crowding { debt: 0, due: fingerprints() > usual };
         }
     }
 
@@ -58,10 +56,11 @@ impl Crowding {
 }
 
 /// With a share `f` of the slots free, random keys make a walk longer than `x` with a chance of
-/// about `exp(-x f² / 2)`. This is the `x` for `exp(-20)`: 16,000 at 95% load, and 640 at 75%.
-fn longest_by_chance(used: usize, slots: usize) -> usize {
+/// about `exp(-x f² / 2)`. So those past [`CROWD`] pass it by `2 / f²` on average. This allows twice
+/// that, so that chance pays debt off: 1,840 slots at 95% load, and 304 at 75%.
+fn usual_walk(used: usize, slots: usize) -> usize {
     let inverse = slots as f32 / slots.saturating_sub(used).max(1) as f32;
-    ((40.0 * inverse * inverse) as usize).max(CROWD)
+    ((4.0 * inverse * inverse) as usize).saturating_add(CROWD)
 }
 
 /// Lets tests measure an order of keys without a clock.

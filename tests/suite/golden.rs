@@ -4,12 +4,12 @@
 //! this module to make it pass.
 
 use cqf::{Cqf, ExactCqf};
-use rsqf::{Backend, Key, Rsqf};
+use rsqf::{Backend, Key, Rsqf, Sequence};
 use rsqf_tests::filter::{Filter, Hashed};
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::mixer::Mixer;
 use rsqf_tests::program::{Route, Via};
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 const SEED: u64 = 0x0123_4567_89ab_cdef;
 
@@ -98,6 +98,29 @@ fn key_hashes() {
     for (i, (key, hashes)) in vectors.into_iter().enumerate() {
         assert_eq!([0, SEED].map(|seed| key.hash_key(seed)), hashes, "vector {i}");
         assert_eq!(Rsqf::new(1, 0.1).unwrap().hash(key), hashes[0], "the default seed");
+    }
+}
+
+/// From the same library, given the bytes that docs/format.md states.
+#[test]
+fn hashes_of_values_and_sequences() {
+    let vectors: [(&dyn Key, [u64; 2]); _] = [
+        (&true, [0x2fbc_5935_64db_792e, 0x62da_9b4e_cf9e_94bc]),
+        (&'é', [0xf794_0a00_6cf1_0cb3, 0xc318_3389_273d_4dfa]),
+        (&0.5f32, [0xe47f_3d83_361a_3b37, 0x920f_0e26_817b_651f]),
+        (&-3.0, [0x739c_9adc_3665_2c99, 0x47e7_de6d_224c_2694]),
+        (&1e30, [0x4543_82af_f56a_41be, 0x5f83_52df_4ec0_10a5]),
+        (&1e300, [0xba1e_8d20_671c_7432, 0xa8fe_095d_aa8e_0181]),
+        (&f64::NEG_INFINITY, [0x7118_2757_3c71_4748, 0xc23a_0851_08c0_bcd0]),
+        (&f64::NAN, [0xc142_f6f2_3759_c231, 0x6d11_2196_c5e5_24fd]),
+        (&None::<u8>, [0xd2f9_7ffa_c72c_6b3d, 0x33e3_5ca5_e4f7_63a3]),
+        (&SocketAddr::from(([192, 0, 2, 1], 443)), [0xd97a_cbce_24e4_63d7, 0xbad2_ac48_b18d_96cf]),
+        (&Sequence(0..0), [0x2d06_8005_38d3_94c2, 0xcc1c_a35a_1b08_9c5c]),
+        (&Sequence(0..100), [0x7273_0061_f5f0_b0ac, 0xe362_ea4e_fd52_6691]),
+        (&uuid::Uuid::from_u128(0x0102), [0xe552_ee1a_89a4_c88e, 0xd043_5605_cefd_6475]),
+    ];
+    for (i, (key, hashes)) in vectors.into_iter().enumerate() {
+        assert_eq!([0, SEED].map(|seed| key.hash_key(seed)), hashes, "vector {i}");
     }
 }
 

@@ -1,11 +1,8 @@
 //! Resizing, and growing by itself.
 
 use crate::support::{assert_says, batch};
-use cqf::{Cqf, ExactCqf, SyncExactCqf};
+use cqf::{Cqf, ExactCqf};
 use rsqf::Rsqf;
-use rsqf_tests::damage::body;
-use rsqf_tests::filter::Filter;
-use rsqf_tests::keys::Random;
 
 #[test]
 fn a_growing_filter_starts_small_and_has_its_rate_at_the_maximum() {
@@ -50,67 +47,21 @@ fn a_resize_must_hold_the_keys_and_keep_the_rate_within_25_percent() {
     assert!(filter.false_positive_rate() <= 0.25 && counts.false_positive_rate() <= 0.25);
 }
 
-/// The most runs that are open at any block. An insert walks past them, so it stands for the cost.
-fn most_open_runs(filter: &impl Filter) -> u8 {
-    let file = filter.bytes();
-    let blocks = body(&file).len() / (17 + 8 * filter.facts().width as usize);
-    file[body(&file)].chunks(17).take(blocks).map(|block| block[16]).max().unwrap()
-}
-
-/// Without early growth, nearly every run would be open, and each insert would walk past them all.
 #[test]
-fn hashes_in_order_make_a_small_filter_grow_early() {
-    fn check<F: Filter>(mut small: F, hashes: &[u64]) {
-        for (i, &hash) in hashes.iter().enumerate() {
-            small.add_one(hash, 1).unwrap();
-            if i >= 2000 && i % 2000 == 0 {
-                assert!(most_open_runs(&small) < u8::MAX, "{small:?}");
-            }
-        }
-        assert!(small.check().is_ok() && small.facts().slots < 2 * hashes.len());
-    }
-    let hashes: Vec<u64> = Rsqf::from_keys(0..200_000, 0.01).unwrap().hashes().collect();
-    check(Rsqf::builder(0, 0.01).grow_to(200_000).build().unwrap(), &hashes);
-    check(Cqf::builder(0, 0.01).grow_to(200_000).build().unwrap(), &hashes);
-}
+fn reserving_moves_the_table_once() {
+    let mut filter = Rsqf::builder(0, 0.01).grow_to(100_000).build().unwrap();
+    let mut map = ExactCqf::new(40, 0).unwrap();
+    filter.reserve(30_000).and_then(|()| map.reserve(30_000)).unwrap();
+    let (before, keys) = ((filter.slots(), map.slots()), batch(0..30_000));
+    filter.insert_many(&keys).and_then(|()| map.add_many(&keys)).unwrap();
+    assert_eq!((filter.slots(), map.slots()), before);
+    assert_says(filter.reserve(70_001), &["100000"]);
+    assert_says(filter.reserve(usize::MAX), &["100000"]);
 
-/// Keys in table order cost quadratic time unless the table grows ahead of them. It must do so by
-/// doubling, which moves it far fewer times than growth for load alone does.
-#[test]
-fn one_exact_map_feeds_another_in_bulk() {
-    let source = ExactCqf::from_keys(40, (0..200_000).chain(0..1000)).unwrap();
-    let feed = |pairs: &[(u64, u64)]| {
-        let mut map = ExactCqf::new(40, 0).unwrap();
-        let used = allocation_counter::measure(|| map.add_counts(pairs).unwrap());
-        assert!(used.bytes_total as usize <= 8 * source.memory_bytes(), "{used:?}");
-        (map, used.count_total)
-    };
-    let mut pairs: Vec<_> = source.iter().collect();
-    let (added, in_order) = feed(&pairs);
-    Random(10).shuffle(&mut pairs);
-    let (shuffled, at_random) = feed(&pairs);
-    assert!(3 * in_order < 2 * at_random, "{in_order} and {at_random} allocations");
-
-    let mut merged = ExactCqf::new(40, 0).unwrap();
-    merged.merge(&source).unwrap();
-    let built = ExactCqf::builder(40, 0).build_from_counts(source.iter()).unwrap();
-    for copy in [added, shuffled, merged, built] {
-        assert!(copy == source && copy.slots() < 2 * source.slots());
-    }
-}
-
-#[test]
-fn a_shared_batch_in_table_order_grows_ahead_too() {
-    let source = ExactCqf::from_keys(40, 0..400_000).unwrap();
-    let allocations = |keys: &[u64]| {
-        let map = SyncExactCqf::new(40, 0).unwrap();
-        let used = allocation_counter::measure(|| map.add_many(keys).unwrap());
-        assert!(map.to_exact_cqf().unwrap() == source);
-        used.count_total
-    };
-    let mut keys: Vec<u64> = source.iter().map(|(key, _)| key).collect();
-    let in_order = allocations(&keys);
-    Random(11).shuffle(&mut keys);
-    let at_random = allocations(&keys);
-    assert!(5 * in_order < 4 * at_random, "{in_order} and {at_random} allocations");
+    // Many small reserves must not move it each time.
+    let used = allocation_counter::measure(|| {
+        (30_000..60_000)
+            .for_each(|key| filter.reserve(1).and_then(|()| filter.insert(key)).unwrap());
+    });
+    assert!(used.count_total <= 4, "{used:?}");
 }

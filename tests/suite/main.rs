@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod combining;
 mod counting;
 mod differential;
 mod encoding;
@@ -12,8 +13,10 @@ mod golden_ranges;
 mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod interleavings;
+mod keys;
 mod membership;
 mod merging;
+mod order;
 mod seeds;
 mod sizes;
 mod support;

@@ -1,15 +1,12 @@
 //! Faults that users of other membership filters have met.
 
 use crate::support::{assert_says, batch, words};
-use rsqf::{BulkBuilder, Error, Key, Rsqf};
+use rsqf::{BulkBuilder, Error, Rsqf};
 use rsqf_tests::classic::assert_same_slots;
 use rsqf_tests::filter::Reading;
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::keys::Random;
 use rsqf_tests::program::Via;
-use std::borrow::Cow;
-use std::net::{IpAddr, Ipv4Addr};
-use std::{rc::Rc, sync::Arc};
 
 #[test]
 #[ignore = "slow: fills many large filters"]
@@ -107,29 +104,6 @@ fn removing_half_of_a_word_list_leaves_the_rest() {
     assert!(words.iter().step_by(2).all(|word| filter.remove(word)));
     assert!(words.iter().skip(1).step_by(2).all(|word| filter.contains(word)));
     assert_eq!(filter.len(), 50_000);
-}
-
-#[test]
-fn a_key_is_its_value_whatever_its_type() {
-    fn hashes<const N: usize>(keys: [&dyn Key; N]) -> Vec<u64> {
-        let mut hashes = keys.map(|key| key.hash_key(9)).to_vec();
-        hashes.sort_unstable();
-        hashes.dedup();
-        hashes
-    }
-    let (text, address) = (String::from("é"), Ipv4Addr::LOCALHOST);
-    let (boxed, cow) = (Box::<str>::from("é"), Cow::Borrowed("é"));
-    let (rc, arc) = (Rc::<str>::from("é"), Arc::<[u8]>::from(text.as_bytes()));
-    let bytes = text.clone().into_bytes();
-    assert_eq!(hashes([&text, &"é", &bytes, b"\xc3\xa9", &boxed, &cow, &rc, &arc]).len(), 1);
-    assert_eq!(hashes([&5u64, &5i32, &5u8, &5i128, &5usize, &5isize, &&mut 5u16]).len(), 1);
-    assert_eq!(hashes([&-5i8, &-5i64, &-5i128, &-5isize]).len(), 1);
-    assert_eq!(hashes([&address, &IpAddr::V4(address)]).len(), 1);
-    assert_eq!(hashes([&-1, &u32::MAX, &u64::MAX, &u128::MAX, &(1u128 << 64), &0]).len(), 6);
-    assert_eq!(hashes([&("ab", "c"), &("a", "bc"), &"abc", &("abc",), &("c", "ab")]).len(), 5);
-
-    let filter = Rsqf::from_keys([&text as &dyn Key, &5u64], 1e-9).unwrap();
-    assert!(filter.contains(text.as_bytes()) && filter.contains(5i32) && !filter.contains(6));
 }
 
 #[test]

@@ -33,8 +33,10 @@ pub(super) fn grown_to_hold<C: Owned>(
     mut whole: Outline,
     parts: &[Option<&Filter<C>>],
 ) -> Result<Outline, Error> {
-    let (room, mut needed) =
-        (whole.room::<C>(), parts.iter().flatten().map(|part| part.contents.weight()).sum());
+    let sum = |size: fn(&C) -> usize| parts.iter().flatten().map(|part| size(&part.contents)).sum();
+    let room = whole.room::<C>();
+    // Counters have other lengths in a shard. If they alone may not fit, only writing them tells.
+    let mut needed = if sum(C::len) > room { sum(C::weight) } else { room };
     if C::COPIES {
         needed = whole.terms.kind.grown(room, needed).min(whole.terms.max_capacity);
         whole.terms.capacity = needed;

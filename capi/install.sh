@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the C libraries, and installs them with rsqf.h and rsqf.pc. For Linux.
+# Builds the C libraries, and installs them with rsqf.h and the files for pkg-config and CMake. For Linux.
 #
 #     capi/install.sh PREFIX
 #
@@ -37,6 +37,14 @@ install -Dm644 include/rsqf.h "${DESTDIR:-}$prefix/include/rsqf.h"
 install -Dm644 "$target/release/librsqf_capi.a" "$lib/librsqf.a"
 install -Dm755 "$target/release/librsqf_capi.so" "$lib/$soname"
 ln -sf $soname "$lib/librsqf.so"
-sed -e "s|@prefix@|$prefix|" -e "s|@libdir@|$libdir|" -e "s|@version@|$version|" \
-    -e "s|@system_libs@|$system_libs|" rsqf.pc.in | install -Dm644 /dev/stdin "$lib/pkgconfig/rsqf.pc"
+
+# fill TEMPLATE FOLDER: installs the template, with its values, into that folder of LIBDIR.
+fill() {
+    sed -e "s|@prefix@|$prefix|; s|@libdir@|$libdir|; s|@version@|$version|; s|@soname@|$soname|" \
+        -e "s|@lib_to_include@|$(realpath -ms --relative-to="$libdir" "$prefix/include")|" \
+        -e "s|@system_libs@|$system_libs|" "$1" | install -Dm644 /dev/stdin "$lib/$2/$(basename "$1" .in)"
+}
+fill rsqf.pc.in pkgconfig
+fill cmake/rsqf-config.cmake.in cmake/rsqf
+fill cmake/rsqf-config-version.cmake.in cmake/rsqf
 echo "Installed rsqf $version in ${DESTDIR:-}$prefix"

@@ -14,6 +14,9 @@
 // Views    A view has the type of its filter and all the calls that take it as const; the others
 //          give RSQF_READ_ONLY. Its bytes must stay in place, unchanged, until it is freed.
 // Hashes   The `_hash` and `_hashes` calls take any well-mixed 64 bits, such as from rsqf_hash().
+//          NOT those that `iter` lists, unless the filter that takes them has fingerprints no
+//          longer than their own: their low bits are gone, so their keys would be lost.
+// Callback A function that a call is given must return, and must not use that call's handle.
 // Threads  Any thread may use a handle. Calls that take it as const may run at the same time; any
 //          other call needs it to itself.
 
@@ -23,6 +26,24 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// The version of this header. rsqf_version() gives that of the library.
+#define RSQF_VERSION "0.1.0"
+#define RSQF_VERSION_NUMBER (0 * 1000000 + 1 * 1000 + 0)
+
+// Define RSQF_WARN_UNUSED before including this header, and an ignored status is a warning.
+#if !defined(RSQF_WARN_UNUSED)
+#define RSQF_NODISCARD
+#elif defined(__cplusplus) && __cplusplus >= 201703L
+#define RSQF_NODISCARD [[nodiscard]]
+#elif defined(__GNUC__) || defined(__clang__)
+#define RSQF_NODISCARD __attribute__((warn_unused_result))
+#elif defined(_MSC_VER)
+#include <sal.h>
+#define RSQF_NODISCARD _Check_return_
+#else
+#define RSQF_NODISCARD
+#endif
 
 // The seed of the constructors that take none.
 #define RSQF_DEFAULT_SEED 0
@@ -48,9 +69,9 @@ enum rsqf_status
   RSQF_TOO_MANY_COPIES = 5,
   // A count would pass `UINT64_MAX`.
   RSQF_COUNT_OVERFLOW = 6,
-  // Filters cannot merge, since their seeds or key lengths differ.
+  // Filters cannot be combined, since their seeds, key lengths or fingerprint lengths differ.
   RSQF_INCOMPATIBLE = 7,
-  // A resize or a merge would take the false-positive rate past 25%.
+  // The false-positive rate would pass 25%, or the limit that the call was given.
   RSQF_RATE_TOO_HIGH = 8,
   // A view cannot be changed.
   RSQF_READ_ONLY = 9,
@@ -89,6 +110,17 @@ typedef struct rsqf_filter rsqf_filter;
 // A place in the contents of a filter, which must not be changed or freed while this is used.
 typedef struct rsqf_iter rsqf_iter;
 
+// Says whether to keep a copy of a fingerprint, as an iterator would list it.
+typedef bool (*rsqf_keep)(void *context, uint64_t fingerprint);
+
+// One key of a batch.
+typedef struct {
+  // Its bytes.
+  const void *data;
+  // How many there are.
+  size_t len;
+} rsqf_key;
+
 // The sizes and settings of a filter of any kind. No release will change this struct.
 typedef struct {
   // The keys that it holds: each copy in an `rsqf_filter`, and distinct ones in the others.
@@ -113,13 +145,11 @@ typedef struct {
   double false_positive_rate;
 } rsqf_info;
 
-// One key of a batch.
-typedef struct {
-  // Its bytes.
-  const void *data;
-  // How many there are.
-  size_t len;
-} rsqf_key;
+// Called with its `context` when a view no longer needs its bytes.
+typedef void (*rsqf_release)(void *context);
+
+// Gives the new count of an entry, as an iterator would list it. 0 drops the entry.
+typedef uint64_t (*rsqf_recount)(void *context, uint64_t key, uint64_t count);
 
 // A key of an `rsqf_exact`, or a hash from one of the other filters, with its count.
 typedef struct {
@@ -140,11 +170,21 @@ const char *rsqf_version(void);
 const char *rsqf_backend(void);
 
 // The hash that a filter with this `seed` gives to the `len` bytes at `key`.
+RSQF_NODISCARD
 rsqf_status rsqf_hash(const void *key, size_t len, uint64_t seed, uint64_t *out);
 
 // The hash of an integer key. It is that of its 8 little-endian bytes on every platform, and the
 // one that Rust gives to the same number.
 uint64_t rsqf_hash_u64(uint64_t key, uint64_t seed);
+
+// The hash of a signed integer key. From 0 up it is that of `rsqf_hash_u64`.
+uint64_t rsqf_hash_i64(int64_t key, uint64_t seed);
+
+// The hash of a number. A whole one has that of the same integer, and all NaNs have one.
+uint64_t rsqf_hash_f64(double key, uint64_t seed);
+
+// The hash of a missing value: Rust's `None`.
+uint64_t rsqf_hash_none(uint64_t seed);
 
 // The message of this thread's last failure: its cause, the numbers and the way out.
 //
@@ -155,208 +195,453 @@ const char *rsqf_last_error(void);
 // A filter for `capacity` keys, whose false-positive rate is at most the one given when full.
 //
 // The rate must be between 0 and 1, and the capacity at most 2^46 (2^29 on 32-bit targets).
+RSQF_NODISCARD
 rsqf_status rsqf_filter_new(size_t capacity, double false_positive_rate, rsqf_filter **out);
 
-// `rsqf_filter_new` with a seed, and the right to grow by itself. Only equal seeds merge.
+// `new` with a seed, and the right to grow by itself. Only equal seeds merge.
 //
 // Unless `grow_to` is 0, the filter doubles up to that many keys and has the promised rate there.
 // Give filters that will be merged the number of keys in all of them.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_new_with(size_t capacity,
                                  double false_positive_rate,
                                  uint64_t seed,
                                  size_t grow_to,
                                  rsqf_filter **out);
 
-// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that they
-// were made with.
+// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that
+// they were made with. Many copies of one slow the lookups of others.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_from_hashes(const uint64_t *hashes,
                                     size_t len,
                                     double false_positive_rate,
                                     uint64_t seed,
                                     rsqf_filter **out);
 
-// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
-void rsqf_filter_free(rsqf_filter *filter);
+// `from_hashes` with one copy of each fingerprint, for hashes that repeat. It is not for
+// callers that remove.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_from_distinct_hashes(const uint64_t *hashes,
+                                             size_t len,
+                                             double false_positive_rate,
+                                             uint64_t seed,
+                                             rsqf_filter **out);
 
-// A copy that owns its table, even of a view. An unverified view is validated first.
-rsqf_status rsqf_filter_clone(const rsqf_filter *filter, rsqf_filter **out);
-
-// The sizes and settings.
-rsqf_status rsqf_filter_info(const rsqf_filter *filter, rsqf_info *out);
-
-// Checks every invariant, in linear time, and the checksum of an unverified view.
-rsqf_status rsqf_filter_validate(const rsqf_filter *filter);
-
-// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the fingerprint
-// are zero.
+// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the
+// fingerprint are zero.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_iter(const rsqf_filter *filter, rsqf_iter **out);
 
-// Removes every key, and keeps the memory.
-rsqf_status rsqf_filter_clear(rsqf_filter *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-rsqf_status rsqf_filter_resize(rsqf_filter *filter, size_t capacity);
-
-// Takes the least memory that holds the keys, in linear time. The filter is then full, and no
-// longer grows by itself.
-rsqf_status rsqf_filter_shrink_to_fit(rsqf_filter *filter);
-
-// Adds everything in `other`, which may be a view, in linear time, growing as needed.
-//
-// The result has the shorter of the two fingerprint lengths. Fails if its rate would pass 25%, the
-// seeds differ, or `other` is `filter` itself.
-rsqf_status rsqf_filter_merge(rsqf_filter *filter, const rsqf_filter *other);
-
-// `rsqf_filter_merge` for `len` others, in one pass.
-rsqf_status rsqf_filter_merge_all(rsqf_filter *filter,
-                                  const rsqf_filter *const *others,
-                                  size_t len);
-
-// Writes the file format, which every later release and every platform reads, to the start of a
-// buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
-rsqf_status rsqf_filter_to_bytes(const rsqf_filter *filter, void *buffer, size_t len);
-
-// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
-rsqf_status rsqf_filter_from_bytes(const void *bytes, size_t len, rsqf_filter **out);
-
-// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks of
-// `rsqf_filter_from_bytes`.
-rsqf_status rsqf_filter_view(const void *bytes, size_t len, rsqf_filter **out);
-
-// `rsqf_filter_view` that checks only the header, in constant time.
-//
-// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
-rsqf_status rsqf_filter_view_unverified(const void *bytes, size_t len, rsqf_filter **out);
+// Keeps the copies that `keep` accepts. It asks once for each, in the order of `iter`, and takes
+// linear time. The filter keeps its room.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_retain(rsqf_filter *filter, rsqf_keep keep, void *context);
 
 // Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
 // safe.
 //
 // Fails if the filter is full, or has 1,024 copies of the key.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert(rsqf_filter *filter, const void *key, size_t len);
 
 // Adds the key unless it seems to be there, and says whether it was new.
 //
 // Keys that share a fingerprint then share one copy, so removing one loses the other.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_if_absent(rsqf_filter *filter,
                                          const void *key,
                                          size_t len,
                                          bool *out);
 
 // Whether the key may be in the filter. False is always right.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_contains(const rsqf_filter *filter, const void *key, size_t len, bool *out);
 
 // Removes one copy of the key, and says whether there was one.
 //
 // Removing a key that was not inserted can lose another that shares its fingerprint.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_remove(rsqf_filter *filter, const void *key, size_t len, bool *out);
 
 // Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_many(rsqf_filter *filter, const rsqf_key *keys, size_t len);
 
 // Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_contains_many(const rsqf_filter *filter,
                                       const rsqf_key *keys,
                                       size_t len,
                                       bool *out);
 
 // Removes one copy of each of `len` keys, and says how many there were.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_remove_many(rsqf_filter *filter,
                                     const rsqf_key *keys,
                                     size_t len,
                                     size_t *out);
 
-// `rsqf_filter_insert` for a key that is already hashed.
+// `insert` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_hash(rsqf_filter *filter, uint64_t hash);
 
-// `rsqf_filter_insert_if_absent` for a key that is already hashed.
+// `insert_if_absent` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_hash_if_absent(rsqf_filter *filter, uint64_t hash, bool *out);
 
-// `rsqf_filter_contains` for a key that is already hashed.
+// `contains` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_contains_hash(const rsqf_filter *filter, uint64_t hash, bool *out);
 
-// `rsqf_filter_remove` for a key that is already hashed.
+// `remove` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_remove_hash(rsqf_filter *filter, uint64_t hash, bool *out);
 
-// `rsqf_filter_insert_many` for keys that are already hashed.
+// `insert_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_hashes(rsqf_filter *filter, const uint64_t *hashes, size_t len);
 
-// `rsqf_filter_contains_many` for keys that are already hashed.
+// `contains_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_contains_hashes(const rsqf_filter *filter,
                                         const uint64_t *hashes,
                                         size_t len,
                                         bool *out);
 
-// `rsqf_filter_remove_many` for keys that are already hashed.
+// `remove_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_filter_remove_hashes(rsqf_filter *filter,
                                       const uint64_t *hashes,
                                       size_t len,
                                       size_t *out);
 
+// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
+// new.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_insert_many_if_absent(rsqf_filter *filter,
+                                              const rsqf_key *keys,
+                                              size_t len,
+                                              size_t *out);
+
+// `insert_many_if_absent` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_insert_hashes_if_absent(rsqf_filter *filter,
+                                                const uint64_t *hashes,
+                                                size_t len,
+                                                size_t *out);
+
+// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_fingerprint(const rsqf_filter *filter,
+                                    const void *key,
+                                    size_t len,
+                                    uint64_t *out);
+
+// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
+// ignores null.
+void rsqf_filter_prefetch_hash(const rsqf_filter *filter, uint64_t hash);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_info(const rsqf_filter *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_empty_like(const rsqf_filter *filter, rsqf_filter **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_clear(rsqf_filter *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_resize(rsqf_filter *filter, size_t capacity);
+
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_reserve(rsqf_filter *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_set_max_capacity(rsqf_filter *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_shrink_to_fit(rsqf_filter *filter);
+
+// Takes the least memory that has at most this rate for the present keys, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_shrink_to_rate(rsqf_filter *filter, double false_positive_rate);
+
+// A merge that is refused unless the result keeps this filter's capacity and maximum, and
+// has a rate of at most `max_rate` when full.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_merge_within(rsqf_filter *filter,
+                                     const rsqf_filter *other,
+                                     double max_rate);
+
+// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
+// or count in it, in linear time, growing as needed. To keep a rate, make every part with
+// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+//
+// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
+// `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_merge(rsqf_filter *filter, const rsqf_filter *other);
+
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_merge_all(rsqf_filter *filter,
+                                  const rsqf_filter *const *others,
+                                  size_t len);
+
+// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
+// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
+//
+// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_union_with(rsqf_filter *filter,
+                                   const rsqf_filter *const *others,
+                                   size_t len);
+
+// A new, full filter of what both have, with the longer fingerprints, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_intersection(const rsqf_filter *filter,
+                                     const rsqf_filter *other,
+                                     rsqf_filter **out);
+
+// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
+// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_difference(const rsqf_filter *filter,
+                                   const rsqf_filter *other,
+                                   rsqf_filter **out);
+
+// A new, full filter without any key that `other` has, or at its rate seems to have.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_without(const rsqf_filter *filter,
+                                const rsqf_filter *other,
+                                rsqf_filter **out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_filter_free(rsqf_filter *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_clone(const rsqf_filter *filter, rsqf_filter **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_validate(const rsqf_filter *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_to_bytes(const rsqf_filter *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_from_bytes(const void *bytes, size_t len, rsqf_filter **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_view(const void *bytes, size_t len, rsqf_filter **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_view_unverified(const void *bytes, size_t len, rsqf_filter **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_from_owner(const void *bytes,
+                                   size_t len,
+                                   bool verify,
+                                   rsqf_release release,
+                                   void *context,
+                                   rsqf_filter **out);
+
 // A filter for `distinct_keys` with any counts. Otherwise as `rsqf_filter_new`.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_new(size_t distinct_keys, double false_positive_rate, rsqf_cqf **out);
 
 // As `rsqf_filter_new_with`.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_new_with(size_t distinct_keys,
                               double false_positive_rate,
                               uint64_t seed,
                               size_t grow_to,
                               rsqf_cqf **out);
 
-// As `rsqf_filter_free`.
-void rsqf_cqf_free(rsqf_cqf *filter);
-
-// As `rsqf_filter_clone`.
-rsqf_status rsqf_cqf_clone(const rsqf_cqf *filter, rsqf_cqf **out);
-
-// As `rsqf_filter_info`.
-rsqf_status rsqf_cqf_info(const rsqf_cqf *filter, rsqf_info *out);
-
-// As `rsqf_filter_validate`.
-rsqf_status rsqf_cqf_validate(const rsqf_cqf *filter);
+// A full filter that counts ascending hashes, in linear time. `seed` is the one that they were
+// made with. Fails if they are out of order.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_from_sorted_hashes(const uint64_t *hashes,
+                                        size_t len,
+                                        double false_positive_rate,
+                                        uint64_t seed,
+                                        rsqf_cqf **out);
 
 // Lists each hash with its count. They ascend, and the bits below the fingerprint are zero.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_iter(const rsqf_cqf *filter, rsqf_iter **out);
 
-// As `rsqf_filter_clear`.
+// Gives each entry the count that `recount` returns. It asks once for each, in the order of
+// `iter`, and takes linear time. The filter keeps its room.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_map_counts(rsqf_cqf *filter, rsqf_recount recount, void *context);
+
+// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_fingerprint(const rsqf_cqf *filter,
+                                 const void *key,
+                                 size_t len,
+                                 uint64_t *out);
+
+// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
+// ignores null.
+void rsqf_cqf_prefetch_hash(const rsqf_cqf *filter, uint64_t hash);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_info(const rsqf_cqf *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_empty_like(const rsqf_cqf *filter, rsqf_cqf **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_clear(rsqf_cqf *filter);
 
-// As `rsqf_filter_resize`.
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_resize(rsqf_cqf *filter, size_t capacity);
 
-// As `rsqf_filter_shrink_to_fit`.
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_reserve(rsqf_cqf *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_set_max_capacity(rsqf_cqf *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_shrink_to_fit(rsqf_cqf *filter);
 
-// As `rsqf_filter_merge`, summing the counts. It also fails if one would pass `UINT64_MAX`.
+// Takes the least memory that has at most this rate for the present keys, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_shrink_to_rate(rsqf_cqf *filter, double false_positive_rate);
+
+// A merge that is refused unless the result keeps this filter's capacity and maximum, and
+// has a rate of at most `max_rate` when full.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_merge_within(rsqf_cqf *filter, const rsqf_cqf *other, double max_rate);
+
+// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
+// or count in it, in linear time, growing as needed. To keep a rate, make every part with
+// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+//
+// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
+// `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_merge(rsqf_cqf *filter, const rsqf_cqf *other);
 
-// `rsqf_cqf_merge` for `len` others at once.
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_merge_all(rsqf_cqf *filter, const rsqf_cqf *const *others, size_t len);
 
-// As `rsqf_filter_to_bytes`.
+// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
+// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
+//
+// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_union_with(rsqf_cqf *filter, const rsqf_cqf *const *others, size_t len);
+
+// A new, full filter of what both have, with the longer fingerprints, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_intersection(const rsqf_cqf *filter, const rsqf_cqf *other, rsqf_cqf **out);
+
+// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
+// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_difference(const rsqf_cqf *filter,
+                                const rsqf_cqf *other,
+                                rsqf_cqf **out);
+
+// A new, full filter without any key that `other` has, or at its rate seems to have.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_without(const rsqf_cqf *filter, const rsqf_cqf *other, rsqf_cqf **out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_cqf_free(rsqf_cqf *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_clone(const rsqf_cqf *filter, rsqf_cqf **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_validate(const rsqf_cqf *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_to_bytes(const rsqf_cqf *filter, void *buffer, size_t len);
 
-// As `rsqf_filter_from_bytes`.
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_from_bytes(const void *bytes, size_t len, rsqf_cqf **out);
 
-// As `rsqf_filter_view`.
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_view(const void *bytes, size_t len, rsqf_cqf **out);
 
-// As `rsqf_filter_view_unverified`.
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_view_unverified(const void *bytes, size_t len, rsqf_cqf **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_from_owner(const void *bytes,
+                                size_t len,
+                                bool verify,
+                                rsqf_release release,
+                                void *context,
+                                rsqf_cqf **out);
 
 // Adds `n` to the count of the `len` bytes at `key`, and gives the new count.
 //
 // Fails if the key is new and the filter is full, or the count would pass `UINT64_MAX`.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_add(rsqf_cqf *filter, const void *key, size_t len, uint64_t n, uint64_t *out);
 
 // The count of the key: never below the true one, and above it at the false-positive rate.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_count(const rsqf_cqf *filter, const void *key, size_t len, uint64_t *out);
 
 // Takes `n` from the count of the key, stopping at 0, and gives what is left.
 //
 // Removing more than was added takes from any key that shares the fingerprint.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_remove(rsqf_cqf *filter,
                             const void *key,
                             size_t len,
@@ -364,131 +649,248 @@ rsqf_status rsqf_cqf_remove(rsqf_cqf *filter,
                             uint64_t *out);
 
 // Sets the count of the key, and of any that shares its fingerprint. 0 deletes it.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_set(rsqf_cqf *filter, const void *key, size_t len, uint64_t n);
 
 // Adds 1 for each of `len` keys, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_add_many(rsqf_cqf *filter, const rsqf_key *keys, size_t len);
 
 // Looks up `len` keys, with their cache misses overlapped, and writes `len` counts.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_count_many(const rsqf_cqf *filter,
                                 const rsqf_key *keys,
                                 size_t len,
                                 uint64_t *out);
 
 // Removes 1 for each of `len` keys.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_remove_many(rsqf_cqf *filter, const rsqf_key *keys, size_t len);
 
 // `rsqf_cqf_add` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_add_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
 
 // `rsqf_cqf_count` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_count_hash(const rsqf_cqf *filter, uint64_t hash, uint64_t *out);
 
 // `rsqf_cqf_remove` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_remove_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
 
 // `rsqf_cqf_set` for a key that is already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_set_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n);
 
 // `rsqf_cqf_add_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_add_hashes(rsqf_cqf *filter, const uint64_t *hashes, size_t len);
 
 // `rsqf_cqf_count_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_count_hashes(const rsqf_cqf *filter,
                                   const uint64_t *hashes,
                                   size_t len,
                                   uint64_t *out);
 
 // `rsqf_cqf_remove_many` for keys that are already hashed.
+RSQF_NODISCARD
 rsqf_status rsqf_cqf_remove_hashes(rsqf_cqf *filter, const uint64_t *hashes, size_t len);
+
+// `rsqf_cqf_count_many`, for only whether each count is above 0.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_contains_many(const rsqf_cqf *filter,
+                                   const rsqf_key *keys,
+                                   size_t len,
+                                   bool *out);
+
+// `rsqf_cqf_contains_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_contains_hashes(const rsqf_cqf *filter,
+                                     const uint64_t *hashes,
+                                     size_t len,
+                                     bool *out);
 
 // A map for keys below 2^`key_bits`, which is from 1 to 64. It has room for `distinct_keys` before
 // it first grows, and grows without limit.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_new(uint32_t key_bits, size_t distinct_keys, rsqf_exact **out);
 
 // `rsqf_exact_new` with a seed and, unless `grow_to` is 0, a limit on distinct keys.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_new_with(uint32_t key_bits,
                                 size_t distinct_keys,
                                 uint64_t seed,
                                 size_t grow_to,
                                 rsqf_exact **out);
 
-// As `rsqf_filter_free`.
-void rsqf_exact_free(rsqf_exact *filter);
-
-// As `rsqf_filter_clone`.
-rsqf_status rsqf_exact_clone(const rsqf_exact *filter, rsqf_exact **out);
-
-// As `rsqf_filter_info`.
-rsqf_status rsqf_exact_info(const rsqf_exact *filter, rsqf_info *out);
-
-// As `rsqf_filter_validate`.
-rsqf_status rsqf_exact_validate(const rsqf_exact *filter);
-
 // Lists each key with its count, in an order that depends on the keys, the seed and `key_bits`.
-//
-// Adding keys one by one in this order to a map that is too small for them takes quadratic time.
-// Merge the maps instead.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_iter(const rsqf_exact *filter, rsqf_iter **out);
 
-// As `rsqf_filter_clear`.
+// Gives each entry the count that `recount` returns. It asks once for each, in the order of
+// `iter`, and takes linear time. The filter keeps its room.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_map_counts(rsqf_exact *filter, rsqf_recount recount, void *context);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_info(const rsqf_exact *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_empty_like(const rsqf_exact *filter, rsqf_exact **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_clear(rsqf_exact *filter);
 
-// Sizes the table for `capacity` distinct keys, in linear time. Fails if it holds more.
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_resize(rsqf_exact *filter, size_t capacity);
 
-// Takes the least memory that holds the counts, in linear time, and lifts any limit on growth.
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_reserve(rsqf_exact *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_set_max_capacity(rsqf_exact *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_shrink_to_fit(rsqf_exact *filter);
 
-// Adds every count in `other`, which may be a view, in linear time, growing as needed.
+// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
+// or count in it, in linear time, growing as needed. To keep a rate, make every part with
+// `empty_like`, or use `merge_within`. Exact filters lose nothing.
 //
-// Fails if the seeds or key lengths differ, a count would pass `UINT64_MAX`, or `other` is
-// `filter` itself.
+// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
+// `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_merge(rsqf_exact *filter, const rsqf_exact *other);
 
-// `rsqf_exact_merge` for `len` others at once.
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_merge_all(rsqf_exact *filter, const rsqf_exact *const *others, size_t len);
 
-// As `rsqf_filter_to_bytes`.
+// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
+// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
+//
+// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_union_with(rsqf_exact *filter, const rsqf_exact *const *others, size_t len);
+
+// A new, full filter of what both have, with the longer fingerprints, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_intersection(const rsqf_exact *filter,
+                                    const rsqf_exact *other,
+                                    rsqf_exact **out);
+
+// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
+// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_difference(const rsqf_exact *filter,
+                                  const rsqf_exact *other,
+                                  rsqf_exact **out);
+
+// A new, full filter without any key that `other` has, or at its rate seems to have.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_without(const rsqf_exact *filter, const rsqf_exact *other, rsqf_exact **out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_exact_free(rsqf_exact *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_clone(const rsqf_exact *filter, rsqf_exact **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_validate(const rsqf_exact *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_to_bytes(const rsqf_exact *filter, void *buffer, size_t len);
 
-// As `rsqf_filter_from_bytes`.
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_from_bytes(const void *bytes, size_t len, rsqf_exact **out);
 
-// As `rsqf_filter_view`.
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_view(const void *bytes, size_t len, rsqf_exact **out);
 
-// As `rsqf_filter_view_unverified`.
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_view_unverified(const void *bytes, size_t len, rsqf_exact **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_from_owner(const void *bytes,
+                                  size_t len,
+                                  bool verify,
+                                  rsqf_release release,
+                                  void *context,
+                                  rsqf_exact **out);
 
 // Adds `n` to the count of `key`, and gives the new count.
 //
 // Fails if the key is too long, the count would pass `UINT64_MAX`, or the key is new and the limit
 // on growth is reached.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_add(rsqf_exact *filter, uint64_t key, uint64_t n, uint64_t *out);
 
 // The count of `key`: 0 if it is absent, or too long.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_count(const rsqf_exact *filter, uint64_t key, uint64_t *out);
 
 // Takes `n` from the count of `key`, stopping at 0, and gives what is left.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_remove(rsqf_exact *filter, uint64_t key, uint64_t n, uint64_t *out);
 
 // Sets the count of `key`; 0 deletes it. Fails as `rsqf_exact_add` does.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_set(rsqf_exact *filter, uint64_t key, uint64_t n);
 
 // As `rsqf_cqf_add_many`.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_add_many(rsqf_exact *filter, const uint64_t *keys, size_t len);
 
 // As `rsqf_cqf_count_many`.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_count_many(const rsqf_exact *filter,
                                   const uint64_t *keys,
                                   size_t len,
                                   uint64_t *out);
 
 // As `rsqf_cqf_remove_many`.
+RSQF_NODISCARD
 rsqf_status rsqf_exact_remove_many(rsqf_exact *filter, const uint64_t *keys, size_t len);
 
+// As `rsqf_cqf_contains_many`.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_contains_many(const rsqf_exact *filter,
+                                     const uint64_t *keys,
+                                     size_t len,
+                                     bool *out);
+
+// Starts loading what `rsqf_exact_count` will read, for asking many maps about one key. It ignores
+// null.
+void rsqf_exact_prefetch(const rsqf_exact *filter, uint64_t key);
+
 // Writes up to `len` more entries, and their number to `out`. Fewer than `len` means the end.
+RSQF_NODISCARD
 rsqf_status rsqf_iter_next(rsqf_iter *iter, rsqf_entry *entries, size_t len, size_t *out);
 
 // Frees an iterator. Like `free`, it ignores null.

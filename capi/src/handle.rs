@@ -1,6 +1,116 @@
-//! What the three handles share. Each is an enum of a filter and a view, with the same methods.
-//!
-//! cbindgen does not see inside macros, so the exported functions are written out, and forward here.
+//! A handle: a filter or a view of one, behind one C type.
+
+use crate::overlap::{Span, Spanned};
+use crate::pointers::{input, out_of_memory, required};
+use crate::status::{Result, Status, guard};
+use std::ffi::c_void;
+
+/// What the calls that handles share need of each.
+pub trait Handle: Spanned + Sized {
+    type Owned;
+    type View<'a>
+    where
+        Self: 'a;
+
+    fn as_owned(&mut self) -> Option<&mut Self::Owned>;
+
+    fn as_view(&self) -> Self::View<'_>;
+
+    /// The filter in a handle, to change it.
+    #[inline]
+    fn owned(this: Option<&mut Self>) -> Result<&mut Self::Owned> {
+        let refuse = || Status::READ_ONLY.because("a view cannot be changed; change a clone of it");
+        required(this, "filter")?.as_owned().ok_or_else(refuse)
+    }
+
+    fn view(this: Option<&Self>) -> Result<Self::View<'_>> {
+        Ok(required(this, "filter")?.as_view())
+    }
+
+    /// Runs `combine` on the filter in `this`, and views of `others`.
+    ///
+    /// # Safety
+    ///
+    /// The header's rules on arrays and handles.
+    unsafe fn combine<'a>(
+        this: *mut Self,
+        others: *const *const Self,
+        len: usize,
+        combine: impl FnOnce(&mut Self::Owned, Vec<Self::View<'a>>) -> Result<(), rsqf::Error>,
+    ) -> Status
+    where
+        Self: 'a,
+    {
+        guard(|| {
+            // SAFETY: the caller's promise.
+            let others = unsafe { input(others, len, "others")? };
+            if !this.is_null() && others.contains(&this.cast_const()) {
+                return Err(Status::INVALID_ARGUMENT
+                    .because("a filter cannot merge with itself; merge a clone of it"));
+            }
+            // SAFETY: a live handle or null, and none of the others.
+            let filter = Self::owned(unsafe { this.as_mut() })?;
+            let (mut views, bytes) = (Vec::new(), len.saturating_mul(size_of::<Self::View<'_>>()));
+            views.try_reserve_exact(len).map_err(|_| out_of_memory(bytes))?;
+            for other in others {
+                // SAFETY: a live handle or null.
+                views.push(required(unsafe { other.as_ref() }, "a filter to merge")?.as_view());
+            }
+            Ok(combine(filter, views)?)
+        })
+    }
+}
+
+/// Called with its `context` when a view no longer needs its bytes.
+pub type Release = Option<unsafe extern "C" fn(context: *mut c_void)>;
+
+/// The caller's bytes under a view, and how to give them back.
+pub struct Lent {
+    pub bytes: Span,
+    pub release: Release,
+    pub context: *mut c_void,
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: the header's rule on callbacks.
+            unsafe { release(self.context) }
+        }
+    }
+}
+
+/// Implements [`Handle`] for an enum of `Owned($owned)` and `View($view<'static>, Lent)`.
+macro_rules! handle {
+    ($handle:ident, $owned:ident, $view:ident) => {
+        impl $crate::overlap::Spanned for $handle {
+            #[inline]
+            fn borrowed(&self) -> $crate::overlap::Span {
+                match self {
+                    Self::Owned(_) => Default::default(),
+                    Self::View(_, lent) => lent.bytes,
+                }
+            }
+        }
+
+        impl $crate::handle::Handle for $handle {
+            type Owned = $owned;
+            type View<'a> = $view<'a>;
+
+            #[inline]
+            fn as_owned(&mut self) -> Option<&mut $owned> {
+                if let Self::Owned(filter) = self { Some(filter) } else { None }
+            }
+
+            fn as_view(&self) -> $view<'_> {
+                match self {
+                    Self::Owned(filter) => filter.as_view(),
+                    Self::View(view, _) => view.as_view(),
+                }
+            }
+        }
+    };
+}
 
 /// Evaluates the body with the filter or the view in a handle, whose calls have the same names.
 macro_rules! either {
@@ -12,133 +122,4 @@ macro_rules! either {
     };
 }
 
-/// The [`Info`](crate::info::Info) of a filter or a view.
-macro_rules! info {
-    ($filter:ident, $len:expr, $total:expr, $rate:expr) => {{
-        let total: u128 = $total;
-        $crate::info::Info {
-            len: $len as u64,
-            capacity: $filter.capacity() as u64,
-            max_capacity: $filter.max_capacity() as u64,
-            total_low: total as u64,
-            total_high: (total >> 64) as u64,
-            memory_bytes: $filter.memory_bytes() as u64,
-            stored_len: $filter.stored_len() as u64,
-            seed: $filter.seed(),
-            fingerprint_bits: $filter.fingerprint_bits().into(),
-            false_positive_rate: $rate,
-        }
-    }};
-}
-
-macro_rules! handle_methods {
-    ($handle:ident, $owned:ident, $view:ident, $to_owned:ident) => {
-        const _: () = {
-            use std::ffi::c_void;
-            use std::mem::MaybeUninit;
-            use $crate::overlap::{Handle, Span, held};
-            use $crate::pointers::{Buffer, create, input, out_of_memory, output, required};
-            use $crate::status::{Result, Status, guard};
-
-            impl Handle for $handle {
-                #[inline]
-                fn borrowed(&self) -> Span {
-                    match self {
-                        Self::Owned(_) => Span::default(),
-                        Self::View(_, bytes) => *bytes,
-                    }
-                }
-            }
-
-            impl $handle {
-                /// The filter in a handle, to change it.
-                #[inline]
-                fn owned(this: Option<&mut Self>) -> Result<&mut $owned> {
-                    match required(this, "filter")? {
-                        Self::Owned(filter) => Ok(filter),
-                        Self::View(..) => Err(Status::READ_ONLY
-                            .because("a view cannot be changed; change a clone of it")),
-                    }
-                }
-
-                fn as_view(this: Option<&Self>) -> Result<$view<'_>> {
-                    Ok(either!($handle, this, |filter| filter.as_view()))
-                }
-
-                fn clone(this: Option<&Self>, out: Option<&mut MaybeUninit<*mut Self>>) -> Status {
-                    create(held(&this), out, || Ok(Self::Owned(Self::as_view(this)?.$to_owned()?)))
-                }
-
-                /// Safety: the header's rule on arrays.
-                unsafe fn from_bytes(
-                    bytes: *const c_void,
-                    len: usize,
-                    out: Option<&mut MaybeUninit<*mut Self>>,
-                ) -> Status {
-                    create([Span::array(bytes.cast::<u8>(), len)], out, || {
-                        // SAFETY: the caller's promise.
-                        let bytes = unsafe { input(bytes.cast(), len, "bytes")? };
-                        Ok(Self::Owned($owned::from_bytes(bytes)?))
-                    })
-                }
-
-                /// Safety: the header's rules on arrays and views.
-                unsafe fn view(
-                    bytes: *const c_void,
-                    len: usize,
-                    open: fn(&'static [u8]) -> std::result::Result<$view<'static>, rsqf::Error>,
-                    out: Option<&mut MaybeUninit<*mut Self>>,
-                ) -> Status {
-                    create([Span::array(bytes.cast::<u8>(), len)], out, || {
-                        // SAFETY: the caller keeps the bytes for as long as the view.
-                        let bytes = unsafe { input(bytes.cast(), len, "bytes")? };
-                        Ok(Self::View(open(bytes)?, Span::of(bytes)))
-                    })
-                }
-
-                /// Safety: the header's rule on arrays.
-                unsafe fn store(this: Option<&Self>, buffer: *mut c_void, len: usize) -> Status {
-                    guard(|| {
-                        let view = Self::as_view(this)?;
-                        let needed = view.stored_len();
-                        let used = len.min(needed);
-                        // SAFETY: the caller's promise.
-                        let buffer = unsafe { output(held(&this), buffer.cast(), used, "buffer")? };
-                        if len < needed {
-                            return Err(Status::BUFFER_TOO_SMALL.because(format_args!(
-                                "the buffer has {len} bytes, but the filter's stored_len is {needed}"
-                            )));
-                        }
-                        let written = view.write_to(Buffer(buffer));
-                        written.map_err(|error| Status::INTERNAL_ERROR.because(error))
-                    })
-                }
-
-                /// Safety: the header's rules on arrays and handles.
-                unsafe fn merge(this: *mut Self, others: *const *const Self, len: usize) -> Status {
-                    guard(|| {
-                        // SAFETY: the caller's promise.
-                        let others = unsafe { input(others, len, "others")? };
-                        if !this.is_null() && others.contains(&this.cast_const()) {
-                            return Err(Status::INVALID_ARGUMENT
-                                .because("a filter cannot merge with itself; merge a clone of it"));
-                        }
-                        // SAFETY: a live handle or null, and none of the others.
-                        let filter = Self::owned(unsafe { this.as_mut() })?;
-                        let mut views = Vec::new();
-                        let bytes = len.saturating_mul(size_of::<$view<'_>>());
-                        views.try_reserve_exact(len).map_err(|_| out_of_memory(bytes))?;
-                        for other in others {
-                            // SAFETY: a live handle or null.
-                            let other = required(unsafe { other.as_ref() }, "a filter to merge")?;
-                            views.push(Self::as_view(Some(other))?);
-                        }
-                        Ok(filter.merge_all(views)?)
-                    })
-                }
-            }
-        };
-    };
-}
-
-pub(crate) use {either, handle_methods, info};
+pub(crate) use {either, handle};

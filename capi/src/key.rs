@@ -82,3 +82,21 @@ pub unsafe extern "C" fn rsqf_hash(
 pub extern "C" fn rsqf_hash_u64(key: u64, seed: u64) -> u64 {
     key.hash_key(seed)
 }
+
+/// The hash of a signed integer key. From 0 up it is that of `rsqf_hash_u64`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rsqf_hash_i64(key: i64, seed: u64) -> u64 {
+    key.hash_key(seed)
+}
+
+/// The hash of a number. A whole one has that of the same integer, and all NaNs have one.
+#[unsafe(no_mangle)]
+pub extern "C" fn rsqf_hash_f64(key: f64, seed: u64) -> u64 {
+    key.hash_key(seed)
+}
+
+/// The hash of a missing value: Rust's `None`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rsqf_hash_none(seed: u64) -> u64 {
+    None::<u8>.hash_key(seed)
+}

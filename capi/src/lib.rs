@@ -1,7 +1,8 @@
 //! The C interface to the [rsqf](https://docs.rs/rsqf) and [cqf](https://docs.rs/cqf) filters.
 //!
 //! This crate has no Rust API. `install.sh` builds it and installs `librsqf.a`, `librsqf.so`,
-//! `rsqf.h` and `rsqf.pc`. The header is the reference: it is generated from the comments here.
+//! `rsqf.h` and the files for pkg-config and CMake.
+//! The header is the reference: it is generated from the comments here.
 //!
 //! Every `unsafe` block relies on the caller keeping the rules at the top of that header. Pointers
 //! to one value arrive as `Option`s of references, so `unsafe` is needed only for arrays, ownership
@@ -21,6 +22,7 @@ mod counter;
 mod exact;
 mod iter;
 
+mod calls;
 mod handle;
 mod overlap;
 mod pointers;

@@ -39,13 +39,13 @@ fn overlap(name: &str) -> Failure {
 }
 
 /// A filter or a view.
-pub trait Handle {
+pub trait Spanned {
     /// The caller's bytes that a view reads. A filter has none.
     fn borrowed(&self) -> Span;
 }
 
 /// The memory behind a handle that the caller can point to.
 #[inline]
-pub fn held(handle: &Option<impl Deref<Target: Handle>>) -> [Span; 2] {
+pub fn held(handle: &Option<impl Deref<Target: Spanned>>) -> [Span; 2] {
     handle.as_deref().map(|handle| [Span::of(handle), handle.borrowed()]).unwrap_or_default()
 }

@@ -28,9 +28,9 @@ pub enum Status {
     TOO_MANY_COPIES = 5,
     /// A count would pass `UINT64_MAX`.
     COUNT_OVERFLOW = 6,
-    /// Filters cannot merge, since their seeds or key lengths differ.
+    /// Filters cannot be combined, since their seeds, key lengths or fingerprint lengths differ.
     INCOMPATIBLE = 7,
-    /// A resize or a merge would take the false-positive rate past 25%.
+    /// The false-positive rate would pass 25%, or the limit that the call was given.
     RATE_TOO_HIGH = 8,
     /// A view cannot be changed.
     READ_ONLY = 9,
@@ -53,7 +53,7 @@ pub enum Status {
 /// A failure whose message has been recorded.
 pub struct Failure(Status);
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// cbindgen:ignore
 const MESSAGE_LEN: usize = 512;

@@ -5,6 +5,10 @@
 _Static_assert(sizeof(rsqf_status) == 4 && sizeof(rsqf_info) == 80 && sizeof(rsqf_entry) == 16, "");
 _Static_assert(RSQF_OK == 0 && RSQF_FULL == 4 && RSQF_INTERNAL_ERROR == 16, "");
 
+#if RSQF_VERSION_NUMBER < 1000
+#error "the version must work in the preprocessor"
+#endif
+
 enum { VALUES = 3000 };
 static uint64_t values[VALUES + 1];
 static const rsqf_key fruit[] = {{"apple", 5}, {"pear", 4}, {NULL, 0}, {"plum", 4}};
@@ -30,6 +34,7 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 
 #include "keyed.h"
 #include "overlaps.h"
+#include "thinning.h"
 
 static uint64_t hash(const char *key) {
     uint64_t hash;
@@ -150,9 +155,12 @@ int main(void) {
     uint64_t of_bytes;
     OK(rsqf_hash("\1\2\0\0\0\0\0\0", 8, 7, &of_bytes));
     CHECK(of_bytes == rsqf_hash_u64(0x201, 7) && of_bytes != rsqf_hash_u64(0x201, 8));
+    CHECK(strcmp(RSQF_VERSION, VERSION) == 0);
+    CHECK(rsqf_hash_f64(513, 7) == of_bytes && rsqf_hash_i64(513, 7) == of_bytes);
+    CHECK(rsqf_hash_i64(-1, 0) == 0x3192ebced8da1530 && rsqf_hash_none(0) == ~0x2d06800538d394c2ull);
     for (uint64_t i = 0; i <= VALUES; i++) values[i] = rsqf_hash_u64(i, 7);
 
     rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
-    membership(), counting(), exact(), parameters(), keyed(), overlaps();
+    membership(), counting(), exact(), parameters(), keyed(), overlaps(), thinning();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

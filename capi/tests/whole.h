@@ -179,8 +179,62 @@ static void F(test_overlaps)(void) {
     rsqf_iter_free(iter), F(free)(view), F(free)(filter), free(bytes);
 }
 
+static void F(test_room)(void) {
+    HANDLE *filter = F(test_make)(7, 0), *part;
+    OK(F(empty_like)(filter, &part));
+    rsqf_info info = F(test_info)(part);
+    CHECK(info.len == 0 && info.seed == 7 && info.max_capacity == VALUES);
+    CHECK(info.fingerprint_bits == F(test_info)(filter).fingerprint_bits);
+    OK(F(reserve)(part, 2000));
+    CHECK(F(test_info)(part).capacity >= 2000);
+    FAILS(F(reserve)(part, VALUES + 1), RSQF_FULL, "set_max_capacity");
+    OK(F(set_max_capacity)(filter, 101));
+    FAILS(ADD(filter, values + 100, 2), RSQF_FULL, "101");
+    FAILS(F(set_max_capacity)(filter, 99), RSQF_INVALID_ARGUMENT, "100");
+    F(free)(part), F(free)(filter);
+    NULL_IS("filter", F(empty_like)(NULL, &part));
+    NULL_IS("filter", F(reserve)(NULL, 1));
+    NULL_IS("filter", F(set_max_capacity)(NULL, 1));
+}
+
+static void F(test_sets)(void) {
+    HANDLE *a = F(test_make)(7, 0), *b = F(test_make)(7, 70), *made[3];
+    OK(ADD(a, values + 90, 10));
+    OK(F(intersection)(a, b, &made[0]));
+    OK(F(difference)(a, b, &made[1]));
+    OK(F(without)(a, b, &made[2]));
+    for (int i = 0; i < 3; i++) {
+        CHECK(F(test_info)(made[i]).total_low == (uint64_t[]){30, 80, 70}[i]);
+        F(free)(made[i]);
+    }
+    NULL_IS("other", F(without)(a, NULL, made));
+    NULL_IS("filter", F(intersection)(NULL, b, made));
+    OVERLAPS("out", F(difference)(a, b, (void *)b));
+    FAILS(F(union_with)(b, (const HANDLE *[]){b}, 1), RSQF_INVALID_ARGUMENT, "itself");
+    OK(F(union_with)(b, (const HANDLE *[]){a, a}, 2));
+    CHECK(F(test_info)(b).len == 170);
+    F(free)(a), F(free)(b);
+}
+
+// valgrind sees bytes that are freed too soon, twice or never.
+static void F(test_owner)(void) {
+    HANDLE *filter = F(test_make)(7, 0), *view;
+    size_t len = F(test_info)(filter).stored_len;
+    for (int step = 0; step < 4; step++) {
+        unsigned char *bytes = malloc(len);
+        OK(F(to_bytes)(filter, bytes, len));
+        bytes[len - 1] ^= step > 0;
+        rsqf_status status = F(from_owner)(bytes, len, step != 1, free, bytes, step == 3 ? NULL : &view);
+        CHECK(status == (rsqf_status[]){RSQF_OK, RSQF_OK, RSQF_CORRUPT, RSQF_NULL_POINTER}[step]);
+        if (step < 2) CHECK(F(validate)(view) == (step ? RSQF_CORRUPT : RSQF_OK));
+        if (step < 3) F(free)(view);
+    }
+    F(free)(filter);
+}
+
 static void F(test_whole)(void) {
     F(test_sizes)(), F(test_merges)(), F(test_bytes)(), F(test_nulls)(), F(test_overlaps)();
+    F(test_room)(), F(test_sets)(), F(test_owner)();
 }
 
 #undef F

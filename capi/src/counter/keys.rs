@@ -1,13 +1,7 @@
 //! `rsqf_cqf`: changing and reading counts.
 
 use super::Counter;
-use crate::handle::either;
-use crate::key::{self, RawKey};
-use crate::overlap::held;
-use crate::pointers::{answer, answer_last, answers, input};
-use crate::status::{Status, guard};
-use std::ffi::c_void;
-use std::mem::MaybeUninit;
+use crate::calls::*;
 
 /// Adds `n` to the count of the `len` bytes at `key`, and gives the new count.
 ///
@@ -194,6 +188,42 @@ pub unsafe extern "C" fn rsqf_cqf_remove_hashes(
     guard(|| {
         // SAFETY: the header's rule on arrays.
         Counter::owned(filter)?.remove_hashes(unsafe { input(hashes, len, "hashes")? });
+        Ok(())
+    })
+}
+
+/// `rsqf_cqf_count_many`, for only whether each count is above 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rsqf_cqf_contains_many(
+    filter: Option<&Counter>,
+    keys: *const RawKey,
+    len: usize,
+    out: *mut bool,
+) -> Status {
+    guard(|| {
+        // SAFETY: the header's rule on arrays.
+        let keys = unsafe { key::batch(keys, len)? };
+        // SAFETY: the header's rule on arrays.
+        let out = unsafe { answers(key::spans(keys).chain(held(&filter)), out, keys)? };
+        either!(Counter, filter, |filter| filter.contains_many(keys, out));
+        Ok(())
+    })
+}
+
+/// `rsqf_cqf_contains_many` for keys that are already hashed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rsqf_cqf_contains_hashes(
+    filter: Option<&Counter>,
+    hashes: *const u64,
+    len: usize,
+    out: *mut bool,
+) -> Status {
+    guard(|| {
+        // SAFETY: the header's rule on arrays.
+        let hashes = unsafe { input(hashes, len, "hashes")? };
+        // SAFETY: the header's rule on arrays.
+        let out = unsafe { answers(held(&filter), out, hashes)? };
+        either!(Counter, filter, |filter| filter.contains_hashes(hashes, out));
         Ok(())
     })
 }

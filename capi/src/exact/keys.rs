@@ -1,11 +1,7 @@
 //! `rsqf_exact`: changing and reading counts.
 
 use super::Exact;
-use crate::handle::either;
-use crate::overlap::held;
-use crate::pointers::{answer, answers, input};
-use crate::status::{Status, guard};
-use std::mem::MaybeUninit;
+use crate::calls::*;
 
 /// Adds `n` to the count of `key`, and gives the new count.
 ///
@@ -89,4 +85,33 @@ pub unsafe extern "C" fn rsqf_exact_remove_many(
         Exact::owned(filter)?.remove_many(unsafe { input(keys, len, "keys")? });
         Ok(())
     })
+}
+
+/// As `rsqf_cqf_contains_many`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rsqf_exact_contains_many(
+    filter: Option<&Exact>,
+    keys: *const u64,
+    len: usize,
+    out: *mut bool,
+) -> Status {
+    guard(|| {
+        // SAFETY: the header's rule on arrays.
+        let keys = unsafe { input(keys, len, "keys")? };
+        // SAFETY: the header's rule on arrays.
+        let out = unsafe { answers(held(&filter), out, keys)? };
+        either!(Exact, filter, |filter| filter.contains_many(keys, out));
+        Ok(())
+    })
+}
+
+/// Starts loading what `rsqf_exact_count` will read, for asking many maps about one key. It ignores
+/// null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rsqf_exact_prefetch(filter: Option<&Exact>, key: u64) {
+    match filter {
+        Some(Exact::Owned(map)) => map.prefetch(key),
+        Some(Exact::View(view, _)) => view.prefetch(key),
+        None => {}
+    }
 }

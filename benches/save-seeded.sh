@@ -4,7 +4,6 @@
 #   sizes          bits a key, beside the other filters
 #   range-filters  the range filters' study and accuracy. Needs Debian's wamerican-huge
 #   slatedb        the data blocks that SlateDB reads under each policy
-#   coverage       the kernel's lines that the corpus left by .ci/fuzz reaches
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,19 +22,12 @@ slatedb() {
         sed -n 's/.*: data blocks read.*/\n## &\n/p; /^|/p' | tail -n +2
 }
 
-coverage() {
-    echo '```text'
-    .ci/coverage | grep -v '^--- coverage:' || return
-    echo '```'
-}
-
 (($#)) || set -- ''
 for part; do
     case $part in
     sizes) cargo run --release -p rsqf-benches --bin compare -- --save sizes ;;
     range-filters) save "Range filters: wasted reads, and accuracy" study ;;
     slatedb) save "SlateDB's reads" slatedb ;;
-    coverage) save "The kernel's coverage from fuzzing" coverage ;;
-    *) echo "name some of these parts: sizes range-filters slatedb coverage" >&2 && exit 1 ;;
+    *) echo "name some of these parts: sizes range-filters slatedb" >&2 && exit 1 ;;
     esac
 done

@@ -8,10 +8,10 @@ cd "$(dirname "$0")/.."
 
 cpu=${*:-$(lscpu | sed -n 's/^Model name: *//p')}
 folder=benches/results/$(sed -E 's/[^a-z0-9]+/-/g; s/^-|-$//g' <<<"${cpu,,}")
-read -ra parts <<<"${PARTS-cache memory counting data threads sweeps range kmers}"
+read -ra parts <<<"${PARTS-cache memory counting data combining orders threads sweeps range kmers}"
 built=${CARGO_TARGET_DIR:-target}/release
 
-cargo build --release -p rsqf-benches --bin compare
+cargo build --release -p rsqf-benches --bin compare --bin orders
 cargo build --release -p rsqf-range --example range_speed
 [[ ${PARTS-kmers} != *kmers* && ${#parts[@]} != 0 ]] || benches/kmers.sh --build
 
@@ -28,6 +28,7 @@ for part in "${parts[@]}"; do
     case $part in
     # As in the other parts, the rivals get huge pages too.
     range) save range "Range filters" env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$built/examples/range_speed" ;;
+    orders) save orders "Keys in the order of their hashes" "$built/orders" ;;
     kmers) save kmers "Counting k-mers" benches/kmers.sh ;;
     *) "$built/compare" --save --cpu "$cpu" "$part" ;;
     esac

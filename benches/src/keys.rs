@@ -31,13 +31,13 @@ pub fn absent(count: usize, random: &mut fastrand::Rng) -> Vec<u64> {
     (0..count).map(|_| hash(random.u64(1 << 63..))).collect()
 }
 
-/// A stream in which key number `k` has a share in proportion to `k` to the power -1.5.
-pub fn zipf(count: usize) -> Vec<u64> {
-    let mut random = fastrand::Rng::with_seed(15);
+/// A stream in which key number `k` has a share in proportion to `k` to the power `-exponent`.
+pub fn zipf(count: usize, exponent: f64) -> Vec<u64> {
+    let (mut random, excess) = (fastrand::Rng::with_seed(15), exponent - 1.0);
     // Devroye's rejection method, for an unbounded Zipf distribution.
     let mut draw = || loop {
-        let rank = (1.0 - random.f64()).powi(-2).floor();
-        let (t, b) = ((1.0 + 1.0 / rank).sqrt(), 2f64.sqrt());
+        let rank = (1.0 - random.f64()).powf(-1.0 / excess).floor();
+        let (t, b) = ((1.0 + 1.0 / rank).powf(excess), excess.exp2());
         if rank < 1e15 && random.f64() * rank * (t - 1.0) / (b - 1.0) <= t / b {
             return hash(rank as u64);
         }

@@ -10,4 +10,4 @@ pub mod pages;
 mod profile;
 pub mod report;
 pub mod sections;
-mod timing;
+pub mod timing;

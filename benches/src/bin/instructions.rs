@@ -124,6 +124,18 @@ macro_rules! counting {
     }};
 }
 
+/// Filters that start empty and grow by themselves.
+fn growing(keys: &[u64]) -> Result<(), Error> {
+    let mut filter = Rsqf::builder(0, 0.01).grow_to(4 * KEYS).build()?;
+    let (mut counts, mut map) =
+        (Cqf::builder(0, 0.01).grow_to(4 * KEYS).build()?, ExactCqf::new(42, 0)?);
+    each("`Rsqf` insert, growing", keys, |key| filter.insert(key).is_ok().into());
+    each("`Cqf` add, growing", keys, |key| counts.add(key, 1).unwrap_or(0));
+    each("`ExactCqf` add, growing", keys, |key| map.add(key, 1).unwrap_or(0));
+    assert!(filter.len() == KEYS && counts.total() == map.total());
+    Ok(())
+}
+
 fn ranges(bits_per_key: f64, keys: &[u64]) -> Result<(), Error> {
     let scatter = |key: u64| rsqf::Key::hash_key(&key, 0) >> 1;
     let stored: Vec<u64> = keys.iter().map(|&key| scatter(key)).collect();
@@ -148,5 +160,5 @@ fn main() -> Result<(), Error> {
         }
         ranges(f64::from(width) + 3.0, distinct)?;
     }
-    Ok(())
+    growing(distinct)
 }

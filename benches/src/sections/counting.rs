@@ -8,7 +8,7 @@ use cqf::Cqf;
 
 /// The Zipf stream and an empty filter sized for its distinct keys.
 pub(super) fn zipf_stream() -> (Vec<u64>, impl Fn() -> Cqf) {
-    let stream = keys::zipf(1 << 24);
+    let stream = keys::zipf(1 << 24, 1.5);
     let distinct = stream.iter().map(|&hash| (hash, ())).collect::<Exact<()>>().len();
     (stream, move || Cqf::new(distinct, 0.004).unwrap())
 }

@@ -1,5 +1,6 @@
 //! The parts of the comparison.
 
+mod combining;
 mod counting;
 mod data;
 mod membership;
@@ -22,6 +23,8 @@ pub enum Section {
     Counting,
     /// Iterating, merging, resizing, building and opening
     Data,
+    /// Repeats, thinning, unions and many small views
+    Combining,
     /// Many threads on one filter
     Threads,
     /// Time against load and size
@@ -70,6 +73,7 @@ impl Section {
             Section::Memory => membership::in_memory(settings.large, report),
             Section::Counting => counting::skewed(report),
             Section::Data => data::run(settings.large, report),
+            Section::Combining => combining::run(report),
             Section::Threads => threads::run(settings.large, settings.threads as usize, report),
             Section::Sweeps => sweeps::run(settings.largest, report),
             Section::Sizes => sizes::run(report),

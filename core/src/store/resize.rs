@@ -23,8 +23,8 @@ impl<C: Owned> Filter<C> {
     pub fn shrink_to_rate(&mut self, rate: f64) -> Result<(), Error> {
         let bits = sizing::bits_for(self.len(), rate)?.min(self.fingerprint_bits());
         self.check_rate(self.len(), rate)?;
-        self.fit(bits, self.terms.fitted(self.len()))?;
-        // Counts whose fingerprints have become one are one entry.
+        // Counts whose fingerprints become one are one entry, so their number shows only afterwards.
+        self.fit(bits, self.terms.fitted(if C::COPIES { self.len() } else { 0 }))?;
         self.terms = self.terms.fitted(self.len());
         Ok(())
     }

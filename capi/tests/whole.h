@@ -199,12 +199,13 @@ static void F(test_room)(void) {
 
 static void F(test_sets)(void) {
     HANDLE *a = F(test_make)(7, 0), *b = F(test_make)(7, 70), *made[3];
+    uint64_t left[] = {30, 80, 70};
     OK(ADD(a, values + 90, 10));
     OK(F(intersection)(a, b, &made[0]));
     OK(F(difference)(a, b, &made[1]));
     OK(F(without)(a, b, &made[2]));
     for (int i = 0; i < 3; i++) {
-        CHECK(F(test_info)(made[i]).total_low == (uint64_t[]){30, 80, 70}[i]);
+        CHECK(F(test_info)(made[i]).total_low == left[i]);
         F(free)(made[i]);
     }
     NULL_IS("other", F(without)(a, NULL, made));
@@ -225,7 +226,7 @@ static void F(test_owner)(void) {
         OK(F(to_bytes)(filter, bytes, len));
         bytes[len - 1] ^= step > 0;
         rsqf_status status = F(from_owner)(bytes, len, step != 1, free, bytes, step == 3 ? NULL : &view);
-        CHECK(status == (rsqf_status[]){RSQF_OK, RSQF_OK, RSQF_CORRUPT, RSQF_NULL_POINTER}[step]);
+        CHECK(status == (step < 2 ? RSQF_OK : step == 2 ? RSQF_CORRUPT : RSQF_NULL_POINTER));
         if (step < 2) CHECK(F(validate)(view) == (step ? RSQF_CORRUPT : RSQF_OK));
         if (step < 3) F(free)(view);
     }

@@ -9,6 +9,11 @@ pub const MAX_STRIDE: usize = 64;
 /// and more would cost a cache line.
 pub const LOOKUP_WINDOW: usize = 32;
 
+/// The bytes of a cache line.
+pub type Line = [u8; 64];
+/// The bytes of a line that [`Cpu::open_byte`] and [`Cpu::close_byte`] move.
+pub const LINE_BYTES: core::ops::Range<usize> = 7..58;
+
 /// A word with its `count` lowest bits set; all of them from 64 up.
 #[inline(always)]
 pub const fn low_bits(count: u32) -> u64 {
@@ -92,9 +97,61 @@ pub trait Cpu: Copy {
         self.insert_bits(stride, 8 * at, 8 * len, 8, value.into());
     }
 
+    /// Bit `i` is set if byte `i` of the line equals `value`.
+    #[inline(always)]
+    fn equal_in_line(self, line: &Line, value: u8) -> u64 {
+        self.equal_bytes(line, value) | self.equal_bytes(&line[32..], value) << 32
+    }
+
+    /// Bit `i` is set if byte `i` of the line is below `value`.
+    #[inline(always)]
+    fn lesser_in_line(self, line: &Line, value: u8) -> u64 {
+        let low = self.lesser_bytes(line, value);
+        if Self::STRIDE == 64 { low } else { low | self.lesser_bytes(&line[32..], value) << 32 }
+    }
+
+    /// The first `keep` bytes of `old`, and the rest of `new`. `keep` is from -32 to 63.
+    #[inline(always)]
+    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
+        let mut words: [u64; 4] = bytemuck::cast(old);
+        for (i, (word, new)) in words.iter_mut().zip(bytemuck::cast::<_, [u64; 4]>(new)).enumerate()
+        {
+            let kept = low_bits(8 * (keep - 8 * i as i32).max(0) as u32).to_le();
+            *word = *word & kept | new & !kept;
+        }
+        bytemuck::cast(words)
+    }
+
+    /// Moves the [`LINE_BYTES`] from `at` on up by one, losing the last, and puts `value` at `at`.
+    #[inline(always)]
+    fn open_byte(self, line: &mut Line, at: u32, value: u8) {
+        splice_line(self, line, at, -1);
+        line[at as usize % 64] = value;
+    }
+
+    /// Moves the [`LINE_BYTES`] after `at` down by one, and clears the last.
+    #[inline(always)]
+    fn close_byte(self, line: &mut Line, at: u32) {
+        splice_line(self, line, at, 1);
+        line[LINE_BYTES.end - 1] = 0;
+    }
+
     /// Moves bits `from + width..to` of the stride down by `width`, and clears the opening below `to`.
     ///
     /// `above` holds the bits that follow the stride, and is zero from `to` on. `width` is 1 to 63,
     /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.
     fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64);
+}
+
+/// Gives each of the [`LINE_BYTES`] from `at` on the value of the byte `offset` places after it. Two
+/// pieces that overlap cover just those bytes, so the others need no mask.
+#[inline(always)]
+fn splice_line(cpu: impl Cpu, line: &mut Line, at: u32, offset: isize) {
+    let (low, high) = (LINE_BYTES.start, LINE_BYTES.end - 32);
+    let load = |start: usize| bytemuck::pod_read_unaligned(&line[start..start + 32]);
+    let moved = |start: usize| load(start.wrapping_add_signed(offset));
+    let first = cpu.splice(load(low), moved(low), at as i32 - low as i32);
+    let second = cpu.splice(load(high), moved(high), at as i32 - high as i32);
+    line[low..low + 32].copy_from_slice(&first);
+    line[high..high + 32].copy_from_slice(&second);
 }

@@ -1,6 +1,6 @@
 //! Little-endian aarch64: a stride of two 16-byte NEON registers.
 
-use crate::{Cpu, Portable};
+use crate::{Cpu, Line, Portable};
 use core::arch::aarch64::*;
 
 /// The NEON back end. The module is built only for targets that always have NEON.
@@ -27,6 +27,18 @@ fn gather([low, high]: [uint8x16_t; 2]) -> u64 {
         let sums = vpaddq_u8(vandq_u8(low, bit_of_byte()), vandq_u8(high, bit_of_byte()));
         let sums = vpaddq_u8(sums, sums);
         u64::from(vgetq_lane_u32::<0>(vreinterpretq_u32_u8(vpaddq_u8(sums, sums))))
+    }
+}
+
+/// [`gather`] for a whole line, whose four comparisons share their last additions.
+#[inline(always)]
+fn gather_line(line: &Line, test: impl Fn(uint8x16_t) -> uint8x16_t) -> u64 {
+    let quarters: [uint8x16_t; 4] = bytemuck::pod_read_unaligned(line);
+    // SAFETY: the target has NEON.
+    unsafe {
+        let [a, b, c, d] = quarters.map(|quarter| vandq_u8(test(quarter), bit_of_byte()));
+        let sums = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
+        vgetq_lane_u64::<0>(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)))
     }
 }
 
@@ -100,6 +112,29 @@ impl Cpu for Neon {
             let high = vaddq_u8(high, vdupq_laneq_u8::<15>(low));
             gather([low, high].map(|half| vceqq_u8(half, vdupq_n_u8(open as u8))))
         }
+    }
+
+    #[inline(always)]
+    fn equal_in_line(self, line: &Line, value: u8) -> u64 {
+        // SAFETY: the target has NEON.
+        gather_line(line, |bytes| unsafe { vceqq_u8(bytes, vdupq_n_u8(value)) })
+    }
+
+    #[inline(always)]
+    fn lesser_in_line(self, line: &Line, value: u8) -> u64 {
+        // SAFETY: the target has NEON.
+        gather_line(line, |bytes| unsafe { vcltq_u8(bytes, vdupq_n_u8(value)) })
+    }
+
+    #[inline(always)]
+    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
+        let numbers: [int8x16_t; 2] =
+            bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
+        let (old, new) = (load(&old), load(&new));
+        // SAFETY: the target has NEON.
+        bytemuck::cast([0, 1].map(|half| unsafe {
+            vbslq_u8(vcltq_s8(numbers[half], vdupq_n_s8(keep as i8)), old[half], new[half])
+        }))
     }
 
     // With only two words to a register, vectors would save little on these.

@@ -32,7 +32,31 @@ pub trait Contents<'a>: Sized {
     /// Checks every invariant.
     fn validate(&self) -> Result<(), Error>;
 
+    /// The table. If it is not all of the contents, it still has their fingerprint length and back end.
     fn table(&self) -> &Table<'a>;
+
+    /// The size that they were written with: see [`Owned::slots_for`].
+    fn size(&self) -> usize {
+        self.table().geometry().slots()
+    }
+
+    /// The slots that users are told of, and their width.
+    fn shape(&self) -> (usize, u32) {
+        (self.size(), self.table().geometry().remainder_bits())
+    }
+
+    /// The length of a file's body.
+    fn body_len(&self) -> usize {
+        self.table().stored_planes().iter().map(|plane| plane.len()).sum()
+    }
+
+    /// Passes that body to `put`, in pieces.
+    fn emit_body<E: From<Error>>(
+        &self,
+        put: &mut dyn FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.table().stored_planes().into_iter().try_for_each(put)
+    }
 
     /// The number of entries, which is what a capacity limits.
     fn len(&self) -> usize;
@@ -82,6 +106,9 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
     /// and equal entries repeat. Otherwise each has a count, and the table follows their weight.
     const COPIES: bool;
 
+    /// Whether the table is all of the contents.
+    const ONE_TABLE: bool = true;
+
     /// The false-positive rate with `len` entries.
     fn rate(len: usize, fingerprint_bits: u32) -> f64;
 
@@ -111,6 +138,11 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
 
     /// The answer to [`Pause::Tail`].
     fn with_longer_tail(&self) -> Result<Self, OutOfMemory>;
+
+    /// Whether writing the entries again, at the same size, would take less memory.
+    fn has_excess(&self) -> bool {
+        self.table().has_excess_tail()
+    }
 
     /// Frees whatever is kept beside the table only for speed.
     fn trim(&mut self) {}
@@ -217,7 +249,7 @@ pub fn write<C: Owned>(
     source: impl Source<Item = C::Item>,
 ) -> Result<C, Error> {
     let mut contents = C::write(blank, slots, source)?;
-    while contents.weight() > sizing::load_limit(contents.table().geometry().slots()) {
+    while contents.weight() > sizing::load_limit(contents.size()) {
         let slots = C::slots_for(sizing::padded(contents.weight()), blank.fingerprint_bits)?;
         contents = C::write(blank, slots, Entries::new(contents.as_borrowed()))?;
     }

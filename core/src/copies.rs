@@ -79,9 +79,9 @@ impl Owned for Multiset<'static> {
     }
 
     fn write(blank: Blank, slots: usize, source: impl Source<Item = u64>) -> Result<Self, Error> {
-        let mut writer = Writer::new(blank.geometry(slots), blank.token)?;
+        let mut writer = Self::writer(blank, slots)?;
         let len = writer.push_source(source)?;
-        Ok(Multiset::new(writer.finish()?, len))
+        Self::finish(writer, len)
     }
 
     fn with_longer_tail(&self) -> Result<Self, OutOfMemory> {
@@ -108,13 +108,61 @@ impl Spelled for Multiset<'static> {
     }
 }
 
+/// Contents that hold a multiset of fingerprints, in either layout. The inserts are [`Multiset`]'s.
+pub trait Copies: Owned<Item = u64> {
+    /// What takes their hashes in order.
+    type Writer;
+
+    fn writer(blank: Blank, slots: usize) -> Result<Self::Writer, Error>;
+
+    /// The contents, once `writer` has taken `len` hashes.
+    fn finish(writer: Self::Writer, len: usize) -> Result<Self, Error>;
+
+    fn insert(&mut self, hash: u64) -> Result<(), Obstacle>;
+
+    fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle>;
+
+    fn insert_each_absent(
+        &mut self,
+        rest: &mut &[u64],
+        limit: usize,
+        added: &mut [u64],
+    ) -> Result<(), Obstacle>;
+}
+
+impl Copies for Multiset<'static> {
+    type Writer = Writer;
+
+    fn writer(blank: Blank, slots: usize) -> Result<Writer, Error> {
+        Ok(Writer::new(blank.geometry(slots), blank.token)?)
+    }
+
+    fn finish(writer: Writer, len: usize) -> Result<Self, Error> {
+        Ok(Multiset::new(writer.finish()?, len))
+    }
+
+    #[inline]
+    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
+        self.insert(hash)
+    }
+
+    fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
+        self.insert_each(hashes)
+    }
+
+    fn insert_each_absent(
+        &mut self,
+        rest: &mut &[u64],
+        limit: usize,
+        added: &mut [u64],
+    ) -> Result<(), Obstacle> {
+        self.insert_each_absent(rest, limit, added)
+    }
+}
+
 impl Takes<u64> for Multiset<'static> {
     fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
-        let before = self.len();
-        let outcome = self.insert_each(&rest[..rest.len().min(limit - before)]);
-        *rest = &rest[self.len() - before..];
-        outcome?;
-        if rest.is_empty() { Ok(()) } else { Err(Pause::Limit) }
+        add_each(self, rest, limit)
     }
 
     fn remove_each(&mut self, hashes: &[u64]) {
@@ -122,16 +170,25 @@ impl Takes<u64> for Multiset<'static> {
     }
 }
 
+/// [`Takes::add_each`].
+pub fn add_each(copies: &mut impl Copies, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
+    let before = copies.len();
+    let outcome = copies.insert_each(&rest[..rest.len().min(limit - before)]);
+    *rest = &rest[copies.len() - before..];
+    outcome?;
+    if rest.is_empty() { Ok(()) } else { Err(Pause::Limit) }
+}
+
 /// Adds one copy, if there are fewer than `limit`.
 #[inline]
-pub fn insert(copies: &mut Multiset<'static>, hash: u64, limit: usize) -> Result<(), Pause> {
+pub fn insert(copies: &mut impl Copies, hash: u64, limit: usize) -> Result<(), Pause> {
     if copies.len() < limit { Ok(copies.insert(hash)?) } else { Err(Pause::Limit) }
 }
 
 /// [`Takes::add_each`] for the hashes that are not there yet. It says how many those were, and writes
 /// them to `added` as far as that has room.
 pub fn add_absent(
-    copies: &mut Multiset<'static>,
+    copies: &mut impl Copies,
     rest: &mut &[u64],
     limit: usize,
     added: &mut [u64],

@@ -158,7 +158,7 @@ impl<E, F: FnOnce(&mut dyn FnMut(&[u8]) -> Result<(), E>) -> Result<(), E>> Emit
 /// Where a file goes.
 pub trait Sink {
     type Output;
-    type Error;
+    type Error: From<Error>;
 
     fn take(self, len: usize, emit: impl Emit<Self::Error>) -> Result<Self::Output, Self::Error>;
 }
@@ -181,12 +181,12 @@ impl Sink for ToVec {
     }
 }
 
-/// Nowhere: only its length is wanted.
+/// Nowhere: only its length is wanted. It never fails.
 pub struct Measure;
 
 impl Sink for Measure {
     type Output = usize;
-    type Error = core::convert::Infallible;
+    type Error = Error;
 
     fn take(self, len: usize, _: impl Emit<Self::Error>) -> Result<usize, Self::Error> {
         Ok(len)

@@ -37,6 +37,8 @@ pub enum Fingerprints {
 
 impl Kind {
     pub const MEMBERSHIP: &Kind = &Kind::new(1, "Rsqf", Hash::Xxh3, 28);
+    /// Its header takes two cache lines, so that the lines of a mapped file are aligned.
+    pub const BLOCKED: &Kind = &Kind::new(7, "BlockedRsqf", Hash::Xxh3, 100);
     /// It grows by a third: memory follows the data, and each entry is moved only about three times.
     pub const COUNTING: &Kind =
         &Kind { capacity: "distinct_keys", growth: 3, ..Kind::new(2, "Cqf", Hash::Xxh3, 52) };
@@ -53,6 +55,7 @@ impl Kind {
 
     pub(crate) const ALL: &[&Kind] = &[
         Kind::MEMBERSHIP,
+        Kind::BLOCKED,
         Kind::COUNTING,
         Kind::EXACT,
         Kind::RANGE,

@@ -15,13 +15,18 @@ pub fn load_limit(slots: usize) -> usize {
     slots - slots.div_ceil(20)
 }
 
+/// The fewest slots, in whole blocks, of which `used` may be used.
+pub fn fewest_slots(used: usize) -> usize {
+    (used + used.div_ceil(19)).max(1).next_multiple_of(BLOCK_SLOTS)
+}
+
 /// The table that takes the least memory among those that hold `used` slots.
 pub fn geometry_for(used: usize, fingerprint_bits: u32) -> Result<Geometry, Error> {
     let too_large = || Error::OutOfMemory { bytes: (used as u64).saturating_mul(8) };
     if used > load_limit(MAX_SLOTS) {
         return Err(too_large());
     }
-    let tight = (used + used.div_ceil(19)).max(1).next_multiple_of(BLOCK_SLOTS);
+    let tight = fewest_slots(used);
     // The next power of two has more slots, but each is a bit narrower.
     let candidates =
         [tight, tight.next_power_of_two()].map(|slots| Geometry::new(slots, fingerprint_bits));

@@ -51,8 +51,11 @@ pub struct Geometry {
 impl Geometry {
     /// `None` unless `slots` is a multiple of 64 up to [`MAX_SLOTS`] and the bits are 1 to 64.
     pub fn new(slots: usize, fingerprint_bits: u32) -> Option<Self> {
+        if !slots.is_multiple_of(BLOCK_SLOTS) || slots > MAX_SLOTS {
+            return None;
+        }
         let remainder_bits = fingerprint_bits.saturating_sub(slots.checked_ilog2()?);
-        Self::with_bits(slots, fingerprint_bits, remainder_bits.max(MIN_REMAINDER_BITS))
+        Self::of_homes(slots, fingerprint_bits, remainder_bits.max(MIN_REMAINDER_BITS))
     }
 
     /// A geometry for callers that compute places themselves, and may use every one.
@@ -61,9 +64,14 @@ impl Geometry {
             .filter(|geometry| geometry.remainder_bits == remainder_bits)
     }
 
-    fn with_bits(slots: usize, fingerprint_bits: u32, remainder_bits: u32) -> Option<Self> {
-        let sized = slots.is_multiple_of(BLOCK_SLOTS) && slots <= MAX_SLOTS;
-        (sized && (1..=64).contains(&fingerprint_bits)).then(|| Geometry {
+    /// A geometry with any number of homes, and a remainder that may be wider than it need be.
+    pub(crate) fn of_homes(
+        slots: usize,
+        fingerprint_bits: u32,
+        remainder_bits: u32,
+    ) -> Option<Self> {
+        let bits_fit = (1..=64).contains(&fingerprint_bits) && remainder_bits <= MAX_REMAINDER_BITS;
+        (bits_fit && (slots as u128) << remainder_bits >= 1 << fingerprint_bits).then(|| Geometry {
             slots,
             fingerprint_mask: u64::MAX << (64 - fingerprint_bits),
             fingerprint_bits,

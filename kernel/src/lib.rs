@@ -31,6 +31,8 @@
 //! | `adapt` | Dropping, recounting and folding hashes on their way |
 //! | `unwritten` | The bytes of a table that is never in memory |
 //! | `validate` | Checking every invariant |
+//! | **The other layout** | |
+//! | `lines` | A multiset with one block in each cache line, and a table for what does not fit |
 //!
 //! Three habits run through the code:
 //!
@@ -58,6 +60,7 @@ mod geometry;
 mod inverse;
 mod item;
 mod lanes;
+pub mod lines;
 mod merge;
 mod multiset;
 mod near;

@@ -114,7 +114,12 @@ impl<'a> Multiset<'a> {
 
     /// Adds a copy of the fingerprint of `hash`.
     pub fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
-        tuned!(self.table, |on| self.insert_on(on, hash))
+        tuned!(self.table, |on| self.insert_on::<false>(on, hash, MAX_COPIES))
+    }
+
+    /// [`Self::insert`], with another limit on copies, which is at least 64.
+    pub(crate) fn insert_within(&mut self, hash: u64, copies: usize) -> Result<(), Obstacle> {
+        tuned!(self.table, |on| self.insert_on::<false>(on, hash, copies))
     }
 
     /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
@@ -123,7 +128,7 @@ impl<'a> Multiset<'a> {
             self.table.prefetch_first(on, hashes);
             for (i, &hash) in hashes.iter().enumerate() {
                 self.table.prefetch_ahead(on, hashes, i);
-                self.insert_on(on, hash)?;
+                self.insert_on::<false>(on, hash, MAX_COPIES)?;
             }
             Ok(())
         })
@@ -144,14 +149,20 @@ impl<'a> Multiset<'a> {
             self.table.prefetch_first(on, hashes);
             for (i, &hash) in hashes.iter().enumerate() {
                 self.table.prefetch_ahead(on, hashes, i);
-                if self.table.contains_on(on, hash) {
-                    continue;
-                } else if self.len >= limit {
+                if self.len >= limit {
+                    if self.contains(hash) {
+                        continue;
+                    }
                     return (i, Ok(()));
-                } else if let Err(obstacle) = self.insert_on(on, hash) {
-                    return (i, Err(obstacle));
-                } else if let Some(slot) = added.get_mut(self.len - 1 - before) {
-                    *slot = hash;
+                }
+                match self.insert_on::<true>(on, hash, 1) {
+                    Ok(()) => {
+                        if let Some(slot) = added.get_mut(self.len - 1 - before) {
+                            *slot = hash;
+                        }
+                    }
+                    Err(Obstacle::Copies) => {}
+                    Err(obstacle) => return (i, Err(obstacle)),
                 }
             }
             (hashes.len(), Ok(()))
@@ -176,28 +187,64 @@ impl<'a> Multiset<'a> {
         })
     }
 
+    /// Removes the least fingerprint from that of `first` on, if it is `wanted`, and gives its hash.
+    /// It may not look past `last`.
     #[inline(always)]
-    fn insert_on(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
+    pub(crate) fn take_first(
+        &mut self,
+        cpu: impl Cpu,
+        first: u64,
+        last: u64,
+        wanted: impl Fn(u64) -> bool,
+    ) -> Option<u64> {
+        let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
+        let limit = geometry.place(on, last).quotient;
+        let next = self.table.successor(on, geometry.place(on, first), limit);
+        let hash =
+            (next.quotient <= limit).then(|| geometry.hash(next)).filter(|&hash| wanted(hash))?;
+        self.remove_on(on, hash).then_some(hash)
+    }
+
+    /// `copies` is the most allowed: 1 if `ABSENT`, and else more than a window can hold.
+    #[inline(always)]
+    fn insert_on<const ABSENT: bool>(
+        &mut self,
+        on: impl Tuning,
+        hash: u64,
+        copies: usize,
+    ) -> Result<(), Obstacle> {
         let table = &mut self.table;
         let place = table.geometry.place(on, hash);
         if let Some(window) = table.window(on.cpu(), place.quotient)
             && let Some(reach) = window.through_empty(on.cpu())
         {
             let distance = table.distance_in_window(on, &window, place.remainder);
+            if ABSENT {
+                let in_run = window.occupied() & (window.run_bits() >> (distance % 64) & 1 != 0);
+                let slot = place.quotient + distance as usize;
+                if in_run & (table.remainder(on, slot) == place.remainder) {
+                    return Err(Obstacle::Copies);
+                }
+            }
             table.add_slot_in_window(on, &window, reach, distance, place.remainder);
             self.len += 1;
             return Ok(());
         }
-        enter_rarely!(on.cpu(), self.insert_anywhere(on, hash))
+        enter_rarely!(on.cpu(), self.insert_anywhere(on, hash, copies))
     }
 
     #[inline(always)]
-    fn insert_anywhere(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
+    fn insert_anywhere(
+        &mut self,
+        on: impl Tuning,
+        hash: u64,
+        copies: usize,
+    ) -> Result<(), Obstacle> {
         let table = &mut self.table;
         let Place { quotient: home, remainder } = table.geometry.place(on, hash);
         let run = table.run(on.cpu(), home);
         let slot = table.lower_bound(on, run, remainder);
-        let last_allowed = slot + MAX_COPIES - 1;
+        let last_allowed = slot + copies - 1;
         if last_allowed < run.end() && table.remainder(on, last_allowed) == remainder {
             return Err(Obstacle::Copies);
         } else if self.crowding.take_due() {

@@ -17,12 +17,19 @@ impl Table<'_> {
     /// It takes constant time, plus a step for each block of unoccupied slots that it crosses.
     #[inline(always)]
     pub fn any_between(&self, on: impl Tuning, first: Place, last: Place) -> bool {
-        let next = match self.successor_in_window(on, first) {
-            Some(next) => next,
-            None => enter_rarely!(on.cpu(), self.successor_anywhere(on, first, last.quotient)),
-        };
+        let next = self.successor(on, first, last.quotient);
         let in_last_run = (next.quotient == last.quotient) & (next.remainder <= last.remainder);
         (next.quotient < last.quotient) | in_last_run
+    }
+
+    /// The first stored place from `first` on. If there is none up to quotient `limit`, the result is
+    /// some place beyond that.
+    #[inline(always)]
+    pub fn successor(&self, on: impl Tuning, first: Place, limit: usize) -> Place {
+        match self.successor_in_window(on, first) {
+            Some(next) => next,
+            None => enter_rarely!(on.cpu(), self.successor_anywhere(on, first, limit)),
+        }
     }
 
     #[inline(always)]
@@ -42,7 +49,6 @@ impl Table<'_> {
         Some(Place { quotient, remainder: self.remainder(on, slot) })
     }
 
-    /// If there is none up to quotient `limit`, the result is some place beyond that.
     #[inline(always)]
     fn successor_anywhere(&self, on: impl Tuning, from: Place, limit: usize) -> Place {
         let run = self.run(on.cpu(), from.quotient);

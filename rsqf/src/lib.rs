@@ -15,6 +15,8 @@
 //! # Ok::<(), rsqf::Error>(())
 //! ```
 //!
+//! [`BlockedRsqf`] has the same calls and answers, and is faster for a little more memory.
+//!
 //! The fastest instructions that the CPU has are chosen at run time: see [`Backend`]. For counts,
 //! see the [`cqf`](https://docs.rs/cqf) crate.
 //!
@@ -31,17 +33,16 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod builder;
+mod blocked;
+mod calls;
 mod filter;
-#[cfg(feature = "rayon")]
-mod parallel;
-mod reading;
 #[cfg(feature = "std")]
 mod sync;
 
-pub use builder::{Builder, BulkBuilder};
-pub use filter::{Rsqf, RsqfView};
-pub use reading::Hashes;
+pub use blocked::{
+    BlockedBuilder, BlockedBulkBuilder, BlockedHashes, BlockedRsqf, BlockedRsqfView,
+};
+pub use filter::{Builder, BulkBuilder, Hashes, Rsqf, RsqfView};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
 #[cfg(feature = "std")]

@@ -177,6 +177,16 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
+    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
+        let numbers: __m256i = bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
+        // SAFETY: `self` proves AVX2.
+        bytemuck::cast(unsafe {
+            let kept = _mm256_cmpgt_epi8(_mm256_set1_epi8(keep as i8), numbers);
+            _mm256_blendv_epi8(load(&new), load(&old), kept)
+        })
+    }
+
+    #[inline(always)]
     fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
         let old = load(stride);
         // SAFETY: `self` proves AVX2.

@@ -1,7 +1,7 @@
 //! Ice Lake, Zen 4 and later: a stride of 64 bytes, with mask registers and two-lane shifts.
 
 use super::eight::Eight;
-use crate::{Cpu, Words};
+use crate::{Cpu, LINE_BYTES, Line, Words, low_bits};
 use core::arch::x86_64::*;
 
 // FMA is listed because the compiler takes AVX-512 to imply it.
@@ -146,6 +146,30 @@ impl Cpu for Avx512 {
             _mm512_mask_set1_epi8(moved, opening, value as i8)
         };
         store(stride, new);
+    }
+
+    #[inline(always)]
+    fn equal_in_line(self, line: &Line, value: u8) -> u64 {
+        // SAFETY: `self` proves AVX-512 BW.
+        unsafe { _mm512_cmpeq_epi8_mask(load(line), _mm512_set1_epi8(value as i8)) }
+    }
+
+    #[inline(always)]
+    fn open_byte(self, line: &mut Line, at: u32, value: u8) {
+        self.insert_byte(line, at, LINE_BYTES.end as u32, value);
+    }
+
+    #[inline(always)]
+    fn close_byte(self, line: &mut Line, at: u32) {
+        const END: u32 = LINE_BYTES.end as u32;
+        let after: [u8; 64] = core::array::from_fn(|i| i as u8 + 1);
+        let (old, moving) = (load(line), u64::MAX.wrapping_shl(at) & low_bits(END));
+        // SAFETY: `self` proves AVX-512 BW and VBMI.
+        let new = unsafe {
+            let moved = _mm512_mask_permutexvar_epi8(old, moving, bytemuck::cast(after), old);
+            _mm512_maskz_mov_epi8(!(1 << (END - 1)), moved)
+        };
+        store(line, new);
     }
 
     #[inline(always)]

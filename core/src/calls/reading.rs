@@ -35,14 +35,14 @@ macro_rules! reading_calls {
                 self.store.fingerprint_bits()
             }
 
-            /// The number of home slots in the table.
+            /// The number of slots in the table, without those that only overflow reaches.
             pub fn slots(&self) -> usize {
-                self.store.slots()
+                $crate::Contents::shape(&self.store.contents).0
             }
 
-            /// The width of a slot. Each takes 2.125 more bits of metadata.
+            /// The width of a slot. Each takes about two more bits of metadata.
             pub fn remainder_bits(&self) -> u32 {
-                $crate::Contents::table(&self.store.contents).geometry().remainder_bits()
+                $crate::Contents::shape(&self.store.contents).1
             }
 
             /// The heap memory that the filter's table takes: 0 for a view.
@@ -81,8 +81,7 @@ macro_rules! reading_calls {
 
             /// The length of [`Self::to_bytes`], without making them.
             pub fn stored_len(&self) -> usize {
-                let Ok(len) = self.store.store($crate::file::Measure);
-                len
+                self.store.store($crate::file::Measure).unwrap_or_default()
             }
 
             /// The filter in the file format, which every later release and every platform reads.

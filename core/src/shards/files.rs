@@ -30,7 +30,7 @@ impl<C: Spelled> Places for Joined<'_, C> {
 
 impl<C: Spelled> Shards<Filter<C>> {
     /// Sends the file of one moment to `sink`.
-    pub fn store<S: Sink<Error: From<Error>>>(&self, sink: S) -> Result<S::Output, S::Error> {
+    pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
         self.snapshot(|parts| {
             let mut whole = grown_to_hold(self.whole(), parts)?;
             let contents = || parts.iter().flatten().map(|part| &part.contents);

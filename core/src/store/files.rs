@@ -68,8 +68,9 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
             return sink.take(file.bytes().len(), |put| put(file.bytes()));
         }
         let (common, own) = (self.outline().fields(self.len()), self.contents.fields());
-        let (Terms { kind, seed, .. }, body) = (self.terms, &self.contents.table().stored_planes());
-        File { kind, seed, fields: &[&common, own.as_ref()], body }.store(sink)
+        let Terms { kind, seed, .. } = self.terms;
+        let file = File { kind, seed, fields: &[&common, own.as_ref()], body: &[] };
+        file.store_with(sink, self.contents.body_len(), |put| self.contents.emit_body(put))
     }
 
     /// The filter in a read-only `file`, with only its header checked.
@@ -123,9 +124,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
     }
 
     fn check_trimmed(&self, header: &Header) -> Result<(), Error> {
-        let needed: usize =
-            self.contents.table().stored_planes().iter().map(|plane| plane.len()).sum();
-        if needed as u64 == header.body_len {
+        if self.contents.body_len() as u64 == header.body_len {
             Ok(())
         } else {
             Err(corrupt("an empty tail block is stored"))

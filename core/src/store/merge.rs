@@ -66,7 +66,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         sizing::check_capacity("the merged length", written.len(), 0, "")?;
         // Filters with many keys in common need far less than their sum.
         let fitting = C::Owned::slots_for(written.weight().max(room), bits)?;
-        if written.table().geometry().slots() <= fitting + fitting / 2 {
+        if written.size() <= fitting + fitting / 2 {
             return Ok(written);
         }
         contents::write(blank, fitting, Entries::new(written))

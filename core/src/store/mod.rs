@@ -81,7 +81,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
     }
 
     pub fn slots(&self) -> usize {
-        self.contents.table().geometry().slots()
+        self.contents.size()
     }
 
     #[inline]
@@ -133,6 +133,21 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         self.outline().smallest::<C::Owned>()?.empty()
     }
 
+    /// The same copies and terms, in contents of another kind. An unverified view is validated first.
+    pub fn converted<D: Owned<Item = C::Item>>(
+        &self,
+        kind: &'static Kind,
+    ) -> Result<Filter<D>, Error> {
+        self.verify()?;
+        let blank = self.contents.blank();
+        let contents = D::write(
+            blank,
+            D::slots_for(self.capacity(), blank.fingerprint_bits)?,
+            self.entries(),
+        )?;
+        Ok(Store::new(contents, Terms { kind, ..self.terms }))
+    }
+
     pub fn as_borrowed(&self) -> View<'_, C::Owned> {
         let unverified = self.unverified.as_ref().map(|file| Plane::borrowed(file.bytes()));
         Store { contents: self.contents.as_borrowed(), terms: self.terms, unverified }
@@ -148,7 +163,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         let (mine, theirs) = (self.contents.table(), other.contents.table());
         (self.terms.seed, self.fingerprint_bits(), self.len())
             == (other.terms.seed, other.fingerprint_bits(), other.len())
-            && if mine.geometry() == theirs.geometry() {
+            && if C::Owned::ONE_TABLE && mine.geometry() == theirs.geometry() {
                 mine.stored_planes() == theirs.stored_planes()
             } else {
                 self.pairs().eq(other.pairs())

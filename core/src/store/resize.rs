@@ -51,10 +51,8 @@ impl<C: Owned> Filter<C> {
     /// Takes these terms, in a table that depends only on them, the entries and `bits`.
     fn fit(&mut self, bits: u32, terms: Terms) -> Result<(), Error> {
         let slots = C::slots_to_fit(terms.capacity, bits, || self.entries())?;
-        if (slots, bits) != (self.slots(), self.fingerprint_bits()) {
+        if (slots, bits) != (self.slots(), self.fingerprint_bits()) || self.contents.has_excess() {
             self.contents = C::write(self.contents.blank().with_bits(bits), slots, self.entries())?;
-        } else if self.contents.table().has_excess_tail() {
-            self.contents = self.contents.to_owned()?;
         }
         self.contents.trim();
         self.terms = terms;

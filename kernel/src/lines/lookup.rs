@@ -1,0 +1,137 @@
+//! Lookups.
+//!
+//! Each starts with a *glance* at its line, which has no branch. A few in a hundred are not sure from
+//! that, since the spill may have the fingerprint, or the run is longer than a word.
+
+use super::stages::STAGE;
+use super::{LINE_LEN, Layout, Lines};
+use crate::arch::{Bound, Cpu, Line, Question, Token, dispatch, prefetch};
+use crate::bits::without_first;
+use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, tuned};
+
+/// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
+const WAITING: usize = 64;
+
+pub(super) enum Contains {}
+
+impl Contains {
+    pub fn bind(layout: &Layout, token: Token) -> Bound<Contains> {
+        let bytes = layout.geometry.remainder_bits() == 8;
+        dispatch!(token, |cpu| if bytes { cpu.bind::<_, true>() } else { cpu.bind::<_, false>() })
+    }
+}
+
+impl Question for Contains {
+    type Subject<'a> = Lines<'a>;
+
+    #[inline(always)]
+    fn answer<const BYTES: bool>(cpu: impl Cpu, lines: &Lines<'_>, hash: u64) -> bool {
+        if BYTES {
+            lines.contains_on(Tuned(cpu, ByteWidth), hash)
+        } else {
+            lines.contains_on(Tuned(cpu, AnyWidth), hash)
+        }
+    }
+}
+
+/// Whether the line has the fingerprint of `hash`, and whether that is sure to be the answer.
+#[inline(always)]
+fn glance(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool, bool) {
+    let (shape, spot) = (layout.shape(on), layout.spot(on, hash));
+    let line = &lines[spot.line];
+    let bits = shape.bits(line);
+    let (found, sure) = shape.glance(on, line, bits.run(on.cpu(), spot.home), spot.remainder);
+    (found, sure & !shape.may_spill(bits, spot.home))
+}
+
+impl Lines<'_> {
+    /// Whether the fingerprint of `hash` is stored.
+    #[inline]
+    pub fn contains(&self, hash: u64) -> bool {
+        self.contains.ask(self, hash)
+    }
+
+    #[inline(always)]
+    pub(super) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
+        match glance(on, &self.plan.layout, self.lines(), hash) {
+            (found, true) => found,
+            _ => enter_rarely!(on.cpu(), self.contains_anywhere(on, hash)),
+        }
+    }
+
+    #[inline(always)]
+    fn contains_anywhere(&self, on: impl Tuning, hash: u64) -> bool {
+        let (shape, spot) = (self.plan.layout.shape(on), self.plan.layout.spot(on, hash));
+        let line = &self.lines()[spot.line];
+        let run = shape.bits(line).run(on.cpu(), spot.home);
+        // Asking both is quicker than a branch between them.
+        self.spill.contains(hash) | shape.find(on, line, run, spot.remainder).is_some()
+    }
+
+    /// [`Self::contains`] for each hash, into the slice of equal length.
+    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        tuned!(self, |on| {
+            let (mut waiting, mut len) = ([0; WAITING + STAGE], 0);
+            hashes.iter().take(STAGE).for_each(|&hash| self.prefetch(hash));
+            for start in (0..hashes.len()).step_by(STAGE) {
+                let (these, rest) = hashes[start..].split_at(STAGE.min(hashes.len() - start));
+                let answers = &mut found[start..start + these.len()];
+                let mut unsure = match (these.first_chunk(), answers.first_chunk_mut()) {
+                    (Some(these), Some(answers)) => {
+                        self.glance_at_stage(on, these, rest.first_chunk(), answers)
+                    }
+                    _ => {
+                        these.iter().for_each(|&hash| self.prefetch(hash));
+                        u64::MAX >> (STAGE - these.len())
+                    }
+                };
+                while unsure != 0 {
+                    let index = start + unsure.trailing_zeros() as usize;
+                    let table = self.spill.table();
+                    table.prefetch_lookup(
+                        AnyWidth,
+                        table.geometry.place(AnyWidth, hashes[index]).quotient,
+                    );
+                    (waiting[len], len, unsure) = (index, len + 1, without_first(unsure));
+                }
+                if len >= WAITING || rest.is_empty() {
+                    for &index in &waiting[..core::mem::take(&mut len)] {
+                        found[index] = self.contains_anywhere(on, hashes[index]);
+                    }
+                }
+            }
+        })
+    }
+
+    /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure: a
+    /// list would have stores whose addresses wait for the lines, and later loads would wait for those.
+    #[inline(always)]
+    fn glance_at_stage<On: Tuning>(
+        &self,
+        on: On,
+        hashes: &[u64; STAGE],
+        coming: Option<&[u64; STAGE]>,
+        found: &mut [bool; STAGE],
+    ) -> u64 {
+        // The portable back end is as fast either way, and so lets the stages be tested anywhere.
+        if On::BYTE && (!On::Cpu::VECTOR || On::Cpu::STRIDE == 64) {
+            return self.glance_across(
+                on,
+                on.cpu().words(),
+                hashes,
+                coming.unwrap_or(hashes),
+                found,
+            );
+        }
+        // Local copies stay in registers.
+        let (layout, lines, mut sure_bits) = (self.plan.layout, self.lines(), 0u64);
+        let coming = coming.unwrap_or(hashes);
+        for i in (0..STAGE).rev() {
+            prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
+            let sure;
+            (found[i], sure) = glance(on, &layout, lines, hashes[i]);
+            sure_bits = 2 * sure_bits + u64::from(sure);
+        }
+        !sure_bits
+    }
+}

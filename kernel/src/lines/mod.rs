@@ -1,0 +1,120 @@
+//! A multiset of fingerprints in which an operation nearly always touches one cache line.
+//!
+//! Each *line* has a range of the fingerprints, and keeps the smallest that it is given. The rest go
+//! to the *spill*, an ordinary [`Multiset`]. So the spill has nothing for a line that is not full,
+//! nor anything below a full line's last fingerprint. And the bytes follow from the contents.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `shape`, `plan` | Where everything lies, and the sizes for a number of keys |
+//! | `line`, `slots` | Finding, adding and taking a slot within one line |
+//! | `change` | Inserts and removes, and what they move to and from the spill |
+//! | `lookup`, `stages` | Lookups: one by one and in batches, and across keys in vectors |
+//! | `stream`, `validate` | From lines to their hashes in order and back, and checking them |
+
+mod change;
+mod line;
+mod lookup;
+mod plan;
+mod shape;
+mod slots;
+mod stages;
+mod stream;
+mod validate;
+
+pub use plan::Plan;
+pub use shape::{LINE_LEN, Layout, Shape};
+pub use stream::{LineReader, LineWriter};
+
+use crate::arch::{Bound, Line, Plane, Token, prefetch};
+use crate::{Geometry, Multiset, OutOfMemory};
+use lookup::Contains;
+
+/// Lines and their spill, over owned or borrowed bytes.
+pub struct Lines<'a> {
+    /// As in [`Multiset`].
+    contains: Bound<Contains>,
+    plane: Plane<'a>,
+    plan: Plan,
+    len: usize,
+    spill: Multiset<'a>,
+    /// Whether the latest obstacle was a crowd in the spill.
+    crowded: bool,
+}
+
+impl<'a> Lines<'a> {
+    /// `len` fingerprints, in a `plane` that has the lines of `plan`, and in `spill`.
+    pub fn new(plane: Plane<'a>, plan: Plan, spill: Multiset<'a>, len: usize) -> Self {
+        assert!(plane.bytes().len() / LINE_LEN == plan.layout.lines());
+        let contains = Contains::bind(&plan.layout, spill.table().token());
+        Lines { contains, plane, plan, len, spill, crowded: false }
+    }
+
+    /// The same fingerprints, in a copy or a borrow of the lines and the spill.
+    pub fn with_parts<'b>(&self, plane: Plane<'b>, spill: Multiset<'b>) -> Lines<'b> {
+        let Lines { contains, plan, len, .. } = *self;
+        Lines { contains, plane, plan, len, spill, crowded: false }
+    }
+
+    /// The sizes.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The bytes of the lines.
+    pub fn plane(&self) -> &Plane<'a> {
+        &self.plane
+    }
+
+    /// A copy of them.
+    pub fn copy_plane(&self) -> Result<Plane<'static>, OutOfMemory> {
+        Plane::new(self.plane.bytes(), self.plane.bytes().len() as u64)
+    }
+
+    /// The spill.
+    pub fn spill(&self) -> &Multiset<'a> {
+        &self.spill
+    }
+
+    /// The number of copies, the spill's included.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// For [`tuned!`](crate::tuned), as is the next.
+    #[inline(always)]
+    fn geometry(&self) -> &Geometry {
+        &self.plan.layout.geometry
+    }
+
+    #[inline(always)]
+    fn token(&self) -> Token {
+        self.spill.table().token()
+    }
+
+    /// Changes the back end.
+    pub fn set_token(&mut self, token: Token) {
+        self.spill.set_token(token);
+        self.contains = Contains::bind(&self.plan.layout, token);
+    }
+
+    /// Removes every copy.
+    pub fn clear(&mut self) {
+        self.plane.bytes_mut().fill(0);
+        self.spill.clear();
+        (self.len, self.crowded) = (0, false);
+    }
+
+    #[inline(always)]
+    fn lines(&self) -> &[Line] {
+        self.plane.bytes().as_chunks().0
+    }
+
+    /// Starts loading the line of `hash`.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(self.plane.bytes(), self.plan.layout.line(hash) * LINE_LEN);
+    }
+}

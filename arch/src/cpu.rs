@@ -11,8 +11,16 @@ pub const LOOKUP_WINDOW: usize = 32;
 
 /// The bytes of a cache line.
 pub type Line = [u8; 64];
-/// The bytes of a line that [`Cpu::open_byte`] and [`Cpu::close_byte`] move.
-pub const LINE_BYTES: core::ops::Range<usize> = 7..58;
+
+/// A line in which each byte has its own number.
+#[allow(dead_code, reason = "only vector back ends use it")]
+pub(crate) const BYTE_NUMBERS: Line = {
+    let (mut line, mut i) = ([0; 64], 0);
+    while i < 64 {
+        (line[i], i) = (i as u8, i + 1);
+    }
+    line
+};
 
 /// A word with its `count` lowest bits set; all of them from 64 up.
 #[inline(always)]
@@ -41,6 +49,14 @@ pub trait Cpu: Copy {
 
     /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
     fn select_bit(self, word: u64, rank: u32) -> u64;
+
+    /// The set bit of `word` that has the rank of bit `position` in `ranked`, alone. It is 0 if that
+    /// bit is clear, or there are too few. `position` is below 64.
+    #[inline(always)]
+    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
+        let rank = (ranked & low_bits(position % 64)).count_ones();
+        self.select_bit(word, rank) & (ranked >> (position % 64) & 1).wrapping_neg()
+    }
 
     /// Zeros, in as many words as this back end works on at once.
     #[inline(always)]
@@ -97,6 +113,12 @@ pub trait Cpu: Copy {
         self.insert_bits(stride, 8 * at, 8 * len, 8, value.into());
     }
 
+    /// Moves bits `from + width..to` of the stride down by `width`, and clears the opening below `to`.
+    ///
+    /// `above` holds the bits that follow the stride, and is zero from `to` on. `width` is 1 to 63,
+    /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.
+    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64);
+
     /// Bit `i` is set if byte `i` of the line equals `value`.
     #[inline(always)]
     fn equal_in_line(self, line: &Line, value: u8) -> u64 {
@@ -110,48 +132,47 @@ pub trait Cpu: Copy {
         if Self::STRIDE == 64 { low } else { low | self.lesser_bytes(&line[32..], value) << 32 }
     }
 
-    /// The first `keep` bytes of `old`, and the rest of `new`. `keep` is from -32 to 63.
+    /// Moves the line's bits from `from` on up by `width`, and puts `value` in the opening. `width` is
+    /// 1 to 63, `value` fits it, and the opening lies in the line.
+    ///
+    /// This and the next three store the whole line. A store whose address had to wait for the line
+    /// would hold up every later load.
     #[inline(always)]
-    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
-        let mut words: [u64; 4] = bytemuck::cast(old);
-        for (i, (word, new)) in words.iter_mut().zip(bytemuck::cast::<_, [u64; 4]>(new)).enumerate()
-        {
-            let kept = low_bits(8 * (keep - 8 * i as i32).max(0) as u32).to_le();
-            *word = *word & kept | new & !kept;
+    fn open_bits(self, line: &mut Line, from: u32, width: u32, value: u64) {
+        let (width, placed) = (width % 64, u128::from(value) << (from % 64));
+        let mut carried = 0;
+        for (i, word) in (0..).zip(line.as_chunks_mut::<8>().0) {
+            let old = u64::from_le_bytes(*word);
+            let moving = old & !low_bits(from.saturating_sub(64 * i));
+            let placed = if i == from / 64 { placed } else { 0 };
+            *word = (old ^ moving | moving << width | carried | placed as u64).to_le_bytes();
+            carried = moving.wrapping_shr(width.wrapping_neg()) | (placed >> 64) as u64;
         }
-        bytemuck::cast(words)
     }
 
-    /// Moves the [`LINE_BYTES`] from `at` on up by one, losing the last, and puts `value` at `at`.
+    /// Moves the line's bits `from + width..to` down by `width`, and clears all from there on. `width`
+    /// is 1 to 63, and `to` is from 448 to 512 and at least `from + width`.
+    #[inline(always)]
+    fn close_bits(self, line: &mut Line, from: u32, to: u32, width: u32) {
+        let (width, mut above) = (width % 64, 0u64);
+        for (i, word) in (0..8).zip(line.as_chunks_mut::<8>().0).rev() {
+            let inside = if i == 7 { low_bits(to.wrapping_sub(448)) } else { u64::MAX };
+            let old = u64::from_le_bytes(*word) & inside;
+            let moved = old >> width | above.wrapping_shl(width.wrapping_neg());
+            let staying = low_bits(from.saturating_sub(64 * i));
+            (*word, above) = ((old & staying | moved & !staying).to_le_bytes(), old);
+        }
+    }
+
+    /// Moves the line's bytes from `at` on up by one, and puts `value` at `at`.
     #[inline(always)]
     fn open_byte(self, line: &mut Line, at: u32, value: u8) {
-        splice_line(self, line, at, -1);
-        line[at as usize % 64] = value;
+        self.open_bits(line, 8 * at, 8, value.into());
     }
 
-    /// Moves the [`LINE_BYTES`] after `at` down by one, and clears the last.
+    /// Moves the line's bytes after `at` down by one, and clears the last.
     #[inline(always)]
     fn close_byte(self, line: &mut Line, at: u32) {
-        splice_line(self, line, at, 1);
-        line[LINE_BYTES.end - 1] = 0;
+        self.close_bits(line, 8 * at, 512, 8);
     }
-
-    /// Moves bits `from + width..to` of the stride down by `width`, and clears the opening below `to`.
-    ///
-    /// `above` holds the bits that follow the stride, and is zero from `to` on. `width` is 1 to 63,
-    /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.
-    fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64);
-}
-
-/// Gives each of the [`LINE_BYTES`] from `at` on the value of the byte `offset` places after it. Two
-/// pieces that overlap cover just those bytes, so the others need no mask.
-#[inline(always)]
-fn splice_line(cpu: impl Cpu, line: &mut Line, at: u32, offset: isize) {
-    let (low, high) = (LINE_BYTES.start, LINE_BYTES.end - 32);
-    let load = |start: usize| bytemuck::pod_read_unaligned(&line[start..start + 32]);
-    let moved = |start: usize| load(start.wrapping_add_signed(offset));
-    let first = cpu.splice(load(low), moved(low), at as i32 - low as i32);
-    let second = cpu.splice(load(high), moved(high), at as i32 - high as i32);
-    line[low..low + 32].copy_from_slice(&first);
-    line[high..high + 32].copy_from_slice(&second);
 }

@@ -48,7 +48,7 @@ mod neon;
 
 pub use bound::{Bound, Question};
 pub use boxed::try_box;
-pub use cpu::{Cpu, LINE_BYTES, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
+pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
 pub use detect::{Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
 pub use portable::Portable;

@@ -1,5 +1,6 @@
 //! Little-endian aarch64: a stride of two 16-byte NEON registers.
 
+use crate::cpu::BYTE_NUMBERS;
 use crate::{Cpu, Line, Portable};
 use core::arch::aarch64::*;
 
@@ -30,13 +31,17 @@ fn gather([low, high]: [uint8x16_t; 2]) -> u64 {
     }
 }
 
+#[inline(always)]
+fn quarters(line: &Line) -> [uint8x16_t; 4] {
+    bytemuck::pod_read_unaligned(line)
+}
+
 /// [`gather`] for a whole line, whose four comparisons share their last additions.
 #[inline(always)]
 fn gather_line(line: &Line, test: impl Fn(uint8x16_t) -> uint8x16_t) -> u64 {
-    let quarters: [uint8x16_t; 4] = bytemuck::pod_read_unaligned(line);
     // SAFETY: the target has NEON.
     unsafe {
-        let [a, b, c, d] = quarters.map(|quarter| vandq_u8(test(quarter), bit_of_byte()));
+        let [a, b, c, d] = quarters(line).map(|quarter| vandq_u8(test(quarter), bit_of_byte()));
         let sums = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
         vgetq_lane_u64::<0>(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)))
     }
@@ -127,14 +132,24 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
-        let numbers: [int8x16_t; 2] =
-            bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
-        let (old, new) = (load(&old), load(&new));
+    fn open_byte(self, line: &mut Line, at: u32, value: u8) {
+        let (old, numbers) = (quarters(line), quarters(&BYTE_NUMBERS));
         // SAFETY: the target has NEON.
-        bytemuck::cast([0, 1].map(|half| unsafe {
-            vbslq_u8(vcltq_s8(numbers[half], vdupq_n_s8(keep as i8)), old[half], new[half])
-        }))
+        *line = bytemuck::cast([0, 1, 2, 3].map(|i: usize| unsafe {
+            let (at, moved) = (vdupq_n_u8(at as u8), vextq_u8::<15>(old[i.max(1) - 1], old[i]));
+            let others = vbslq_u8(vcgtq_u8(numbers[i], at), moved, old[i]);
+            vbslq_u8(vceqq_u8(numbers[i], at), vdupq_n_u8(value), others)
+        }));
+    }
+
+    #[inline(always)]
+    fn close_byte(self, line: &mut Line, at: u32) {
+        let (old, numbers) = (quarters(line), quarters(&BYTE_NUMBERS));
+        // SAFETY: the target has NEON.
+        *line = bytemuck::cast([0, 1, 2, 3].map(|i: usize| unsafe {
+            let moved = vextq_u8::<1>(old[i], old.get(i + 1).copied().unwrap_or(vdupq_n_u8(0)));
+            vbslq_u8(vcltq_u8(numbers[i], vdupq_n_u8(at as u8)), old[i], moved)
+        }));
     }
 
     // With only two words to a register, vectors would save little on these.

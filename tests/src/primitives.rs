@@ -2,7 +2,7 @@
 //!
 //! Windows differ in length between back ends, so that is how they are shown to be twins.
 
-use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, MAX_STRIDE, Words, dispatch, low_bits};
+use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, Line, MAX_STRIDE, Words, dispatch, low_bits};
 
 /// Raw arguments, which each check brings into its primitive's stated range.
 #[derive(arbitrary::Arbitrary, Clone, Debug)]
@@ -43,6 +43,7 @@ impl Arguments {
                 self.insert_byte(cpu, token.isa());
                 self.arithmetic(cpu.words(), token.isa());
                 self.remove(cpu, token.isa());
+                self.line(cpu, token.isa());
             });
         }
     }
@@ -67,6 +68,8 @@ impl Arguments {
             let expected =
                 (0..64).map(|i| word & 1 << i).filter(|&bit| bit != 0).nth(rank as usize);
             assert_eq!(cpu.select_bit(word, rank), expected.unwrap_or(0), "{isa:?}");
+            let like = cpu.select_bit(word, (b & low_bits(rank)).count_ones()) * (b >> rank & 1);
+            assert_eq!(cpu.select_like(word, b, rank), like, "{isa:?}");
         }
     }
 
@@ -121,6 +124,36 @@ impl Arguments {
         expected.insert(at, self.byte);
         cpu.insert_byte(&mut window, at as u32, len as u32, self.byte);
         assert_eq!(window, expected, "{isa:?} {at} {len}");
+    }
+
+    fn line(&self, cpu: impl Cpu, isa: Isa) {
+        let old = self.window;
+        for value in [self.byte, old[usize::from(self.rank) % 64]] {
+            assert_eq!(cpu.equal_in_line(&old, value), mask(64, |i| old[i] == value), "{isa:?}");
+            assert_eq!(cpu.lesser_in_line(&old, value), mask(64, |i| old[i] < value), "{isa:?}");
+        }
+        let after = |change: &dyn Fn(&mut Line)| {
+            let mut line = Box::new(old);
+            change(&mut line);
+            line.to_vec()
+        };
+        let at = usize::from(self.from % 64);
+        let opened = [&old[..at], &[self.byte], &old[at..63]].concat();
+        assert_eq!(after(&|line| cpu.open_byte(line, at as u32, self.byte)), opened, "{isa:?}");
+        let closed = [&old[..at], &old[at + 1..], &[0]].concat();
+        assert_eq!(after(&|line| cpu.close_byte(line, at as u32)), closed, "{isa:?} {at}");
+
+        let (width, value) = (self.width(), self.words[0] & low_bits(self.width()));
+        let from = u32::from(self.from) % (513 - width);
+        let opened = with_bits(&old, from, 512, |i| match i < from + width {
+            true => value >> (i - from) & 1 == 1,
+            false => bit(&old, i - width),
+        });
+        let name = format!("{isa:?} {from} {width}");
+        assert_eq!(after(&|line| cpu.open_bits(line, from, width, value)), opened, "{name}");
+        let to = (448 + self.len() % 65).max(from + width);
+        let closed = with_bits(&old, from, 512, |i| i + width < to && bit(&old, i + width));
+        assert_eq!(after(&|line| cpu.close_bits(line, from, to, width)), closed, "{name} {to}");
     }
 
     fn arithmetic<V: Words>(&self, zero: V, isa: Isa) {

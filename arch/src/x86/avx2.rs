@@ -3,7 +3,8 @@
 //! Those CPUs run the rest of BMI2 (shifts, masks and multiplies) at full speed, so both use it.
 
 use super::popcnt::select_bit_by_halving;
-use crate::Cpu;
+use crate::cpu::BYTE_NUMBERS;
+use crate::{Cpu, Line};
 use core::arch::x86_64::*;
 
 cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
@@ -29,15 +30,30 @@ impl<const PDEP: bool> Avx2<PDEP> {
         bytemuck::cast([0u64, 64, 128, 192])
     }
 
-    /// All bits from number `first` up. A shift by 64 or more clears its lane.
+    /// The same for the two halves of a line.
+    #[inline(always)]
+    fn half_starts(self) -> [__m256i; 2] {
+        bytemuck::cast([0u64, 64, 128, 192, 256, 320, 384, 448])
+    }
+
+    /// All bits from number `first` up.
     #[inline(always)]
     fn bits_from(self, first: u32) -> __m256i {
         // SAFETY: `self` proves AVX2.
-        unsafe {
-            let below = _mm256_subs_epu16(_mm256_set1_epi64x(first.into()), self.lane_starts());
-            _mm256_sllv_epi64(_mm256_set1_epi8(-1), below)
-        }
+        self.bits_on(unsafe { _mm256_set1_epi64x(first.into()) }, self.lane_starts())
     }
+
+    /// The same, in lanes that start at these bits. A shift by 64 or more clears its lane.
+    #[inline(always)]
+    fn bits_on(self, first: __m256i, starts: __m256i) -> __m256i {
+        // SAFETY: `self` proves AVX2.
+        unsafe { _mm256_sllv_epi64(_mm256_set1_epi8(-1), _mm256_subs_epu16(first, starts)) }
+    }
+}
+
+#[inline(always)]
+fn halves(line: &Line) -> [__m256i; 2] {
+    [load(line), load(&line[32..])]
 }
 
 #[inline(always)]
@@ -63,6 +79,18 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
             unsafe { _pdep_u64(1u64.wrapping_shl(rank), word) }
         } else {
             select_bit_by_halving(word, rank)
+        }
+    }
+
+    #[inline(always)]
+    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
+        let bit = 1u64.wrapping_shl(position);
+        if PDEP {
+            // SAFETY: `self` proves BMI2.
+            unsafe { _pdep_u64(_pext_u64(bit, ranked), word) }
+        } else {
+            let selected = self.select_bit(word, (ranked & (bit - 1)).count_ones());
+            selected & u64::from(ranked & bit != 0).wrapping_neg()
         }
     }
 
@@ -177,16 +205,6 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn splice(self, old: [u8; 32], new: [u8; 32], keep: i32) -> [u8; 32] {
-        let numbers: __m256i = bytemuck::cast(core::array::from_fn::<u8, 32, _>(|i| i as u8));
-        // SAFETY: `self` proves AVX2.
-        bytemuck::cast(unsafe {
-            let kept = _mm256_cmpgt_epi8(_mm256_set1_epi8(keep as i8), numbers);
-            _mm256_blendv_epi8(load(&new), load(&old), kept)
-        })
-    }
-
-    #[inline(always)]
     fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
         let old = load(stride);
         // SAFETY: `self` proves AVX2.
@@ -202,5 +220,95 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
             _mm256_xor_si256(old, _mm256_and_si256(self.bits_from(from), change))
         };
         store(stride, new);
+    }
+
+    #[inline(always)]
+    fn open_bits(self, line: &mut Line, from: u32, width: u32, value: u64) {
+        let ([low, high], starts) = (halves(line), self.half_starts());
+        // SAFETY: `self` proves AVX2.
+        let new = unsafe {
+            let (from, value) = (_mm256_set1_epi64x(from.into()), _mm256_set1_epi64x(value as i64));
+            let up = _mm256_set1_epi64x(width.into());
+            let down = _mm256_sub_epi64(_mm256_set1_epi64x(64), up);
+            let after = _mm256_add_epi64(from, up);
+            // Lane 0 has no word below it, and no bit from there lands after the opening.
+            let below = [_mm256_permute4x64_epi64::<0b10_01_00_00>(low), load(&line[24..])];
+            let mut new = [low, high];
+            for i in 0..2 {
+                let moved = _mm256_or_si256(
+                    _mm256_sllv_epi64(new[i], up),
+                    _mm256_srlv_epi64(below[i], down),
+                );
+                // As in `insert_bits`.
+                let placed = _mm256_or_si256(
+                    _mm256_sllv_epi64(value, _mm256_sub_epi64(from, starts[i])),
+                    _mm256_srlv_epi64(value, _mm256_sub_epi64(starts[i], from)),
+                );
+                let staying = _mm256_andnot_si256(self.bits_on(from, starts[i]), new[i]);
+                let moved = _mm256_and_si256(self.bits_on(after, starts[i]), moved);
+                new[i] = _mm256_or_si256(_mm256_or_si256(staying, placed), moved);
+            }
+            new
+        };
+        *line = bytemuck::cast(new);
+    }
+
+    #[inline(always)]
+    fn close_bits(self, line: &mut Line, from: u32, to: u32, width: u32) {
+        let ([low, high], starts) = (halves(line), self.half_starts());
+        // SAFETY: `self` proves AVX2.
+        let new = unsafe {
+            let (from, to) = (_mm256_set1_epi64x(from.into()), _mm256_set1_epi64x(to.into()));
+            let down = _mm256_set1_epi64x(width.into());
+            let up = _mm256_sub_epi64(_mm256_set1_epi64x(64), down);
+            let high = _mm256_andnot_si256(self.bits_on(to, starts[1]), high);
+            let last = _mm256_permute4x64_epi64::<0b11_11_10_01>(high);
+            let above =
+                [load(&line[8..]), _mm256_blend_epi32::<0b1100_0000>(last, _mm256_setzero_si256())];
+            let mut new = [low, high];
+            for i in 0..2 {
+                let moved = _mm256_or_si256(
+                    _mm256_srlv_epi64(new[i], down),
+                    _mm256_sllv_epi64(above[i], up),
+                );
+                let change = _mm256_xor_si256(new[i], moved);
+                let change = _mm256_and_si256(self.bits_on(from, starts[i]), change);
+                new[i] = _mm256_xor_si256(new[i], change);
+            }
+            new
+        };
+        *line = bytemuck::cast(new);
+    }
+
+    #[inline(always)]
+    fn open_byte(self, line: &mut Line, at: u32, value: u8) {
+        let (mut new, numbers) = (halves(line), halves(&BYTE_NUMBERS));
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let (at, value) = (_mm256_set1_epi8(at as i8), _mm256_set1_epi8(value as i8));
+            let below = _mm256_permute2x128_si256::<0x08>(new[0], new[0]);
+            let moved = [_mm256_alignr_epi8::<15>(new[0], below), load(&line[31..])];
+            for i in 0..2 {
+                let others =
+                    _mm256_blendv_epi8(new[i], moved[i], _mm256_cmpgt_epi8(numbers[i], at));
+                new[i] = _mm256_blendv_epi8(others, value, _mm256_cmpeq_epi8(numbers[i], at));
+            }
+        }
+        *line = bytemuck::cast(new);
+    }
+
+    #[inline(always)]
+    fn close_byte(self, line: &mut Line, at: u32) {
+        let (mut new, numbers) = (halves(line), halves(&BYTE_NUMBERS));
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let (at, above) =
+                (_mm256_set1_epi8(at as i8), _mm256_permute2x128_si256::<0x81>(new[1], new[1]));
+            let moved = [load(&line[1..]), _mm256_alignr_epi8::<1>(above, new[1])];
+            for i in 0..2 {
+                new[i] = _mm256_blendv_epi8(moved[i], new[i], _mm256_cmpgt_epi8(at, numbers[i]));
+            }
+        }
+        *line = bytemuck::cast(new);
     }
 }

@@ -1,7 +1,7 @@
 //! Ice Lake, Zen 4 and later: a stride of 64 bytes, with mask registers and two-lane shifts.
 
 use super::eight::Eight;
-use crate::{Cpu, LINE_BYTES, Line, Words, low_bits};
+use crate::{Cpu, Line, Words};
 use core::arch::x86_64::*;
 
 // FMA is listed because the compiler takes AVX-512 to imply it.
@@ -98,6 +98,11 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
+    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
+        super::Avx2::<true>::within(self).select_like(word, ranked, position)
+    }
+
+    #[inline(always)]
     fn equal_bytes(self, bytes: &[u8], value: u8) -> u64 {
         let bytes = bytemuck::pod_read_unaligned(&bytes[..32]);
         // SAFETY: `self` proves AVX-512 BW and VL.
@@ -155,20 +160,28 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
+    fn open_bits(self, line: &mut Line, from: u32, width: u32, value: u64) {
+        self.insert_bits(line, from, 512, width, value);
+    }
+
+    #[inline(always)]
+    fn close_bits(self, line: &mut Line, from: u32, to: u32, width: u32) {
+        // SAFETY: `self` proves AVX-512 F.
+        let inside = unsafe { _mm512_andnot_si512(self.bits_from(to), load(line)) };
+        store(line, inside);
+        // Here `from` may be anywhere in the stride.
+        self.remove_bits(line, from, 512, width, 0);
+    }
+
+    #[inline(always)]
     fn open_byte(self, line: &mut Line, at: u32, value: u8) {
-        self.insert_byte(line, at, LINE_BYTES.end as u32, value);
+        self.insert_byte(line, at, 64, value);
     }
 
     #[inline(always)]
     fn close_byte(self, line: &mut Line, at: u32) {
-        const END: u32 = LINE_BYTES.end as u32;
-        let after: [u8; 64] = core::array::from_fn(|i| i as u8 + 1);
-        let (old, moving) = (load(line), u64::MAX.wrapping_shl(at) & low_bits(END));
-        // SAFETY: `self` proves AVX-512 BW and VBMI.
-        let new = unsafe {
-            let moved = _mm512_mask_permutexvar_epi8(old, moving, bytemuck::cast(after), old);
-            _mm512_maskz_mov_epi8(!(1 << (END - 1)), moved)
-        };
+        // SAFETY: `self` proves AVX-512 VBMI2.
+        let new = unsafe { _mm512_maskz_compress_epi8(!1u64.wrapping_shl(at), load(line)) };
         store(line, new);
     }
 

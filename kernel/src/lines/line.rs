@@ -16,9 +16,9 @@
 //! A slot is added to the run ends as one bit at the run's *start*: a 1 if the run is new, as for 31,
 //! and else a 0, which pushes the run's own end on.
 
-use super::shape::{Shape, Spot};
+use super::shape::{BYTE_SLOTS, Shape, Spot};
 use super::slots::{FIRST_BYTE, set_word, word};
-use crate::arch::{Cpu, LINE_BYTES, Line, low_bits};
+use crate::arch::{Cpu, Line, low_bits};
 use crate::bits::from_bit_on;
 use crate::{Tuning, Width};
 
@@ -54,6 +54,13 @@ impl Bits {
         // As in `Window::run_bits`.
         Run { first, slots: (self.runends ^ self.runends.wrapping_sub(first)) & all_if_occupied }
     }
+
+    /// [`Self::run`] for less, where `first` may be 0 if the home has no run.
+    #[inline(always)]
+    pub fn stored_run(self, cpu: impl Cpu, home: u32) -> Run {
+        let first = cpu.select_like(self.runends << 1 | 1, self.occupieds, home);
+        Run { first, slots: self.runends ^ self.runends.wrapping_sub(first) }
+    }
 }
 
 impl Shape {
@@ -67,7 +74,7 @@ impl Shape {
     pub(super) fn set_bits<W: Width>(&self, _: W, line: &mut Line, bits: Bits) {
         if W::BYTE {
             // Loading a word that a vector has just partly covered would stall.
-            let (before, after) = (LINE_BYTES.start, LINE_BYTES.end);
+            let (before, after) = (BYTE_SLOTS.start, BYTE_SLOTS.end);
             line[..before].copy_from_slice(&bits.runends.to_le_bytes()[..before]);
             line[after..].copy_from_slice(&bits.occupieds.to_le_bytes()[..64 - after]);
         } else {
@@ -165,11 +172,7 @@ impl Shape {
         spot: Spot,
     ) {
         let slot = self.lower_bound(on, line, run, spot.remainder);
-        if On::BYTE {
-            on.cpu().open_byte(line, FIRST_BYTE + slot, spot.remainder as u8);
-        } else {
-            self.open_slot(on.cpu(), line, slot, spot.remainder);
-        }
+        self.open_slot(on, line, slot, spot.remainder);
         // Adding bits to themselves moves them up by one.
         let moved = bits.runends + (bits.runends & from_bit_on(run.first));
         let runends = moved | run.first & !run.slots;
@@ -190,11 +193,7 @@ impl Shape {
         home: u32,
         slot: u32,
     ) -> Bits {
-        if On::BYTE {
-            on.cpu().close_byte(line, FIRST_BYTE + slot);
-        } else {
-            self.close_slot(on.cpu(), line, slot);
-        }
+        self.close_slot(on, line, slot);
         let moving = from_bit_on(run.first);
         let runends = bits.runends & !moving | bits.runends >> 1 & moving;
         let emptied = u64::from(run.slots == run.first) << (home % 64);

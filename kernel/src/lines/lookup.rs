@@ -40,7 +40,8 @@ fn glance(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool,
     let (shape, spot) = (layout.shape(on), layout.spot(on, hash));
     let line = &lines[spot.line];
     let bits = shape.bits(line);
-    let (found, sure) = shape.glance(on, line, bits.run(on.cpu(), spot.home), spot.remainder);
+    let (found, sure) =
+        shape.glance(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder);
     (found, sure & !shape.may_spill(bits, spot.home))
 }
 

@@ -1,9 +1,9 @@
 //! Choosing the lines and the spill for a number of keys.
 //!
 //! Fuller lines take less memory, and send more keys to the spill, which is slow. Lines of bytes are
-//! filled to 87%, which spills 1.3% of the keys. Wider slots are fewer, so a spare one costs more and
-//! lines are filled further: at 20 bits, to 95%, which spills 6%. Files state their sizes, so none of
-//! this is part of the format.
+//! filled to 87%, which keeps them under 12 bits a key. Wider ones are as empty as 2.5 bits a key more
+//! than a two-plane table's allow. A spare slot costs its width, so that is 83% at 9 bits and 95% at 20.
+//! Files state their sizes, so none of this is part of the format.
 
 use super::shape::{Layout, NARROWEST, Shape};
 use crate::{BLOCK_SLOTS, Geometry, MAX_REMAINDER_BITS};
@@ -37,7 +37,7 @@ impl Plan {
         // With fewer homes, runs would often be longer than a word.
         let offers = shapes.filter(|shape| 4 * shape.homes >= 3 * shape.slots).map(|shape| {
             let (bits, homes) = (shape.remainder_bits(), u128::from(shape.homes));
-            let load = (0.87 + 0.0065 * f64::from(bits - NARROWEST)).min(1.0);
+            let load = if bits == 8 { 0.87 } else { (0.726 + 0.0113 * f64::from(bits)).min(1.0) };
             let for_places = (1u128 << fingerprint_bits).div_ceil(homes << bits);
             let lines = round_up(keys as f64 / (load * f64::from(shape.slots)))
                 .max(for_places.try_into().unwrap_or(usize::MAX));

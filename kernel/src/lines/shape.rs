@@ -8,11 +8,13 @@
 //! The two fields of bits lie at the ends, so each is one aligned load. With 8-bit remainders a line
 //! has 51 slots and 48 homes.
 
-use crate::arch::{LINE_BYTES, low_bits};
+use crate::arch::low_bits;
 use crate::{Geometry, Lanes, MAX_REMAINDER_BITS, MAX_SLOTS, Place, Width};
 
 /// The bytes of a line.
 pub const LINE_LEN: usize = 64;
+/// The bytes of a line that are its slots, if slots are bytes.
+pub(super) const BYTE_SLOTS: core::ops::Range<usize> = 7..58;
 /// Narrower remainders would save nothing, since a line's slots must fit the bits of a word.
 pub(super) const NARROWEST: u32 = 8;
 
@@ -32,11 +34,11 @@ pub struct Shape {
 
 impl Shape {
     pub(super) const BYTE: Shape =
-        Shape::new(8, (LINE_BYTES.end - LINE_BYTES.start) as u32).unwrap();
+        Shape::new(8, (BYTE_SLOTS.end - BYTE_SLOTS.start) as u32).unwrap();
 
     /// A line of so many slots, with homes in the bits that are left, if any are.
     pub const fn new(remainder_bits: u32, slots: u32) -> Option<Shape> {
-        let byte_slots = (LINE_BYTES.end - LINE_BYTES.start) as u32;
+        let byte_slots = (BYTE_SLOTS.end - BYTE_SLOTS.start) as u32;
         let least = if remainder_bits == 8 { byte_slots } else { 1 };
         if remainder_bits < NARROWEST
             || remainder_bits > MAX_REMAINDER_BITS
@@ -114,7 +116,7 @@ impl Layout {
 
     /// [`Geometry::place`] in two steps, which spares dividing its quotient by a line's homes.
     #[inline(always)]
-    pub(super) fn spot(&self, width: impl Width, hash: u64) -> Spot {
+    pub(super) fn spot<W: Width>(&self, width: W, hash: u64) -> Spot {
         let Shape { homes, lanes, .. } = self.shape(width);
         let in_lines = u128::from(hash & self.geometry.fingerprint_mask()) * self.lines as u128;
         let in_homes = u128::from(in_lines as u64) * u128::from(homes);

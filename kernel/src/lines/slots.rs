@@ -1,12 +1,12 @@
 //! Reading and moving the remainders of a line, at any width.
 
-use super::shape::Shape;
-use crate::Width;
-use crate::arch::{Cpu, LINE_BYTES, Line, low_bits};
+use super::shape::{BYTE_SLOTS, Shape};
+use crate::arch::{Cpu, Line};
 use crate::bits::split;
+use crate::{Tuning, Width};
 
 /// The byte of slot 0, if slots are bytes.
-pub(super) const FIRST_BYTE: u32 = LINE_BYTES.start as u32;
+pub(super) const FIRST_BYTE: u32 = BYTE_SLOTS.start as u32;
 
 #[inline(always)]
 pub(super) fn word(line: &Line, index: usize) -> u64 {
@@ -41,8 +41,8 @@ impl Shape {
         self.lanes_from(line, slot) & self.lanes.mask
     }
 
-    /// Flips the given bits of `slot`. Like the next two, it stores only whole words and vectors, from
-    /// which later loads can take their bytes at once.
+    /// Flips the given bits of `slot`. It stores whole words, from which later loads can take their bytes
+    /// at once.
     #[inline(always)]
     pub(super) fn flip_slot<W: Width>(&self, _: W, line: &mut Line, slot: u32, flips: u64) {
         if W::BYTE {
@@ -56,46 +56,21 @@ impl Shape {
 
     /// Moves the slots from `slot` on up by one, and puts `value` there. It spoils the occupied bits.
     #[inline(always)]
-    pub(super) fn open_slot(&self, cpu: impl Cpu, line: &mut Line, slot: u32, value: u64) {
-        let (bits, bit) = (self.lanes.bits % 64, self.first_bit + slot * self.lanes.bits);
-        let (index, staying) = (bit as usize / 64, low_bits(bit % 64));
-        let (old, next) = (word(line, index), word(line, index + 1));
-        let [moved, carried] = split(old & !staying, bits);
-        let [low, high] = split(value, bit % 64);
-        let mut words = [0; 8];
-        for (i, new) in words.iter_mut().enumerate() {
-            *new =
-                word(line, i) << bits | word(line, i.max(1) - 1).wrapping_shr(bits.wrapping_neg());
+    pub(super) fn open_slot<On: Tuning>(&self, on: On, line: &mut Line, slot: u32, value: u64) {
+        if On::BYTE {
+            return on.cpu().open_byte(line, FIRST_BYTE + slot, value as u8);
         }
-        replace_from(cpu, line, index, words);
-        // The slot's own word and the next have the value, and must not have what stays below it.
-        set_word(line, (index + 1).min(7), next << bits | carried | high);
-        set_word(line, index, old & staying | low | moved);
+        on.cpu().open_bits(line, self.first_bit + slot * self.lanes.bits, self.lanes.bits, value);
     }
 
-    /// Moves the slots after `slot` down by one. It clears the occupied bits.
+    /// Moves the slots after `slot` down by one, and clears the last. It spoils the occupied bits.
     #[inline(always)]
-    pub(super) fn close_slot(&self, cpu: impl Cpu, line: &mut Line, slot: u32) {
-        let (bits, bit) = (self.lanes.bits % 64, self.first_bit + slot * self.lanes.bits);
-        let (index, staying) = (bit as usize / 64, low_bits(bit % 64));
-        let (old, mut from, mut words) = (word(line, index), [0; 9], [0; 8]);
-        for (i, from) in from[..8].iter_mut().enumerate() {
-            *from = word(line, i) & if i == 7 { self.below_occupieds() } else { u64::MAX };
+    pub(super) fn close_slot<On: Tuning>(&self, on: On, line: &mut Line, slot: u32) {
+        if On::BYTE {
+            on.cpu().close_byte(line, FIRST_BYTE + slot);
+            return line[BYTE_SLOTS.end - 1] = 0;
         }
-        for (i, new) in words.iter_mut().enumerate() {
-            *new = from[i] >> bits | from[i + 1].wrapping_shl(bits.wrapping_neg());
-        }
-        replace_from(cpu, line, index, words);
-        set_word(line, index, old & staying | word(line, index) & !staying);
-    }
-}
-
-/// Gives the line `words`, from number `first` on.
-#[inline(always)]
-fn replace_from(cpu: impl Cpu, line: &mut Line, first: usize, words: [u64; 8]) {
-    let new = words.map(u64::to_le_bytes);
-    let halves = line.as_chunks_mut::<32>().0.iter_mut().zip(new.as_flattened().as_chunks().0);
-    for (i, (half, &new)) in halves.enumerate() {
-        *half = cpu.splice(*half, new, 8 * first as i32 - 32 * i as i32);
+        let bits = self.lanes.bits;
+        on.cpu().close_bits(line, self.first_bit + slot * bits, 512 - self.homes, bits);
     }
 }

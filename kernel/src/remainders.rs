@@ -114,6 +114,13 @@ impl Table<'_> {
         let (mut byte, mut from) = self.offset(on, slot);
         let mut to = u64::from(from) + (stop - slot) as u64 * u64::from(bits);
         let bytes = self.remainders.bytes_mut();
+        // These strides have a constant end, which spares its masks.
+        while to >= stride_bits + 64 {
+            let stride = &mut bytes[byte..byte + On::Cpu::STRIDE + 8];
+            let pulled_in = load(stride, On::Cpu::STRIDE);
+            on.cpu().remove_bits(stride, from, stride_bits as u32 + 64, bits, pulled_in);
+            (byte, from, to) = (byte + On::Cpu::STRIDE, 0, to - stride_bits);
+        }
         loop {
             let stride = &mut bytes[byte..byte + On::Cpu::STRIDE + 8];
             let bits_beyond = to.saturating_sub(stride_bits);

@@ -98,9 +98,33 @@ impl Table<'_> {
             }
             (old_open, new_open) = (old.open_after(old_open), new.open_after(new_open));
             (number, emptied_home) = (number + 1, 0);
+            if number * BLOCK_SLOTS > run.start {
+                break self.lower_run_ends(on.cpu(), number, old_open);
+            }
         };
         self.move_down(on, slot, stop);
         stop
+    }
+
+    /// The rest of [`Self::take_slot`], from a block that lies wholly after the run's first slot and
+    /// had `open` open runs. A full table spends most of its time here, where no mask is needed.
+    #[inline(always)]
+    fn lower_run_ends(&mut self, cpu: impl Cpu, mut number: usize, mut open: usize) -> usize {
+        loop {
+            let next = self.block(number + 1).unwrap_or_default();
+            let bytes = self.block_bytes_mut(number);
+            let old = Block::read(bytes);
+            let stops = old.settled(cpu, open);
+            // A run that ended in the first slot now ends in the block before.
+            let new = Block { open: saturate(open - (old.runends & 1) as usize), ..old };
+            if (stops != 0) | (next.open == 0) {
+                let moving = old.runends & before_first(stops);
+                Block { runends: old.runends ^ moving | moving >> 1, ..new }.write(bytes);
+                return number * BLOCK_SLOTS + stops.trailing_zeros() as usize;
+            }
+            Block { runends: old.runends >> 1 | next.runends << 63, ..new }.write(bytes);
+            (number, open) = (number + 1, old.open_after(open));
+        }
     }
 }
 

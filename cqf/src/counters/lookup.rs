@@ -6,6 +6,9 @@ use rsqf_core::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
 use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, tuned};
 
+/// A batch chooses its method afresh for so many keys, from the first few.
+const SAMPLED: usize = 4096;
+
 /// The slots of one remainder's entry. If it has none, `start` is where they would go.
 pub(super) type Entry = Run;
 
@@ -155,6 +158,43 @@ impl Counters<'_> {
     #[track_caller]
     pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
         batch::check_lengths(hashes.len(), counts.len());
+        for (hashes, counts) in hashes.chunks(SAMPLED).zip(counts.chunks_mut(SAMPLED)) {
+            // Stages cannot read a counter, and would only add to its time.
+            let sample = hashes.iter().take(hashes.len().div_ceil(512).max(3));
+            if 2 * sample.clone().filter(|&&hash| self.count(hash) > 1).count() > sample.len() {
+                self.count_repeated(hashes, counts);
+            } else {
+                self.count_in_stages(hashes, counts);
+            }
+        }
+    }
+
+    /// For keys that mostly have counters. Those with no hint wait for their cache lines together.
+    fn count_repeated(&self, hashes: &[u64], counts: &mut [u64]) {
+        tuned!(self.table, |on| {
+            for (hashes, counts) in hashes.chunks(64).zip(counts.chunks_mut(64)) {
+                let mut cold = 0u64;
+                for (&hash, count) in hashes.iter().zip(&mut *counts).rev() {
+                    *count = self.hot.count(&self.table, hash);
+                    cold = 2 * cold + u64::from(*count == 0);
+                }
+                let indices = || {
+                    let rest = core::iter::successors(Some(cold), |rest| {
+                        Some(rest & rest.wrapping_sub(1))
+                    });
+                    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+                };
+                if cold.count_ones() > 8 {
+                    indices().for_each(|i| self.table.prefetch(on, hashes[i]));
+                }
+                for i in indices() {
+                    counts[i] = count_on(&self.table, on, hashes[i]);
+                }
+            }
+        })
+    }
+
+    fn count_in_stages(&self, hashes: &[u64], counts: &mut [u64]) {
         tuned!(self.table, |on| {
             let (table, lanes) = (&self.table, self.table.lanes(on));
             table.answer_each(

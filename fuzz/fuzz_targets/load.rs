@@ -9,6 +9,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let mut file = input.to_vec();
         reseal(&mut file);
         try_file::<rsqf::Rsqf>(&file);
+        try_file::<rsqf::BlockedRsqf>(&file);
         try_file::<cqf::Cqf>(&file);
         try_file::<cqf::ExactCqf>(&file);
     } else if let Ok(damage) = Damage::arbitrary_take_rest(Unstructured::new(input)) {

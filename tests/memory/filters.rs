@@ -2,7 +2,7 @@
 
 use crate::{sweep, sweep_with};
 use cqf::{Cqf, CqfView, ExactCqf, ExactCqfView, SyncCqf, SyncExactCqf};
-use rsqf::{Error, Rsqf, RsqfView, SyncRsqf};
+use rsqf::{BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView, SyncRsqf};
 use rsqf_tests::filter::Filter;
 use rsqf_tests::keys::Random;
 use std::sync::Arc;
@@ -164,6 +164,32 @@ fn one_by_one<F: Filter>(mut filter: F) {
         assert_eq!(filter.facts().total, before.total + 1);
     }
     assert!(refusals >= 4, "{refusals}");
+}
+
+#[test]
+fn blocked() {
+    let make = || BlockedRsqf::builder(0, 1e-6).grow_to(MAX).build();
+    let crowd = Random(4).words(400).into_iter().map(|word| word >> 9).collect::<Vec<_>>();
+    let (old, new) = (keys(1, 500), [keys(2, 3000), keys(1, 100)].concat());
+    let (mut filter, mut other) = (make().unwrap(), make().unwrap());
+    filter.insert_many(&old).and_then(|()| other.insert_hashes(&crowd)).unwrap();
+    let (file, twin): (Arc<[u8]>, _) = (other.to_bytes().into(), other.to_rsqf().unwrap());
+    sweep("build", make);
+    sweep("try_clone", || other.try_clone());
+    sweep("try_to_bytes", || other.try_to_bytes());
+    sweep("from_bytes", || BlockedRsqf::from_bytes(&file));
+    sweep("from_owner", || BlockedRsqfView::from_owner(file.clone()));
+    sweep("from_rsqf", || BlockedRsqf::from_rsqf(&twin));
+    sweep("to_rsqf", || other.to_rsqf());
+    sweep("from_keys", || BlockedRsqf::from_keys(&new, 0.01));
+    sweep("merged", || BlockedRsqf::merged([&filter, &other]));
+    changes_all_or_nothing("a batch", &filter, |f| f.insert_many(&new));
+    changes_all_or_nothing("a crowd", &filter, |f| f.insert_hashes(&crowd));
+    changes_all_or_nothing("if absent", &filter, |f| f.insert_many_if_absent(&new));
+    changes_all_or_nothing("try_extend", &filter, |f| f.try_extend(new.iter().copied()));
+    changes_all_or_nothing("resize", &other, |f| f.resize(9000));
+    changes_all_or_nothing("union_with", &filter, |f| f.union_with([&other]));
+    one_by_one(filter);
 }
 
 #[test]

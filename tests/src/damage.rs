@@ -28,6 +28,8 @@ pub fn reseal(file: &mut [u8]) {
 #[allow(missing_docs)]
 pub struct Damage {
     pub kind: Kind,
+    /// Which layout a membership filter has.
+    pub blocked: bool,
     pub shape: Shape,
     /// Early in the input, so that even a short one does damage.
     pub first_edit: Edit,
@@ -71,6 +73,7 @@ impl Damage {
     /// Makes the file, damages it, makes its checksum right again and tries it.
     pub fn check(&self) -> Reach {
         match self.kind {
+            Kind::Membership if self.blocked => self.check_as::<rsqf::BlockedRsqf>(),
             Kind::Membership => self.check_as::<rsqf::Rsqf>(),
             Kind::Counting => self.check_as::<cqf::Cqf>(),
             Kind::Exact => self.check_as::<cqf::ExactCqf>(),
@@ -91,6 +94,8 @@ impl Damage {
         }
         let mut file = filter.bytes();
         let (header_len, block_len) = (body(&file).start, 17 + 8 * filter.facts().width as usize);
+        // Lines have no blocks, and are edited as if they had small ones.
+        let block_len = if F::BLOCKED { 25 } else { block_len };
         // Few, because one edit of the header often hides all the others.
         for edit in [&self.first_edit].into_iter().chain(&self.more_edits).take(4) {
             edit.apply(&mut file, header_len, block_len);

@@ -10,6 +10,7 @@ use arbitrary::{Arbitrary, Unstructured};
 #[allow(missing_docs)]
 pub enum Fuzzer {
     Membership,
+    Blocked,
     Counting,
 }
 
@@ -18,7 +19,7 @@ impl Fuzzer {
     pub fn decode(self, input: &[u8]) -> arbitrary::Result<(Kind, Program)> {
         let mut input = Unstructured::new(input);
         let kind = match self {
-            Fuzzer::Membership => Kind::Membership,
+            Fuzzer::Membership | Fuzzer::Blocked => Kind::Membership,
             Fuzzer::Counting if input.arbitrary()? => Kind::Exact,
             Fuzzer::Counting => Kind::Counting,
         };
@@ -27,8 +28,10 @@ impl Fuzzer {
 
     /// All that the target does with an input.
     pub fn run(self, input: &[u8]) {
-        if let Ok((kind, program)) = self.decode(input) {
-            interpreter::run(kind, &program);
+        match (self, self.decode(input)) {
+            (Fuzzer::Blocked, Ok((_, program))) => interpreter::run_blocked(&program),
+            (_, Ok((kind, program))) => interpreter::run(kind, &program),
+            (_, Err(_)) => {}
         }
     }
 }

@@ -8,7 +8,7 @@ use rsqf_arch::Isa;
 use rsqf_tests::classic::{Classic, Slot};
 use rsqf_tests::damage::{Damage, Reach};
 use rsqf_tests::filter::{Filter, Kind};
-use rsqf_tests::interpreter::{Lockstep, run};
+use rsqf_tests::interpreter::{Lockstep, run, run_blocked};
 use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
 use rsqf_tests::program::{Amount, Form, Op, Program, Shape, Via, WholeOp};
@@ -22,6 +22,11 @@ fn programs() -> impl Strategy<Value = Program> {
 #[test]
 fn membership() {
     for_all(1, programs(), |program| run(Kind::Membership, &program));
+}
+
+#[test]
+fn blocked() {
+    for_all(1, programs(), |program| run_blocked(&program));
 }
 
 #[test]
@@ -61,6 +66,7 @@ fn every_width_when_full() {
                 ops: churn(source, width as u16),
             };
             [Kind::Membership, Kind::Counting].into_iter().for_each(|kind| run(kind, &program));
+            run_blocked(&program);
         }
     }
 }
@@ -126,14 +132,16 @@ fn primitives() {
 fn damaged_files() {
     let reached = RefCell::new(BTreeSet::new());
     let check = |damage: Damage| {
-        reached.borrow_mut().insert((damage.kind as u8, damage.check()));
+        let blocked = damage.blocked && damage.kind == Kind::Membership;
+        reached.borrow_mut().insert((damage.kind as u8, blocked, damage.check()));
     };
     for_all(4, decoded::<Damage, 128>(), check);
     // A short run may miss an outcome, so more cases follow until it has had each.
     let mut more = (0..4096).map(|seed| Random(seed).words(16));
-    for kind in [Kind::Membership, Kind::Counting, Kind::Exact] {
+    let plain = [Kind::Membership, Kind::Counting, Kind::Exact].map(|kind| (kind, false));
+    for (kind, blocked) in plain.into_iter().chain([(Kind::Membership, true)]) {
         for reach in [Reach::Refused, Reach::UnverifiedView, Reach::Loaded] {
-            while !reached.borrow().contains(&(kind as u8, reach)) {
+            while !reached.borrow().contains(&(kind as u8, blocked, reach)) {
                 let words = more.next().unwrap_or_else(|| panic!("no {kind:?} is {reach:?}"));
                 let bytes: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
                 check(Unstructured::new(&bytes).arbitrary().unwrap());

@@ -4,7 +4,7 @@
 //! this module to make it pass.
 
 use cqf::{Cqf, ExactCqf};
-use rsqf::{Backend, Key, Rsqf, Sequence};
+use rsqf::{Backend, BlockedRsqf, Key, Rsqf, Sequence};
 use rsqf_tests::filter::{Filter, Hashed};
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::mixer::Mixer;
@@ -66,6 +66,20 @@ fn assert_opens<F: Filter>(file: &[u8], made: F) {
 #[test]
 fn membership_file() {
     assert_opens(include_bytes!("../golden/rsqf-v1.bin"), membership());
+}
+
+/// Lines of bytes and of wider slots, each with a crowd in its spill.
+#[test]
+fn blocked_files() {
+    for (file, rate) in [
+        (&include_bytes!("../golden/blocked-bytes-v1.bin")[..], 0.01),
+        (include_bytes!("../golden/blocked-wide-v1.bin"), 0.0001),
+    ] {
+        let mut made = BlockedRsqf::builder(250, rate).seed(SEED).grow_to(500).build().unwrap();
+        made.insert_many(&keys()).unwrap();
+        (0..60).for_each(|i| made.insert_hash((i / 2) << 52).unwrap());
+        assert_opens(file, made);
+    }
 }
 
 #[test]

@@ -100,12 +100,16 @@ fn seeds<F: Filter>() {
     for state in [State::Saturated, State::LongTail, State::Full] {
         for width in [8, 13] {
             let input = search::<F>(fuzzer, state, width, &mut random);
-            fuzzer.run(&input);
-            if let Some(corpus) = &corpus {
-                let folder = corpus.join(format!("{fuzzer:?}").to_lowercase());
-                let name = format!("seed-{:?}-{state:?}-{width}", F::KIND).to_lowercase();
-                std::fs::create_dir_all(&folder).unwrap();
-                std::fs::write(folder.join(name), input).unwrap();
+            // A crowd or a full table fills the lines and the spill of the other layout.
+            let twin = (F::KIND == Kind::Membership).then_some(Fuzzer::Blocked);
+            for fuzzer in [fuzzer].into_iter().chain(twin) {
+                fuzzer.run(&input);
+                if let Some(corpus) = &corpus {
+                    let folder = corpus.join(format!("{fuzzer:?}").to_lowercase());
+                    let name = format!("seed-{:?}-{state:?}-{width}", F::KIND).to_lowercase();
+                    std::fs::create_dir_all(&folder).unwrap();
+                    std::fs::write(folder.join(name), &input).unwrap();
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
-//! `Rsqf`, `Cqf` and `ExactCqf` behind one trait, in which every key is a hash.
+//! `Rsqf`, `BlockedRsqf`, `Cqf` and `ExactCqf` behind one trait, in which every key is a hash.
 
+mod blocked;
 mod counting;
 mod membership;
 mod whole;
@@ -66,6 +67,8 @@ pub trait Reading {
 #[allow(missing_docs)]
 pub trait Filter: Reading + Whole {
     const KIND: Kind;
+    /// Whether it is `BlockedRsqf`.
+    const BLOCKED: bool = false;
 
     fn start(shape: Shape) -> Self;
     /// A bulk build of `entries`, with this filter's seed and fingerprint length, if a builder can

@@ -1,10 +1,11 @@
 //! The calls on a whole filter, which have one name in every type.
 
 use super::Reading;
+use super::blocked::ViaRsqf;
 use crate::mixer::Mixer;
 use crate::program::{Combination, Form, Route, Rule};
 use cqf::{Cqf, CqfView, ExactCqf, ExactCqfView, SyncCqf, SyncExactCqf};
-use rsqf::{Backend, Error, Rsqf, RsqfView, SyncRsqf};
+use rsqf::{Backend, BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView, SyncRsqf};
 use std::fmt::Debug;
 
 /// A call that rewrites a filter or changes its limits. Other filters come as files.
@@ -21,6 +22,12 @@ pub enum Call<'a> {
     /// Not for exact filters, nor is the next.
     ShrinkToRate(f64),
     MergeWithin(&'a [u8], f64),
+}
+
+impl Call<'_> {
+    fn has_files(self) -> bool {
+        matches!(self, Call::Merge(_) | Call::UnionWith(_) | Call::MergeWithin(..))
+    }
 }
 
 #[allow(missing_docs)]
@@ -74,7 +81,8 @@ macro_rules! shared {
         let result = $change;
         $name.validate().unwrap();
         *$filter = $name.$to().unwrap();
-        assert!($name.to_bytes() == $filter.to_bytes(), "a shared file is not its plain copy's");
+        let same = <Self as super::Filter>::BLOCKED || $name.to_bytes() == $filter.to_bytes();
+        assert!(same, "a shared file is not its plain copy's");
         result
     }};
 }
@@ -83,7 +91,7 @@ pub(super) use shared;
 
 macro_rules! whole {
     (
-        $owned:ident, $view:ident, $shared:ident, $from:ident, $to:ident,
+        $owned:ident, $view:ident, $shared:ident, $shared_view:ident, $from:ident, $to:ident,
         |$filter:ident, $new:ident| $recount:expr $(, $rate:ident)?
     ) => {
         impl Whole for $owned {
@@ -123,11 +131,14 @@ macro_rules! whole {
                 type New<'a> = &'a mut dyn FnMut(u64, u64) -> u64;
                 let $filter = self;
                 match form {
-                    Form::Plain => call!($filter, $view, call, |$new: New| $recount $(, $rate)?),
-                    Form::Shared => shared!($filter as $shared, $from, $to, |twin| {
-                        let $filter = &twin;
-                        call!($filter, $view, call, |$new: New| $recount $(, $rate)?)
-                    }),
+                    // The twin of a blocked filter could not read its files.
+                    Form::Shared if !(<Self as super::Filter>::BLOCKED && call.has_files()) => {
+                        shared!($filter as $shared, $from, $to, |twin| {
+                            let $filter = &twin;
+                            call!($filter, $shared_view, call, |$new: New| $recount $(, $rate)?)
+                        })
+                    }
+                    _ => call!($filter, $view, call, |$new: New| $recount $(, $rate)?),
                 }
             }
 
@@ -163,13 +174,41 @@ whole!(
     Rsqf,
     RsqfView,
     SyncRsqf,
+    RsqfView,
     from_rsqf,
     to_rsqf,
     |filter, new| filter.retain(|hash| new(hash, 1) > 0),
     rate
 );
-whole!(Cqf, CqfView, SyncCqf, from_cqf, to_cqf, |filter, new| filter.map_counts(new), rate);
-whole!(ExactCqf, ExactCqfView, SyncExactCqf, from_exact_cqf, to_exact_cqf, |map, new| {
-    let mixer = Mixer { bits: map.key_bits(), seed: map.seed() };
-    map.map_counts(|key, count| new(mixer.hash(key), count))
-});
+whole!(
+    BlockedRsqf,
+    BlockedRsqfView,
+    ViaRsqf,
+    RsqfView,
+    from_blocked,
+    to_blocked_rsqf,
+    |filter, new| filter.retain(|hash| new(hash, 1) > 0),
+    rate
+);
+whole!(
+    Cqf,
+    CqfView,
+    SyncCqf,
+    CqfView,
+    from_cqf,
+    to_cqf,
+    |filter, new| filter.map_counts(new),
+    rate
+);
+whole!(
+    ExactCqf,
+    ExactCqfView,
+    SyncExactCqf,
+    ExactCqfView,
+    from_exact_cqf,
+    to_exact_cqf,
+    |map, new| {
+        let mixer = Mixer { bits: map.key_bits(), seed: map.seed() };
+        map.map_counts(|key, count| new(mixer.hash(key), count))
+    }
+);

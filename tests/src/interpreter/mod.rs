@@ -7,11 +7,11 @@ mod whole;
 
 pub use lockstep::Lockstep;
 
-use crate::filter::{Filter, Kind};
+use crate::filter::{Filter, Kind, Reading};
 use crate::keys::{Keys, Target};
 use crate::program::{Amount, Form, Op, Program, Via};
 use crate::reference::Refusal;
-use rsqf::Error;
+use rsqf::{BlockedRsqf, Error};
 
 /// Past this many keys or slots, steps that multiply them are left out, so that programs stay quick.
 const LARGE: usize = 5000;
@@ -32,6 +32,18 @@ pub fn run(kind: Kind, program: &Program) {
     }
 }
 
+/// Runs `program` on `BlockedRsqf`. After every step it must also agree with `Rsqf`.
+pub fn run_blocked(program: &Program) {
+    Lockstep::new(BlockedRsqf::start(program.shape)).run_with(&program.ops, |filter| {
+        let twin = filter.to_rsqf().unwrap();
+        assert!(twin.hashes().eq(filter.hashes()), "{filter:?}");
+        let step = 1u64.wrapping_shl(64 - filter.fingerprint_bits());
+        let near = twin.hashes().flat_map(|hash| [hash, hash.wrapping_add(step)]).take(2 * LARGE);
+        let near: Vec<u64> = near.collect();
+        assert_eq!(filter.count_batch(&near, Via::Hashes), twin.count_batch(&near, Via::Hashes));
+    });
+}
+
 fn ones(hashes: &[u64]) -> Vec<(u64, u64)> {
     hashes.iter().map(|&hash| (hash, 1)).collect()
 }
@@ -43,12 +55,18 @@ fn rate_near(bits: u8) -> f64 {
 
 impl<F: Filter> Lockstep<F> {
     /// Runs `ops`, with a copy of the present state as the second filter.
-    pub fn run(mut self, ops: &[Op]) -> Self {
+    pub fn run(self, ops: &[Op]) -> Self {
+        self.run_with(ops, |_| ())
+    }
+
+    /// The same, and shows `also` the filter of one back end after each step.
+    fn run_with(mut self, ops: &[Op], also: impl Fn(&F)) -> Self {
         let mut second = self.clone();
         for (number, op) in ops.iter().enumerate() {
             let max_capacity = self.filters[0].facts().max_capacity;
             self.step(op, &mut second);
             self.check(number);
+            also(&self.filters[number % self.filters.len()]);
             if !matches!(op, Op::Whole(_) | Op::Pair(_)) {
                 assert_eq!(self.filters[0].facts().max_capacity, max_capacity);
             }

@@ -3,7 +3,7 @@
 use cqf::Cqf;
 use fastbloom_rs::{CountingBloomFilter, Deletable, FilterBuilder, Membership};
 use hashbrown::HashMap;
-use rsqf::{Backend, Rsqf};
+use rsqf::{Backend, BlockedRsqf, Rsqf};
 use rsqf_arch::{Plane, prefetch};
 use std::hash::{BuildHasherDefault, Hasher};
 use xorf::{BinaryFuse8, Filter as _};
@@ -43,46 +43,52 @@ pub fn on(backend: Backend, filter: Result<Rsqf, rsqf::Error>) -> Rsqf {
     filter
 }
 
-impl Contender for Rsqf {
-    fn clear(&mut self) {
-        self.clear();
-    }
-    fn insert(&mut self, hashes: &[u64]) {
-        hashes.iter().for_each(|&hash| self.insert_hash(hash).unwrap());
-    }
-    fn lookup(&mut self, hashes: &[u64]) -> usize {
-        hits(hashes, |hash| self.contains_hash(hash))
-    }
-    fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
-        Some(hits(hashes, |hash| self.remove_hash(hash)))
-    }
-    fn bytes(&self) -> usize {
-        self.memory_bytes()
-    }
+macro_rules! membership {
+    ($($type:ty),*) => {$(
+        impl Contender for $type {
+            fn clear(&mut self) {
+                self.clear();
+            }
+            fn insert(&mut self, hashes: &[u64]) {
+                hashes.iter().for_each(|&hash| self.insert_hash(hash).unwrap());
+            }
+            fn lookup(&mut self, hashes: &[u64]) -> usize {
+                hits(hashes, |hash| self.contains_hash(hash))
+            }
+            fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
+                Some(hits(hashes, |hash| self.remove_hash(hash)))
+            }
+            fn bytes(&self) -> usize {
+                self.memory_bytes()
+            }
+        }
+
+        impl Contender for Batched<$type> {
+            fn clear(&mut self) {
+                self.0.clear();
+            }
+            fn insert(&mut self, hashes: &[u64]) {
+                self.0.insert_hashes(hashes).unwrap();
+            }
+            fn lookup(&mut self, hashes: &[u64]) -> usize {
+                let mut found = [false; BATCH];
+                let batch = |hashes: &[u64]| {
+                    self.0.contains_hashes(hashes, &mut found[..hashes.len()]);
+                    usize::from(found[..hashes.len()].iter().map(|&found| u16::from(found)).sum::<u16>())
+                };
+                hashes.chunks(BATCH).map(batch).sum()
+            }
+            fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
+                Some(self.0.remove_hashes(hashes))
+            }
+            fn bytes(&self) -> usize {
+                self.0.memory_bytes()
+            }
+        }
+    )*};
 }
 
-impl Contender for Batched<Rsqf> {
-    fn clear(&mut self) {
-        self.0.clear();
-    }
-    fn insert(&mut self, hashes: &[u64]) {
-        self.0.insert_hashes(hashes).unwrap();
-    }
-    fn lookup(&mut self, hashes: &[u64]) -> usize {
-        let mut found = [false; BATCH];
-        let batch = |hashes: &[u64]| {
-            self.0.contains_hashes(hashes, &mut found[..hashes.len()]);
-            usize::from(found[..hashes.len()].iter().map(|&found| u16::from(found)).sum::<u16>())
-        };
-        hashes.chunks(BATCH).map(batch).sum()
-    }
-    fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
-        Some(self.0.remove_hashes(hashes))
-    }
-    fn bytes(&self) -> usize {
-        self.0.memory_bytes()
-    }
-}
+membership!(Rsqf, BlockedRsqf);
 
 impl Contender for Cqf {
     fn clear(&mut self) {
@@ -256,6 +262,30 @@ impl Contender for Cuckoo {
     }
     fn bytes(&self) -> usize {
         self.0.memory_usage()
+    }
+}
+
+pub type Autoscale = autoscale_cuckoo_filter::CuckooFilter<u64>;
+
+impl Contender for Autoscale {
+    /// Its own `clear` takes fresh pages, so some keys come and go to touch them.
+    fn clear(&mut self) {
+        self.clear();
+        let passing = crate::keys::hashes(0..self.bytes() / 256);
+        self.insert(&passing);
+        Contender::remove(self, &passing);
+    }
+    fn insert(&mut self, hashes: &[u64]) {
+        hashes.iter().for_each(|&hash| self.add_hash(hash));
+    }
+    fn lookup(&mut self, hashes: &[u64]) -> usize {
+        hits(hashes, |hash| self.contains_hash(hash))
+    }
+    fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
+        Some(hits(hashes, |hash| self.remove_hash(hash)))
+    }
+    fn bytes(&self) -> usize {
+        self.bytes()
     }
 }
 

@@ -11,6 +11,8 @@ const LOOKUPS: usize = 1 << 19;
 const ROUNDS: usize = 9;
 /// A table up to this size is given an untimed pass first, to bring it back into cache.
 const CACHED: usize = 64 << 20;
+/// Filters of up to so many keys are also emptied key by key.
+const DRAINED: usize = 1 << 20;
 
 /// One filter's nanoseconds a key, and what it gives for them.
 #[derive(Clone, Copy)]
@@ -19,9 +21,13 @@ pub struct Profile {
     pub insert: f64,
     pub present: f64,
     pub absent: f64,
+    /// Half of the keys are present, at random.
+    pub mixed: f64,
     /// At the final load, as is `reinsert`.
     pub remove: f64,
     pub reinsert: f64,
+    /// The mean of removes from full to empty, in cache only.
+    pub drain: f64,
     pub bits_per_key: f64,
     pub rate: f64,
 }
@@ -52,6 +58,7 @@ impl Field {
         }
         self.ask(len, true, &mut profiles);
         self.churn(len, &mut profiles);
+        self.drain(len, &mut profiles);
         self.named(profiles)
     }
 
@@ -63,12 +70,11 @@ impl Field {
     }
 
     fn unmeasured(&self) -> Vec<Profile> {
-        let [insert, present, absent, remove, reinsert] = [f64::INFINITY; 5];
+        let [insert, present, absent, mixed, remove, reinsert, drain] = [f64::INFINITY; 7];
         let (bits_per_key, rate) = (0.0, 0.0);
-        vec![
-            Profile { insert, present, absent, remove, reinsert, bits_per_key, rate };
-            self.0.len()
-        ]
+        let profile =
+            Profile { insert, present, absent, mixed, remove, reinsert, drain, bits_per_key, rate };
+        vec![profile; self.0.len()]
     }
 
     fn named(self, profiles: Vec<Profile>) -> Profiles {
@@ -96,6 +102,9 @@ impl Field {
         for _ in 0..ROUNDS {
             let present = keys::present(len, LOOKUPS, &mut random);
             let absent = keys::absent(LOOKUPS, &mut random);
+            let mut mixed = keys::present(len, LOOKUPS / 2, &mut random);
+            mixed.extend(keys::absent(LOOKUPS / 2, &mut random));
+            random.shuffle(&mut mixed);
             for (profile, (name, filter)) in profiles.iter_mut().zip(&mut self.0) {
                 warm(&mut **filter, &present);
                 let mut found = 0;
@@ -103,6 +112,7 @@ impl Field {
                     let lookups = || found = filter.lookup(&present);
                     keep_best(&mut profile.present, time(LOOKUPS, lookups));
                     assert_eq!(found, LOOKUPS, "{name} lost keys");
+                    keep_best(&mut profile.mixed, time(LOOKUPS, || filter.lookup(&mixed)));
                 }
                 keep_best(&mut profile.absent, time(LOOKUPS, || found = filter.lookup(&absent)));
                 let rate = if filter.is_filter() { found as f64 } else { f64::NAN };
@@ -130,6 +140,22 @@ impl Field {
             }
         }
     }
+
+    fn drain(&mut self, len: usize, profiles: &mut [Profile]) {
+        if len > DRAINED {
+            return;
+        }
+        let hashes = keys::hashes(0..len);
+        for _ in 0..5 {
+            for (profile, (_, filter)) in profiles.iter_mut().zip(&mut self.0) {
+                if profile.remove.is_finite() {
+                    warm(&mut **filter, &hashes);
+                    keep_best(&mut profile.drain, time(len, || filter.remove(&hashes)));
+                    filter.insert(&hashes);
+                }
+            }
+        }
+    }
 }
 
 fn warm(filter: &mut dyn Contender, hashes: &[u64]) {
@@ -145,14 +171,14 @@ impl Profiles {
     }
 
     pub fn print(&self, title: impl Display, report: &mut Report) {
-        let columns = ["Filter", "Insert", "Present", "Absent", "Remove", "Bits a key", "Rate"];
-        report.table(title, &columns);
+        let times = ["Insert", "Present", "Absent", "Half present", "Remove", "Drain"];
+        report.table(title, &[&["Filter"], &times[..], &["Bits a key", "Rate"]].concat());
         for (name, profile) in &self.0 {
-            let Profile { insert, present, absent, remove, bits_per_key, rate, .. } = *profile;
-            let [insert, present, absent, remove] = [insert, present, absent, remove].map(nanos);
+            let Profile { insert, present, absent, mixed, remove, drain, rate, .. } = *profile;
+            let times = [insert, present, absent, mixed, remove, drain].map(nanos);
             let rate = if rate.is_nan() { "–".into() } else { format!("{:.3}%", 100.0 * rate) };
-            let bits = format!("{bits_per_key:.2}");
-            report.row(&[name, &insert, &present, &absent, &remove, &bits, &rate]);
+            let sizes = [format!("{:.2}", profile.bits_per_key), rate];
+            report.row(&[std::slice::from_ref(name), &times, &sizes].concat());
         }
     }
 }

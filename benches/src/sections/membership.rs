@@ -1,7 +1,9 @@
-//! `Rsqf` beside every peer, and `Cqf` beside it on the same distinct keys.
+//! Both layouts beside every peer, and `Cqf` beside `Rsqf` on the same distinct keys.
 
-use super::{SMALL, default_backend, keys_at};
-use crate::contenders::{Batched, CountingBloom, Cuckoo, Exact, Fuse, OneLine, on, qfilter_with};
+use super::{SMALL, blocked, default_backend, keys_at};
+use crate::contenders::{
+    Autoscale, Batched, CountingBloom, Cuckoo, Exact, Fuse, OneLine, on, qfilter_with,
+};
 use crate::profile::{Field, Profile, Profiles};
 use crate::report::{Ratio, Ratio::*, Report};
 use crate::timing::{race, time};
@@ -11,13 +13,16 @@ use std::hash::Hash;
 
 const LIMIT: &str = "one prefetched line a key";
 const COUNTING_BLOOM: &str = "fastbloom-rs counting Bloom, hashing included";
+const CUCKOO: &str = "autoscale_cuckoo_filter";
+/// The rate of 8-bit remainders at 90% load, rounded up.
+const RATE: f64 = 0.0036;
 
 fn single(backend: Backend) -> String {
-    format!("rsqf {backend}")
+    format!("Rsqf {backend}")
 }
 
 fn batch(backend: Backend) -> String {
-    format!("rsqf {backend}, batch")
+    format!("Rsqf {backend}, batch")
 }
 
 fn rsqf_field(backends: &[Backend], make: impl Fn() -> Result<Rsqf, Error>) -> Field {
@@ -33,13 +38,14 @@ fn rsqf_field(backends: &[Backend], make: impl Fn() -> Result<Rsqf, Error>) -> F
 fn everyone(log: u32, backends: &[Backend], report: &mut Report) -> Profiles {
     let (len, make) = (keys_at(log, 90), || Rsqf::with_slots(1 << log, 8));
     let (bytes, cqf) = (make().unwrap().memory_bytes(), || Cqf::with_slots(1 << log, 8).unwrap());
-    let profiles = rsqf_field(backends, make)
+    let profiles = blocked::join(rsqf_field(backends, make), backends, len, RATE)
         .with("Cqf", cqf())
         .with("Cqf, batch", Batched(cqf()))
         .with("qfilter", qfilter_with(log, 8))
         .with("sbbf-rs-safe", sbbf_rs_safe::Filter::new(8, bytes))
         .with("fastbloom", fastbloom::BloomFilter::with_num_bits(8 * bytes).expected_items(len))
         .with(COUNTING_BLOOM, CountingBloom::new(len, 0.9 / 256.0))
+        .with(CUCKOO, Autoscale::new(len, RATE))
         .with("cuckoofilter", Cuckoo::new(len))
         .with("xorf BinaryFuse8", Fuse::default())
         .with("hashbrown", Exact::<()>::with_capacity_and_hasher(len, Default::default()))
@@ -75,12 +81,31 @@ fn duel(report: &mut Report, work: &str, ours: Profile, rival: (&str, Profile), 
 fn summary(all: &Profiles, report: &mut Report) {
     let (backend, named) = (default_backend(), |name| (name, all.of(name)));
     let [one, many] = [single(backend), batch(backend)].map(|name| all.of(name));
-    report.duels(format_args!("Against the peers: {backend}"));
+    report.duels(format_args!("Rsqf against the peers: {backend}"));
     for rival in ["qfilter", "sbbf-rs-safe", COUNTING_BLOOM].map(named) {
         duel(report, "Single", one, rival, Speed);
         duel(report, "Batch", many, rival, Speed);
     }
     lookups(report, "Batch: lookup", many, named(LIMIT), Time);
+    for backend in headline_backends() {
+        report.duels(format_args!("BlockedRsqf: {backend}"));
+        blocked::against_rsqf(all, backend, report);
+        let [one, many] = blocked::names("BlockedRsqf", backend).map(|name| all.of(name));
+        for (name, rival) in ["sbbf-rs-safe", CUCKOO, "qfilter"].map(named) {
+            for (way, ours) in [("Single", one), ("Batch", many)] {
+                let mut row = |work, ours, rival: f64| {
+                    if rival.is_finite() {
+                        report.versus(&format!("{way}: {work}"), ours, (name, rival), Speed);
+                    }
+                };
+                row("lookup, half present", ours.mixed, rival.mixed);
+                row("insert", ours.insert, rival.insert);
+                row("remove when full", ours.remove, rival.remove);
+            }
+        }
+        let limit = (LIMIT, all.of(LIMIT).mixed);
+        report.versus("Batch: lookup, half present", many.mixed, limit, Time);
+    }
     report.duels("Cqf on distinct keys");
     duel(report, "Single", all.of("Cqf"), ("Rsqf", one), Time);
     duel(report, "Batch", all.of("Cqf, batch"), ("Rsqf", many), Time);
@@ -98,6 +123,7 @@ pub(super) fn in_cache(report: &mut Report) {
     let loads = [50, 95].map(|load| (load, shape(8, load)));
     let sized = [0.01, 0.001].map(|rate| {
         let field = rsqf_field(&backends, || Rsqf::new(1_000_000, rate));
+        let field = blocked::join(field, &backends, 1_000_000, rate);
         let field = field.with("qfilter", qfilter::Filter::new(1_000_000, rate).unwrap());
         let profiles =
             field.with(COUNTING_BLOOM, CountingBloom::new(1_000_000, rate)).measure(1_000_000);

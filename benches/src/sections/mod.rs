@@ -1,5 +1,6 @@
 //! The parts of the comparison.
 
+mod blocked;
 mod combining;
 mod counting;
 mod data;
@@ -19,6 +20,8 @@ pub enum Section {
     Cache,
     /// Membership, in memory
     Memory,
+    /// The two layouts at other rates
+    Blocked,
     /// Counting a skewed stream
     Counting,
     /// Iterating, merging, resizing, building and opening
@@ -71,6 +74,7 @@ impl Section {
         match self {
             Section::Cache => membership::in_cache(report),
             Section::Memory => membership::in_memory(settings.large, report),
+            Section::Blocked => blocked::other_rates(settings.large, report),
             Section::Counting => counting::skewed(report),
             Section::Data => data::run(settings.large, report),
             Section::Combining => combining::run(report),

@@ -3,11 +3,11 @@
 use super::data::as_qfilter;
 use super::{SMALL, keys_at};
 use crate::chart::Chart;
-use crate::contenders::{Batched, Contender, qfilter_with};
+use crate::contenders::{Autoscale, Batched, Contender, qfilter_with};
 use crate::keys;
 use crate::profile::Field;
 use crate::report::{Report, nanos};
-use rsqf::Rsqf;
+use rsqf::{BlockedRsqf, Rsqf};
 
 const TIME: &str = "nanoseconds a key";
 
@@ -34,12 +34,16 @@ fn by_load(report: &mut Report) {
     let mut change = chart("Insert and remove at each load, 2^19 slots");
     for load in [10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95] {
         let rsqf = || Rsqf::with_slots(1 << SMALL, 8).unwrap();
-        let field = Field::default().with("rsqf", rsqf()).with("rsqf, batch", Batched(rsqf()));
+        let field = Field::default().with("Rsqf", rsqf()).with("Rsqf, batch", Batched(rsqf()));
+        // It is full where the others are at 95%.
+        let blocked = BlockedRsqf::from_rsqf(&rsqf()).unwrap();
+        let field =
+            field.with("BlockedRsqf", blocked.clone()).with("BlockedRsqf, batch", Batched(blocked));
         let profiles = field.with("qfilter", qfilter_with(SMALL, 8)).measure(keys_at(SMALL, load));
         for (name, profile) in &profiles.0 {
             lookup.add(name, (load as f64, profile.absent));
         }
-        for name in ["rsqf", "qfilter"] {
+        for name in ["Rsqf", "BlockedRsqf", "qfilter"] {
             change.add(&format!("{name} insert"), (load as f64, profiles.of(name).reinsert));
             change.add(&format!("{name} remove"), (load as f64, profiles.of(name).remove));
         }
@@ -55,13 +59,20 @@ fn by_size(largest: u32, report: &mut Report) {
     for log in (14..=largest).step_by(2) {
         let (len, mut rsqf) = (keys_at(log, 90), Rsqf::with_slots(1 << log, 8).unwrap());
         let mut bloom = sbbf_rs_safe::Filter::new(8, rsqf.memory_bytes());
+        let (mut blocked, mut cuckoo) =
+            (BlockedRsqf::new(len, 0.0036).unwrap(), Autoscale::new(len, 0.0036));
         for chunk in keys::in_chunks(len) {
+            blocked.insert_hashes(&chunk).unwrap();
+            cuckoo.insert(&chunk);
             rsqf.insert_hashes(&chunk).unwrap();
             bloom.insert(&chunk);
         }
         let qfilter = as_qfilter(&rsqf, log);
-        let field = Field::default().with("rsqf", rsqf.clone()).with("rsqf, batch", Batched(rsqf));
+        let field = Field::default().with("Rsqf", rsqf.clone()).with("Rsqf, batch", Batched(rsqf));
+        let field =
+            field.with("BlockedRsqf", blocked.clone()).with("BlockedRsqf, batch", Batched(blocked));
         let field = field.with("qfilter", qfilter).with("sbbf-rs-safe (Bloom)", bloom);
+        let field = field.with("autoscale_cuckoo_filter", cuckoo);
         for (name, profile) in field.measure_filled(len).0 {
             chart.add(&name, (log.into(), profile.absent));
         }

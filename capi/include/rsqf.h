@@ -98,6 +98,10 @@ typedef int32_t rsqf_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A membership filter with one block in each cache line, or a view of a stored one. It has the calls
+// and the answers of `rsqf_filter`, and is faster and a little larger. It is Rust's `BlockedRsqf`.
+typedef struct rsqf_blocked rsqf_blocked;
+
 // A counting filter, or a view of a stored one. It is Rust's `Cqf`.
 typedef struct rsqf_cqf rsqf_cqf;
 
@@ -468,6 +472,294 @@ rsqf_status rsqf_filter_from_owner(const void *bytes,
                                    rsqf_release release,
                                    void *context,
                                    rsqf_filter **out);
+
+// A filter for `capacity` keys, whose false-positive rate is at most the one given when full.
+//
+// The rate must be between 0 and 1, and the capacity at most 2^46 (2^29 on 32-bit targets).
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_new(size_t capacity, double false_positive_rate, rsqf_blocked **out);
+
+// `new` with a seed, and the right to grow by itself. Only equal seeds merge.
+//
+// Unless `grow_to` is 0, the filter doubles up to that many keys and has the promised rate there.
+// Give filters that will be merged the number of keys in all of them.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_new_with(size_t capacity,
+                                  double false_positive_rate,
+                                  uint64_t seed,
+                                  size_t grow_to,
+                                  rsqf_blocked **out);
+
+// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that
+// they were made with. Many copies of one slow the lookups of others.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_from_hashes(const uint64_t *hashes,
+                                     size_t len,
+                                     double false_positive_rate,
+                                     uint64_t seed,
+                                     rsqf_blocked **out);
+
+// `from_hashes` with one copy of each fingerprint, for hashes that repeat. It is not for
+// callers that remove.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_from_distinct_hashes(const uint64_t *hashes,
+                                              size_t len,
+                                              double false_positive_rate,
+                                              uint64_t seed,
+                                              rsqf_blocked **out);
+
+// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the
+// fingerprint are zero.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_iter(const rsqf_blocked *filter, rsqf_iter **out);
+
+// Keeps the copies that `keep` accepts. It asks once for each, in the order of `iter`, and takes
+// linear time. The filter keeps its room.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_retain(rsqf_blocked *filter, rsqf_keep keep, void *context);
+
+// Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
+// safe.
+//
+// Fails if the filter is full, or has 1,024 copies of the key.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert(rsqf_blocked *filter, const void *key, size_t len);
+
+// Adds the key unless it seems to be there, and says whether it was new.
+//
+// Keys that share a fingerprint then share one copy, so removing one loses the other.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_if_absent(rsqf_blocked *filter,
+                                          const void *key,
+                                          size_t len,
+                                          bool *out);
+
+// Whether the key may be in the filter. False is always right.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains(const rsqf_blocked *filter,
+                                  const void *key,
+                                  size_t len,
+                                  bool *out);
+
+// Removes one copy of the key, and says whether there was one.
+//
+// Removing a key that was not inserted can lose another that shares its fingerprint.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove(rsqf_blocked *filter, const void *key, size_t len, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_many(rsqf_blocked *filter, const rsqf_key *keys, size_t len);
+
+// Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains_many(const rsqf_blocked *filter,
+                                       const rsqf_key *keys,
+                                       size_t len,
+                                       bool *out);
+
+// Removes one copy of each of `len` keys, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove_many(rsqf_blocked *filter,
+                                     const rsqf_key *keys,
+                                     size_t len,
+                                     size_t *out);
+
+// `insert` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_hash(rsqf_blocked *filter, uint64_t hash);
+
+// `insert_if_absent` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_hash_if_absent(rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// `contains` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains_hash(const rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// `remove` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove_hash(rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// `insert_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_hashes(rsqf_blocked *filter, const uint64_t *hashes, size_t len);
+
+// `contains_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains_hashes(const rsqf_blocked *filter,
+                                         const uint64_t *hashes,
+                                         size_t len,
+                                         bool *out);
+
+// `remove_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove_hashes(rsqf_blocked *filter,
+                                       const uint64_t *hashes,
+                                       size_t len,
+                                       size_t *out);
+
+// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
+// new.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_many_if_absent(rsqf_blocked *filter,
+                                               const rsqf_key *keys,
+                                               size_t len,
+                                               size_t *out);
+
+// `insert_many_if_absent` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_hashes_if_absent(rsqf_blocked *filter,
+                                                 const uint64_t *hashes,
+                                                 size_t len,
+                                                 size_t *out);
+
+// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_fingerprint(const rsqf_blocked *filter,
+                                     const void *key,
+                                     size_t len,
+                                     uint64_t *out);
+
+// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
+// ignores null.
+void rsqf_blocked_prefetch_hash(const rsqf_blocked *filter, uint64_t hash);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_info(const rsqf_blocked *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_empty_like(const rsqf_blocked *filter, rsqf_blocked **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_clear(rsqf_blocked *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_resize(rsqf_blocked *filter, size_t capacity);
+
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_reserve(rsqf_blocked *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_set_max_capacity(rsqf_blocked *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_shrink_to_fit(rsqf_blocked *filter);
+
+// Takes the least memory that has at most this rate for the present keys, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_shrink_to_rate(rsqf_blocked *filter, double false_positive_rate);
+
+// A merge that is refused unless the result keeps this filter's capacity and maximum, and
+// has a rate of at most `max_rate` when full.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_merge_within(rsqf_blocked *filter,
+                                      const rsqf_blocked *other,
+                                      double max_rate);
+
+// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
+// or count in it, in linear time, growing as needed. To keep a rate, make every part with
+// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+//
+// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
+// `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_merge(rsqf_blocked *filter, const rsqf_blocked *other);
+
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_merge_all(rsqf_blocked *filter,
+                                   const rsqf_blocked *const *others,
+                                   size_t len);
+
+// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
+// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
+//
+// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_union_with(rsqf_blocked *filter,
+                                    const rsqf_blocked *const *others,
+                                    size_t len);
+
+// A new, full filter of what both have, with the longer fingerprints, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_intersection(const rsqf_blocked *filter,
+                                      const rsqf_blocked *other,
+                                      rsqf_blocked **out);
+
+// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
+// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_difference(const rsqf_blocked *filter,
+                                    const rsqf_blocked *other,
+                                    rsqf_blocked **out);
+
+// A new, full filter without any key that `other` has, or at its rate seems to have.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_without(const rsqf_blocked *filter,
+                                 const rsqf_blocked *other,
+                                 rsqf_blocked **out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_blocked_free(rsqf_blocked *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_clone(const rsqf_blocked *filter, rsqf_blocked **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_validate(const rsqf_blocked *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_to_bytes(const rsqf_blocked *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_from_bytes(const void *bytes, size_t len, rsqf_blocked **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_view(const void *bytes, size_t len, rsqf_blocked **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_view_unverified(const void *bytes, size_t len, rsqf_blocked **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_from_owner(const void *bytes,
+                                    size_t len,
+                                    bool verify,
+                                    rsqf_release release,
+                                    void *context,
+                                    rsqf_blocked **out);
+
+// The same fingerprints, seed and limits as an `rsqf_filter`, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_from_filter(const rsqf_filter *filter, rsqf_blocked **out);
+
+// The way back, also in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_to_filter(const rsqf_blocked *filter, rsqf_filter **out);
 
 // A filter for `distinct_keys` with any counts. Otherwise as `rsqf_filter_new`.
 RSQF_NODISCARD

@@ -18,6 +18,8 @@ mod status;
 
 mod filter;
 
+mod blocked;
+
 mod counter;
 mod exact;
 mod iter;

@@ -20,6 +20,12 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 #define ADD rsqf_filter_insert_hashes
 #include "whole.h"
 
+#define F(name) rsqf_blocked_##name
+#define HANDLE rsqf_blocked
+#define NEW(seed, out) rsqf_blocked_new_with(10, 1e-9, seed, VALUES, out)
+#define ADD rsqf_blocked_insert_hashes
+#include "whole.h"
+
 #define F(name) rsqf_cqf_##name
 #define HANDLE rsqf_cqf
 #define NEW(seed, out) rsqf_cqf_new_with(10, 1e-9, seed, VALUES, out)
@@ -42,40 +48,27 @@ static uint64_t hash(const char *key) {
     return hash;
 }
 
-static void membership(void) {
-    rsqf_filter *filter;
-    bool yes, found[4];
-    size_t removed;
-    OK(rsqf_filter_new(2000, 1e-9, &filter));
-    OK(rsqf_filter_insert(filter, "kiwi", 4));
-    OK(rsqf_filter_contains_hash(filter, hash("kiwi"), &yes)); CHECK(yes);
-    OK(rsqf_filter_insert_if_absent(filter, "kiwi", 4, &yes)); CHECK(!yes);
-    OK(rsqf_filter_insert_hash_if_absent(filter, hash("lime"), &yes)); CHECK(yes);
-    NULL_IS("out", rsqf_filter_remove(filter, "lime", 4, NULL));
-    OK(rsqf_filter_remove(filter, "lime", 4, &yes)); CHECK(yes);
-    OK(rsqf_filter_remove_hash(filter, hash("kiwi"), &yes)); CHECK(yes);
-    NULL_IS("key", rsqf_filter_insert(filter, NULL, 1));
-    NULL_IS("one of the keys", rsqf_filter_insert_many(filter, broken, 2));
-    OK(rsqf_filter_contains(filter, "fig", 3, &yes)); CHECK(!yes);
+#define F(name) rsqf_filter_##name
+#define HANDLE rsqf_filter
+#include "membership.h"
 
-    OK(rsqf_filter_insert_many(filter, fruit, 3));
-    OK(rsqf_filter_contains_many(filter, fruit, 4, found));
-    CHECK(found[0] && found[1] && found[2] && !found[3]);
-    NULL_IS("out", rsqf_filter_contains_many(filter, fruit, 4, NULL));
-    OK(rsqf_filter_contains(filter, "", 0, &yes)); CHECK(yes);
-    OK(rsqf_filter_remove_many(filter, fruit, 4, &removed)); CHECK(removed == 3);
+#define F(name) rsqf_blocked_##name
+#define HANDLE rsqf_blocked
+#include "membership.h"
 
-    for (int copy = 0; copy < 1024; copy++) OK(rsqf_filter_insert_hash(filter, values[0]));
-    FAILS(rsqf_filter_insert_hash(filter, values[0]), RSQF_TOO_MANY_COPIES, "1024");
-    rsqf_filter_free(filter);
-
-    OK(rsqf_filter_from_hashes(values + 1, VALUES, 1e-6, 7, &filter));
-    CHECK(rsqf_filter_test_info(filter).len == VALUES && rsqf_filter_test_info(filter).seed == 7);
-    OK(rsqf_filter_remove_hashes(filter, values, 2, &removed)); CHECK(removed == 1);
-    OK(rsqf_filter_contains_hashes(filter, values, 4, found));
-    CHECK(!found[0] && !found[1] && found[2] && found[3]);
-    OK(rsqf_filter_contains_hashes(filter, NULL, 0, NULL));
-    rsqf_filter_free(filter);
+static void layouts(void) {
+    rsqf_filter *plain = rsqf_filter_test_make(7, 0), *back;
+    rsqf_blocked *blocked;
+    bool yes;
+    NULL_IS("filter", rsqf_blocked_from_filter(NULL, &blocked));
+    OK(rsqf_blocked_from_filter(plain, &blocked));
+    OK(rsqf_blocked_contains_hash(blocked, values[0], &yes)); CHECK(yes);
+    OK(rsqf_blocked_insert(blocked, "fig", 3));
+    NULL_IS("out", rsqf_blocked_to_filter(blocked, NULL));
+    OK(rsqf_blocked_to_filter(blocked, &back));
+    OK(rsqf_filter_contains(back, "fig", 3, &yes));
+    CHECK(yes && rsqf_filter_test_info(back).len == 101);
+    rsqf_filter_free(plain), rsqf_blocked_free(blocked), rsqf_filter_free(back);
 }
 
 static void counting(void) {
@@ -161,6 +154,7 @@ int main(void) {
     for (uint64_t i = 0; i <= VALUES; i++) values[i] = rsqf_hash_u64(i, 7);
 
     rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
-    membership(), counting(), exact(), parameters(), keyed(), overlaps(), thinning();
+    rsqf_blocked_test_whole(), rsqf_filter_test_keys(), rsqf_blocked_test_keys(), layouts();
+    counting(), exact(), parameters(), keyed(), overlaps(), thinning();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

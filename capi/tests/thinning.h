@@ -52,6 +52,7 @@ static uint64_t halve(void *calls, uint64_t key, uint64_t count) {
 
 static void thinning(void) {
     THINS(filter);
+    THINS(blocked);
 
     rsqf_cqf *counts;
     uint64_t n, kept, sorted[] = {0, 0, 1ull << 63, 1ull << 63, 1ull << 63, 1ull << 63};

@@ -2,7 +2,7 @@
 
 use crate::{Error, Key};
 use alloc::vec::Vec;
-use rsqf_kernel::{try_reserve, with_room};
+use rsqf_kernel::{set_bits, try_reserve, with_room};
 
 /// Long enough that starting the prefetches again for each chunk costs little.
 pub const CHUNK: usize = 1024;
@@ -65,13 +65,20 @@ pub fn without_recent<K>(
     let mut recent: [u64; RECENT] = core::array::from_fn(|place| !place as u64);
     move |hashes| {
         let mut len = 0;
-        while len <= CHUNK * 3 / 4 && !keys.is_empty() {
-            let piece;
-            (piece, keys) = keys.split_at(keys.len().min(CHUNK - len));
-            for hash in piece.iter().map(&hash) {
-                hashes[len % CHUNK] = hash;
-                let last = core::mem::replace(&mut recent[hash as usize % RECENT], hash);
-                len += usize::from(last != hash);
+        while len + 64 <= CHUNK && !keys.is_empty() {
+            let (piece, room) = (&keys[..keys.len().min(64)], &mut hashes[len..len + 64]);
+            keys = &keys[piece.len()..];
+            // A mask, since a store whose address waited for `recent` would hold up the next load.
+            let mut fresh = 0u64;
+            for (slot, key) in room.iter_mut().zip(piece) {
+                *slot = hash(key);
+                let last = core::mem::replace(&mut recent[*slot as usize % RECENT], *slot);
+                fresh = 2 * fresh + u64::from(last != *slot);
+            }
+            len += fresh.count_ones() as usize;
+            if fresh != u64::MAX {
+                let kept = set_bits(fresh.reverse_bits() >> (64 - piece.len()));
+                kept.enumerate().for_each(|(to, from)| room[to % 64] = room[from % 64]);
             }
         }
         Ok(len)

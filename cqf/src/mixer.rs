@@ -47,18 +47,18 @@ impl Mixer {
         if self.fits(keys.clone().fold(0, |all, key| all | key)) {
             return Ok(());
         }
-        let key = keys.find(|&key| !self.fits(key)).unwrap_or_default();
-        Err(error::invalid(
-            "key",
-            key,
-            format_args!("below 2^{0}, since key_bits is {0}", self.bits),
-        ))
+        Err(self.too_long(keys.find(|&key| !self.fits(key)).unwrap_or_default()))
+    }
+
+    #[cold]
+    fn too_long(self, key: u64) -> Error {
+        error::invalid("key", key, format_args!("below 2^{0}, since key_bits is {0}", self.bits))
     }
 
     /// [`Self::hash`], or an error if the key is too long.
     #[inline]
     pub fn checked_hash(self, key: u64) -> Result<u64, Error> {
-        self.check([key].into_iter()).map(|()| self.hash(key))
+        if self.fits(key) { Ok(self.hash(key)) } else { Err(self.too_long(key)) }
     }
 
     /// Clears the answers for keys that are too long, which were looked up by their low bits.

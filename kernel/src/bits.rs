@@ -59,6 +59,16 @@ pub(crate) fn next_block_start(slot: usize) -> usize {
     (slot | (BLOCK_SLOTS - 1)) + 1
 }
 
+/// The numbers of the set bits, ascending.
+#[inline(always)]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let first = (word != 0).then_some(word.trailing_zeros() as usize);
+        word = without_first(word);
+        first
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,6 +83,7 @@ mod window;
 mod writer;
 
 pub use adapt::{Folded, Recounted};
+pub use bits::set_bits;
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
 #[cfg(feature = "meter")]
 pub use crowd::meter;

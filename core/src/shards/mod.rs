@@ -94,8 +94,10 @@ impl<C: Owned> Shards<Filter<C>> {
         let step = move |contents: &mut C, limit| step(contents, local, limit);
         let mut guard = unpoisoned(self.shards[number].0.write());
         let limit = guard.part.limit(guard.quota);
-        step(&mut guard.part.contents, limit)
-            .or_else(|pause| self.finish(number, guard, pause, step))
+        match step(&mut guard.part.contents, limit) {
+            Ok(result) => Ok(result),
+            Err(pause) => self.finish(number, guard, pause, step),
+        }
     }
 
     #[cold]

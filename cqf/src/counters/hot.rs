@@ -11,8 +11,10 @@ use rsqf_kernel::{AnyWidth, BLOCK_SLOTS, Table};
 const HOT_COUNT: u64 = 256;
 /// 24 KiB of them, which leaves room in a first-level cache.
 const MAX_HINTS: usize = 1024;
-/// A key takes another's hint only once in so many adds, so that cold keys seldom evict hot ones.
+/// A key asks for another's hint only once in so many adds.
 const ADMISSION: u64 = 8;
+/// A larger count refuses all but one of so many requests, so a key that has gone cold still leaves.
+const TENURE: u64 = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Hint {
@@ -95,7 +97,10 @@ impl Hot {
         let index = self.index(table.geometry().place(AnyWidth, hash).quotient);
         if let Some(hint) = self.hints.get_mut(index) {
             let fingerprint = hash & table.geometry().fingerprint_mask();
-            *hint = Hint { fingerprint, count, digit: (slot as u64) << 16 | room.min(0xffff) };
+            let yields = count >= hint.count || count / ADMISSION % TENURE == TENURE - 1;
+            if yields || hint.fingerprint == fingerprint {
+                *hint = Hint { fingerprint, count, digit: (slot as u64) << 16 | room.min(0xffff) };
+            }
         }
     }
 

@@ -4,7 +4,9 @@ use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
 use rsqf_core::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
-use rsqf_kernel::{AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, tuned};
+use rsqf_kernel::{
+    AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, set_bits, tuned,
+};
 
 /// A batch chooses its method afresh for so many keys, from the first few.
 const SAMPLED: usize = 4096;
@@ -172,23 +174,19 @@ impl Counters<'_> {
     /// For keys that mostly have counters. Those with no hint wait for their cache lines together.
     fn count_repeated(&self, hashes: &[u64], counts: &mut [u64]) {
         tuned!(self.table, |on| {
+            let (table, hot) = (&self.table, &self.hot);
             for (hashes, counts) in hashes.chunks(64).zip(counts.chunks_mut(64)) {
                 let mut cold = 0u64;
-                for (&hash, count) in hashes.iter().zip(&mut *counts).rev() {
-                    *count = self.hot.count(&self.table, hash);
+                for (&hash, count) in hashes.iter().zip(&mut *counts) {
+                    *count = hot.count(table, hash);
                     cold = 2 * cold + u64::from(*count == 0);
                 }
-                let indices = || {
-                    let rest = core::iter::successors(Some(cold), |rest| {
-                        Some(rest & rest.wrapping_sub(1))
-                    });
-                    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
-                };
+                let indices = || set_bits(cold.reverse_bits() >> (64 - hashes.len()));
                 if cold.count_ones() > 8 {
-                    indices().for_each(|i| self.table.prefetch(on, hashes[i]));
+                    indices().for_each(|i| table.prefetch(on, hashes[i]));
                 }
                 for i in indices() {
-                    counts[i] = count_on(&self.table, on, hashes[i]);
+                    counts[i] = count_on(table, on, hashes[i]);
                 }
             }
         })

@@ -6,7 +6,7 @@
 use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
 use crate::arch::{Bound, Cpu, Line, Question, Token, dispatch, prefetch};
-use crate::bits::without_first;
+use crate::bits::set_bits;
 use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, tuned};
 
 /// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
@@ -77,7 +77,7 @@ impl Lines<'_> {
             for start in (0..hashes.len()).step_by(STAGE) {
                 let (these, rest) = hashes[start..].split_at(STAGE.min(hashes.len() - start));
                 let answers = &mut found[start..start + these.len()];
-                let mut unsure = match (these.first_chunk(), answers.first_chunk_mut()) {
+                let unsure = match (these.first_chunk(), answers.first_chunk_mut()) {
                     (Some(these), Some(answers)) => {
                         self.glance_at_stage(on, these, rest.first_chunk(), answers)
                     }
@@ -86,14 +86,13 @@ impl Lines<'_> {
                         u64::MAX >> (STAGE - these.len())
                     }
                 };
-                while unsure != 0 {
-                    let index = start + unsure.trailing_zeros() as usize;
+                for index in set_bits(unsure).map(|i| start + i) {
                     let table = self.spill.table();
                     table.prefetch_lookup(
                         AnyWidth,
                         table.geometry.place(AnyWidth, hashes[index]).quotient,
                     );
-                    (waiting[len], len, unsure) = (index, len + 1, without_first(unsure));
+                    (waiting[len], len) = (index, len + 1);
                 }
                 if len >= WAITING || rest.is_empty() {
                     for &index in &waiting[..core::mem::take(&mut len)] {
@@ -127,12 +126,12 @@ impl Lines<'_> {
         // Local copies stay in registers.
         let (layout, lines, mut sure_bits) = (self.plan.layout, self.lines(), 0u64);
         let coming = coming.unwrap_or(hashes);
-        for i in (0..STAGE).rev() {
+        for i in 0..STAGE {
             prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
             let sure;
             (found[i], sure) = glance(on, &layout, lines, hashes[i]);
             sure_bits = 2 * sure_bits + u64::from(sure);
         }
-        !sure_bits
+        !sure_bits.reverse_bits()
     }
 }

@@ -255,3 +255,14 @@ pub fn write<C: Owned>(
     }
     Ok(contents)
 }
+
+/// The same contents, doubled until they are not crowded or have the `most` slots allowed.
+///
+/// Fingerprints from a part of the range need the slots that the whole range had.
+pub fn spread<C: Owned>(mut contents: C, most: usize) -> Result<C, Error> {
+    while contents.size() < most && contents.table().is_crowded() {
+        let slots = contents.size().saturating_mul(2).min(most);
+        contents = write(contents.blank(), slots, Entries::new(contents.as_borrowed()))?;
+    }
+    Ok(contents)
+}

@@ -184,6 +184,14 @@ impl<'a> Table<'a> {
         opened
     }
 
+    /// Whether much of the table lies in clusters far longer than chance makes, where a lookup takes
+    /// time in step with the cluster's length.
+    pub fn is_crowded(&self) -> bool {
+        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
+        let saturated = blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count();
+        saturated > (blocks.len() / 16).max(128)
+    }
+
     /// Whether 128 slots can be added anywhere without running off the end.
     #[inline(always)]
     pub fn has_spare_tail(&self) -> bool {

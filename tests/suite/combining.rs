@@ -140,3 +140,35 @@ fn a_shared_filter_is_rewritten_while_threads_add_to_it() {
     let panicked = std::panic::catch_unwind(|| counts.retain(|_, _| panic!("the caller's own")));
     assert!(panicked.is_err() && counts.total() == 15_020);
 }
+
+/// Without room, all that is kept would be one cluster, and each lookup would walk it.
+#[test]
+fn a_part_of_the_range_keeps_the_room_that_it_needs() {
+    let whole = Rsqf::from_keys(0..200_000, 0.01).unwrap();
+    let part = |keep: fn(u64) -> bool| {
+        let mut part = whole.clone();
+        part.retain(keep).unwrap();
+        part
+    };
+    let shrunk = |filter: &Rsqf, change: fn(&mut Rsqf) -> Result<(), Error>| {
+        let mut filter = filter.clone();
+        change(&mut filter).map(|()| filter).unwrap()
+    };
+    let (by_top_bits, by_low_bits) =
+        (part(|hash| hash >> 62 == 1), part(|hash| hash >> 40 & 3 == 1));
+    for (part, slots) in [(by_top_bits, 180_000..=whole.slots()), (by_low_bits, 0..=65_536)] {
+        for made in [
+            shrunk(&part, Rsqf::shrink_to_fit),
+            shrunk(&part, |filter| filter.shrink_to_rate(0.05)),
+            shrunk(&part, |filter| filter.resize(filter.len() + 10)),
+            Rsqf::merged([&part]).unwrap(),
+            whole.intersection(&part).unwrap(),
+        ] {
+            assert!(slots.contains(&made.slots()) && made.len() == part.len(), "{made:?}");
+            made.validate().unwrap();
+        }
+        let mut blocked = rsqf::BlockedRsqf::from_rsqf(&part).unwrap();
+        blocked.shrink_to_fit().unwrap();
+        assert_eq!(blocked.slots() > 150_000, *slots.start() > 0, "{blocked:?}");
+    }
+}

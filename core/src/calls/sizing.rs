@@ -45,6 +45,9 @@ macro_rules! sizing_calls {
             ///
             /// The result, bytes included, depends on the contents alone. So an approximate filter
             /// is then full, and an exact one has no maximum. Fails if memory runs out.
+            ///
+            /// The exception is thousands of fingerprints from one part of their range, as when a
+            /// filter is split by their top bits. Those keep as much room as fast lookups need.
             pub fn shrink_to_fit(&mut self) -> Result<(), $crate::Error> {
                 self.store.shrink_to_fit()
             }
@@ -57,8 +60,11 @@ macro_rules! sizing_calls {
 macro_rules! rate_calls {
     ($owned:ident, $view:ident) => {
         impl $owned {
-            /// Takes the least memory that has at most this rate for the present keys, by cutting
-            /// fingerprints short too. It takes linear time, and leaves the filter full.
+            /// [`Self::shrink_to_fit`], with the shortest fingerprints that give the present number of
+            /// entries at most this rate. It takes linear time, and leaves the filter full.
+            ///
+            /// The slots of a `BlockedRsqf` never have under 8 bits, so for it a rate above 1% saves
+            /// nothing more. Convert it to a `Rsqf` for that.
             ///
             /// Fails if the rate is not between 0 and 1, the filter's is already higher, or memory
             /// runs out.

@@ -40,7 +40,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
     pub fn merged(all: impl Iterator<Item = Self>) -> Result<Filter<C::Owned>, Error> {
         let all = batch::try_collect(all)?;
         let bits = Self::bits_among(&all)?.0;
-        let contents = Self::write_sum(&all, bits, 0)?;
+        let contents = contents::spread(Self::write_sum(&all, bits, 0)?, Self::sum(&all, C::size))?;
         let terms = all[0].terms.fitted(contents.len());
         Store::new(contents, terms).within(MAX_RATE)
     }

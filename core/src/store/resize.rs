@@ -48,11 +48,13 @@ impl<C: Owned> Filter<C> {
         if keys > self.terms.max_capacity { self.check_rate(keys, MAX_RATE) } else { Ok(()) }
     }
 
-    /// Takes these terms, in a table that depends only on them, the entries and `bits`.
+    /// Takes these terms, in a table that depends only on them, the entries and `bits`, unless that
+    /// would be crowded.
     fn fit(&mut self, bits: u32, terms: Terms) -> Result<(), Error> {
         let slots = C::slots_to_fit(terms.capacity, bits, || self.entries())?;
         if (slots, bits) != (self.slots(), self.fingerprint_bits()) || self.contents.has_excess() {
-            self.contents = C::write(self.contents.blank().with_bits(bits), slots, self.entries())?;
+            let fitted = C::write(self.contents.blank().with_bits(bits), slots, self.entries())?;
+            self.contents = contents::spread(fitted, self.slots())?;
         }
         self.contents.trim();
         self.terms = terms;

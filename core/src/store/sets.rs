@@ -57,7 +57,8 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         let entries = counts().flat_map(|(hash, count)| C::Owned::entries_for(hash, count as u64));
         let (blank, slots) =
             (self.contents.blank().with_bits(bits), C::Owned::slots_for(len, bits)?);
-        Store::new(contents::write(blank, slots, Chunked(entries))?, self.terms.fitted(len))
+        let written = contents::write(blank, slots, Chunked(entries))?;
+        Store::new(contents::spread(written, self.slots())?, self.terms.fitted(len))
             .within(MAX_RATE)
     }
 

@@ -11,11 +11,11 @@ use contents::Blocked;
 /// does, and still removes, merges and resizes.
 ///
 /// It has the calls of [`Rsqf`], keeps the same fingerprints, and gives the same answers. It is
-/// faster, above all on changes, and takes one or two bits a key more: at most 12 at rates of 1% and
-/// above. It also takes about a kilobyte however small it is, so for many small filters use `Rsqf`.
+/// faster, above all on changes. From 100,000 keys it takes under 12 bits a key at rates of 1% and
+/// above, and at most 2.5 more than `Rsqf` down to one in a million. For many small filters use `Rsqf`.
 ///
 /// Fingerprints that their line has no room for go to a second, small table. So no insert fails below
-/// the capacity, however the keys fall.
+/// the capacity, however the keys fall. That table grows if many keys have many copies each.
 ///
 /// ```
 /// let mut seen = rsqf::BlockedRsqf::new(1_000_000, 0.01)?;

@@ -68,10 +68,10 @@ pub fn without_recent<K>(
         while len + 64 <= CHUNK && !keys.is_empty() {
             let (piece, room) = (&keys[..keys.len().min(64)], &mut hashes[len..len + 64]);
             keys = &keys[piece.len()..];
-            // A mask, since a store whose address waited for `recent` would hold up the next load.
+            // Two loops and a mask, since a store whose address is late holds up the next load.
+            room.iter_mut().zip(piece).for_each(|(slot, key)| *slot = hash(key));
             let mut fresh = 0u64;
-            for (slot, key) in room.iter_mut().zip(piece) {
-                *slot = hash(key);
+            for slot in &room[..piece.len()] {
                 let last = core::mem::replace(&mut recent[*slot as usize % RECENT], *slot);
                 fresh = 2 * fresh + u64::from(last != *slot);
             }

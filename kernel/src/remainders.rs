@@ -75,9 +75,21 @@ impl Table<'_> {
     /// Adds `n` to the remainder in `slot`, which must have room for it.
     #[inline(always)]
     pub fn raise(&mut self, slot: usize, n: u64) {
-        let (byte, bit) = self.offset(crate::AnyWidth, slot);
+        self.raise_at(self.first_bit(slot), n);
+    }
+
+    /// The bit of the plane at which `slot` starts.
+    #[inline(always)]
+    pub fn first_bit(&self, slot: usize) -> u64 {
+        slot as u64 * u64::from(self.lanes.bits)
+    }
+
+    /// [`Self::raise`] for the slot that starts at `bit`.
+    #[inline(always)]
+    pub fn raise_at(&mut self, bit: u64, n: u64) {
+        let byte = (bit / 8) as usize;
         let word = &mut self.remainders.bytes_mut()[byte..byte + 8];
-        word.copy_from_slice(&(load(word, 0) + (n << bit)).to_le_bytes());
+        word.copy_from_slice(&(load(word, 0) + (n << (bit % 8))).to_le_bytes());
     }
 
     /// Moves the remainders in `slot..empty` up by one slot, and puts `value` in `slot`.

@@ -16,13 +16,17 @@ const ADMISSION: u64 = 8;
 /// A larger count refuses all but one of so many requests, so a key that has gone cold still leaves.
 const TENURE: u64 = 16;
 
+/// With these, the number of any bit of any table still fits a word.
+const ROOM_BITS: u32 = 10;
+const ROOM: u64 = (1 << ROOM_BITS) - 1;
+
 #[derive(Clone, Copy, Default)]
 struct Hint {
     fingerprint: u64,
     /// Always the true count, unless it is 0: then the hint is unused.
     count: u64,
-    /// The slot of the last digit, above 16 bits that say how far it can rise. Those are 0 if the
-    /// slot may have moved.
+    /// The first bit of the last digit, above [`ROOM_BITS`] that say how far it can rise. Those are 0
+    /// if it may have moved.
     digit: u64,
 }
 
@@ -68,10 +72,10 @@ impl Hot {
         let Some(hint) = self.find(table, hash).map(|index| &mut self.hints[index]) else {
             return 0;
         };
-        if n.wrapping_sub(1) >= hint.digit & 0xffff {
+        if n.wrapping_sub(1) >= hint.digit & ROOM {
             return 0;
         }
-        table.raise((hint.digit >> 16) as usize, n);
+        table.raise_at(hint.digit >> ROOM_BITS, n);
         (hint.count, hint.digit) = (hint.count + n, hint.digit - n);
         hint.count
     }
@@ -99,7 +103,8 @@ impl Hot {
             let fingerprint = hash & table.geometry().fingerprint_mask();
             let yields = count >= hint.count || count / ADMISSION % TENURE == TENURE - 1;
             if yields || hint.fingerprint == fingerprint {
-                *hint = Hint { fingerprint, count, digit: (slot as u64) << 16 | room.min(0xffff) };
+                let digit = table.first_bit(slot) << ROOM_BITS | room.min(ROOM);
+                *hint = Hint { fingerprint, count, digit };
             }
         }
     }
@@ -135,10 +140,15 @@ impl Hot {
     }
 
     /// Whether every hint agrees with `locate`, which gives a fingerprint's count and last digit.
-    pub fn agrees(&self, locate: impl Fn(u64) -> (u64, Option<(usize, u64)>)) -> bool {
+    pub fn agrees(
+        &self,
+        table: &Table<'_>,
+        locate: impl Fn(u64) -> (u64, Option<(usize, u64)>),
+    ) -> bool {
         self.hints.iter().filter(|hint| hint.count > 0).all(|hint| {
-            let ((count, digit), room) = (locate(hint.fingerprint), hint.digit & 0xffff);
-            let placed = |(slot, most)| slot as u64 == hint.digit >> 16 && room <= most;
+            let ((count, digit), room) = (locate(hint.fingerprint), hint.digit & ROOM);
+            let placed =
+                |(slot, most)| table.first_bit(slot) == hint.digit >> ROOM_BITS && room <= most;
             count == hint.count && (room == 0 || digit.is_some_and(placed))
         })
     }

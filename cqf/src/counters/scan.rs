@@ -88,7 +88,7 @@ pub(super) fn validate(counters: &Counters<'_>) -> Result<(), Error> {
     if (len, used - len, total) != (counters.len, counters.extra, counters.total) {
         return Err(error::corrupt("the distinct count or the total is not that of the table"));
     }
-    if !counters.hot.agrees(|hash| super::lookup::locate(table, hash)) {
+    if !counters.hot.agrees(&counters.table, |hash| super::lookup::locate(table, hash)) {
         return Err(error::corrupt("a hot key's hint is out of date"));
     }
     Ok(())

@@ -118,7 +118,7 @@ impl Geometry {
     /// [`Self::hash`] in a form that suits vectors, unless remainders or fingerprints are too long.
     pub(crate) fn near_inverse(&self) -> Option<NearInverse> {
         let Inverse::Ratio(ratio) = self.inverse else { return None };
-        NearInverse::new(ratio, self.fingerprint_bits, self.remainder_bits)
+        NearInverse::new(ratio, self.slots() as u64, self.fingerprint_bits, self.remainder_bits)
     }
 
     /// Where `hash` belongs.

@@ -60,14 +60,22 @@ pub(crate) struct NearInverse {
     hash_shift: u32,
     /// `(n + 1) * ratio` for the first place of the base.
     base_product: u128,
+    /// Whether [`Self::is_gap_roughly`] is exact too.
+    pub roughly_will_do: bool,
 }
 
 // Each `%` on a shift count changes nothing, and spares the compiler a check in every lane.
 impl NearInverse {
     /// `None` if remainders are over 16 bits. Call [`Self::with_base`] before use.
-    pub fn new(ratio: u64, fingerprint_bits: u32, remainder_bits: u32) -> Option<Self> {
+    pub fn new(ratio: u64, slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> Option<Self> {
         let hash_shift = 64 - fingerprint_bits;
-        let inverse = NearInverse { ratio, remainder_bits, hash_shift, base_product: 0 };
+        // As in `Inverse::new`, with half of the allowance for each of the two shortfalls.
+        let places = u128::from(slots) << remainder_bits;
+        let denominator = places >> places.trailing_zeros().min(fingerprint_bits);
+        let roughly_will_do = places.saturating_mul(denominator) < 1 << 63
+            && denominator.saturating_mul(257 + (1 << remainder_bits)) < 1 << 31;
+        let inverse =
+            NearInverse { ratio, remainder_bits, hash_shift, base_product: 0, roughly_will_do };
         (remainder_bits <= u16::BITS).then_some(inverse)
     }
 
@@ -108,6 +116,16 @@ impl NearInverse {
         let added = self.places_after_base(home, remainder).wrapping_mul(self.ratio);
         let fraction = (self.base_product as u64).wrapping_add(added);
         fraction > self.ratio
+    }
+
+    /// The same from the top halves of the fractions, of which a vector holds twice as many. Their
+    /// sum falls short by less than `1 + home + remainder`.
+    #[inline(always)]
+    pub fn is_gap_roughly(self, home: u8, remainder: u16) -> bool {
+        let top = |fraction: u64| (fraction >> 32) as u32;
+        let for_home = top(self.ratio << (self.remainder_bits % 32)).wrapping_mul(home.into());
+        let added = top(self.ratio).wrapping_mul(remainder.into()).wrapping_add(for_home);
+        top(self.base_product as u64).wrapping_add(added) > top(self.ratio)
     }
 }
 
@@ -151,5 +169,27 @@ mod tests {
         assert_eq!(places.map(|(q, r)| u64::from(inverse.is_gap(q, r))), drawn.row("gap"));
         let fractions = numbers.map(|n| u128::from((n + 1).wrapping_mul(inverse.ratio)));
         assert_eq!(fractions.map(|f| ((f * 100) >> 64) as u64), drawn.row("hundredths"));
+    }
+
+    #[test]
+    fn rough_gaps_are_exact_up_to_their_limit() {
+        for (blocks, bits, will_do) in
+            [(3, 2, true), (4_185_001, 8, true), (4_200_001, 8, false), (32_639, 16, true)]
+        {
+            let slots: usize = 64 * blocks;
+            let geometry = Geometry::new(slots, slots.ilog2() + bits).unwrap();
+            let inverse = geometry.near_inverse().unwrap();
+            assert_eq!(inverse.roughly_will_do, will_do);
+            for base in (0..slots as u64).step_by(slots / 16).filter(|_| will_do) {
+                let inverse = inverse.with_base(base);
+                for place in 0..(256u32 << bits).min(1 << 16) {
+                    let (home, remainder) = (!(place >> bits) as u8, !place as u16 >> (16 - bits));
+                    assert_eq!(
+                        inverse.is_gap_roughly(home, remainder),
+                        inverse.is_gap(home, remainder)
+                    );
+                }
+            }
+        }
     }
 }

@@ -29,7 +29,11 @@ impl NearGaps {
         let Some(homes) = self.homes.next(cpu, number, block, block.open.into()) else {
             return false;
         };
-        used & slots_where(cpu, |i| inverse.is_gap(homes[i], remainders[i])) == 0
+        let gaps = match inverse.roughly_will_do {
+            true => slots_where(cpu, |i| inverse.is_gap_roughly(homes[i], remainders[i])),
+            false => slots_where(cpu, |i| inverse.is_gap(homes[i], remainders[i])),
+        };
+        used & gaps == 0
     }
 }
 

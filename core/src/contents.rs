@@ -70,9 +70,17 @@ pub trait Contents<'a>: Sized {
         self.table().memory_bytes()
     }
 
+    /// How many bits the table keeps after each fingerprint.
+    #[inline]
+    fn value_bits(&self) -> u32 {
+        0
+    }
+
     /// What an empty table of the same sort is made from.
     fn blank(&self) -> Blank {
-        Blank::new(self.table().geometry().fingerprint_bits(), self.table().token())
+        let (table, value_bits) = (self.table(), self.value_bits());
+        let fingerprint_bits = table.geometry().fingerprint_bits() - value_bits;
+        Blank { value_bits, ..Blank::new(fingerprint_bits, table.token()) }
     }
 
     fn set_token(&mut self, token: Token);
@@ -191,6 +199,8 @@ pub enum Pause {
 #[derive(Clone, Copy)]
 pub struct Blank {
     pub fingerprint_bits: u32,
+    /// The bits of a map's value, which its table takes for the end of the fingerprint.
+    pub value_bits: u32,
     pub token: Token,
     /// Whether it is one of many, and so must keep nothing beside its table.
     pub shard: bool,
@@ -198,16 +208,21 @@ pub struct Blank {
 
 impl Blank {
     pub fn new(fingerprint_bits: u32, token: Token) -> Blank {
-        Blank { fingerprint_bits, token, shard: false }
+        Blank { fingerprint_bits, value_bits: 0, token, shard: false }
     }
 
     pub fn with_bits(self, fingerprint_bits: u32) -> Blank {
         Blank { fingerprint_bits, ..self }
     }
 
+    /// The length of a fingerprint as the table sees it, and so what [`Owned::slots_for`] takes.
+    pub fn table_bits(self) -> u32 {
+        self.fingerprint_bits + self.value_bits
+    }
+
     /// The geometry of a table with `slots`, which came from [`Owned::slots_for`] or another table.
     pub fn geometry(self, slots: usize) -> Geometry {
-        Geometry::new(slots, self.fingerprint_bits).expect("the size of a table")
+        Geometry::new(slots, self.table_bits()).expect("the size of a table")
     }
 }
 
@@ -250,7 +265,7 @@ pub fn write<C: Owned>(
 ) -> Result<C, Error> {
     let mut contents = C::write(blank, slots, source)?;
     while contents.weight() > sizing::load_limit(contents.size()) {
-        let slots = C::slots_for(sizing::padded(contents.weight()), blank.fingerprint_bits)?;
+        let slots = C::slots_for(sizing::padded(contents.weight()), blank.table_bits())?;
         contents = C::write(blank, slots, Entries::new(contents.as_borrowed()))?;
     }
     Ok(contents)

@@ -35,6 +35,12 @@ pub enum Error {
         /// The most copies that inserts accept.
         limit: usize,
     },
+    /// One key of a map was given too many values.
+    #[non_exhaustive]
+    TooManyValues {
+        /// The most values that inserts accept, counting each copy.
+        limit: usize,
+    },
     /// A count would pass `u64::MAX`.
     #[non_exhaustive]
     CountOverflow {
@@ -157,6 +163,19 @@ fn try_format(text: impl fmt::Display) -> Result<String, OutOfMemory> {
     }
 }
 
+pub fn different_seeds() -> Error {
+    Error::DifferentSeeds
+}
+
+pub fn too_many_values(limit: usize) -> Error {
+    Error::TooManyValues { limit }
+}
+
+/// The error for one key too many, when even whole hashes would not keep the rate.
+pub fn out_of_hashes(capacity: usize) -> Error {
+    Error::Full { capacity, short_fingerprints: Some(64) }
+}
+
 pub fn count_overflow(count: u128) -> Error {
     Error::CountOverflow { count }
 }
@@ -199,6 +218,11 @@ impl fmt::Display for Error {
                 "no room: the filter's capacity is {capacity} keys; remove some, or allow more with \
                  set_max_capacity or resize. Those raise its rate, which a builder's grow_to keeps"
             ),
+            Error::Full { capacity, short_fingerprints: Some(64) } => write!(
+                f,
+                "no room: 64-bit hashes allow only {capacity} keys at this filter's rate; remove \
+                 some, or build from the keys again with a higher rate"
+            ),
             Error::Full { capacity, short_fingerprints: Some(bits) } => write!(
                 f,
                 "no room: the filter's capacity is {capacity} keys, because its {bits}-bit \
@@ -210,6 +234,11 @@ impl fmt::Display for Error {
                 f,
                 "the filter already has {limit} copies of this key; use insert_if_absent or \
                  insert_many_if_absent for a set, or Cqf to count"
+            ),
+            Error::TooManyValues { limit } => write!(
+                f,
+                "the map already has {limit} values on this key, counting copies; remove some, use \
+                 insert_if_absent for pairs that repeat, or keep the number of a list as the value"
             ),
             Error::CountOverflow { count } => {
                 write!(f, "a count of {count} would pass the largest, {}; add less", u64::MAX)

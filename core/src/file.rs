@@ -89,6 +89,11 @@ pub fn open<'a>(bytes: &'a [u8], kind: &'static Kind) -> Result<(Header, &'a [u8
     Ok((header, body))
 }
 
+/// The length that the file at the start of `bytes` claims.
+pub fn claimed_len(bytes: &[u8], kind: &'static Kind) -> Result<u64, Error> {
+    Ok(Header::common(bytes, kind)?.file_len())
+}
+
 /// [`open`], and then the checksum.
 pub fn open_checked<'a>(bytes: &'a [u8], kind: &'static Kind) -> Result<(Header, &'a [u8]), Error> {
     let opened = open(bytes, kind)?;
@@ -178,6 +183,18 @@ impl Sink for ToVec {
             Ok(())
         })?;
         Ok(bytes)
+    }
+}
+
+/// Into the body of another file, through the function that its [`Emit`] was given.
+pub struct Inside<'p, E>(pub &'p mut dyn FnMut(&[u8]) -> Result<(), E>);
+
+impl<E: From<Error>> Sink for Inside<'_, E> {
+    type Output = ();
+    type Error = E;
+
+    fn take(self, _: usize, emit: impl Emit<E>) -> Result<(), E> {
+        emit(self.0)
     }
 }
 

@@ -52,6 +52,9 @@ impl Kind {
     pub const RANGE: &Kind = &Kind::new(4, "RangeFilter", Hash::Ordered, 28);
     pub const BYTES_RANGE: &Kind = &Kind::new(5, "BytesRangeFilter", Hash::Ordered, 28);
     pub const PREFIX: &Kind = &Kind::new(6, "PrefixFilter", Hash::Xxh3, 16);
+    pub const MAP: &Kind = &Kind::new(8, "RsqfMap", Hash::Xxh3, 32);
+    /// Its tables grow by a quarter, since it has no other way to keep memory close to the data.
+    pub const SCALABLE: &Kind = &Kind { growth: 4, ..Kind::new(9, "ScalableRsqf", Hash::Xxh3, 12) };
 
     pub(crate) const ALL: &[&Kind] = &[
         Kind::MEMBERSHIP,
@@ -61,6 +64,8 @@ impl Kind {
         Kind::RANGE,
         Kind::BYTES_RANGE,
         Kind::PREFIX,
+        Kind::MAP,
+        Kind::SCALABLE,
     ];
 
     const fn new(number: u8, name: &'static str, hash: Hash, fields: usize) -> Kind {

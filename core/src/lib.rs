@@ -41,4 +41,4 @@ pub use key::{Hashed, Key, Sequence};
 pub use kind::{Fingerprints, Kind};
 pub use plan::{Outline, Plan, Precision};
 pub use rsqf_kernel::arch::Plane;
-pub use store::{Filter, Store, Stored, Terms};
+pub use store::{Allowance, Filter, Store, Stored, Tentative, Terms};

@@ -115,7 +115,7 @@ impl Outline {
 
     /// The same seed, fingerprints and maximum, in the smallest table.
     pub fn smallest<C: Owned>(self) -> Result<Outline, Error> {
-        let slots = C::slots_for(0, self.blank.fingerprint_bits)?;
+        let slots = C::slots_for(0, self.blank.table_bits())?;
         Ok(Outline { terms: Terms { capacity: 0, ..self.terms }, slots, ..self })
     }
 

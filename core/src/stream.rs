@@ -90,3 +90,10 @@ impl<'a> Input<'a> {
         }
     }
 }
+
+/// For a body that is itself made of files. Its end is an error, as the checksum is still to come.
+impl Read for Input<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_all(buffer).map(|()| buffer.len())
+    }
+}

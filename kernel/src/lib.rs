@@ -21,6 +21,7 @@
 //! | `multiset` | Lookup, insert and remove, for such runs |
 //! | `crowd` | When keys in one spot should make a table grow |
 //! | `successor` | The next stored place, for range queries |
+//! | `span` | The stored places between two hashes, for a map's values |
 //! | **Batches** | |
 //! | `prefetch`, `gather` | Overlapping their cache misses: for changes, and for lookups |
 //! | **Whole tables** | |
@@ -74,6 +75,7 @@ mod shuffle;
 mod sort;
 mod sorted;
 mod source;
+mod span;
 mod successor;
 mod table;
 mod tuning;
@@ -102,6 +104,7 @@ pub use rsqf_arch::OutOfMemory;
 pub use run::Run;
 pub use sort::{sort_hashes, visit_in_order};
 pub use source::{CHUNK, Chunked, Items, Source};
+pub use span::Span;
 pub use table::Table;
 pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width, rarely};
 pub use unwritten::{Places, Unwritten};

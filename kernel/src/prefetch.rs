@@ -38,6 +38,13 @@ impl Table<'_> {
         prefetch(self.remainders.bytes(), self.offset(width, home).0);
     }
 
+    /// The same for wide slots, where a run is often a line or two past its home.
+    #[inline(always)]
+    pub fn prefetch_wide(&self, home: usize) {
+        let byte = self.offset(crate::AnyWidth, home).0;
+        [0, 64].into_iter().for_each(|ahead| prefetch(self.remainders.bytes(), byte + ahead));
+    }
+
     /// Call before a loop over `hashes`.
     #[inline(always)]
     pub fn prefetch_first(&self, width: impl Width, hashes: &[impl Item]) {

@@ -170,6 +170,13 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Whether any block is saturated, which well-mixed hashes do not bring about by chance.
+    pub fn is_saturated(&self) -> bool {
+        (0..self.blocks())
+            .filter_map(|index| self.block(index))
+            .any(|block| block.open == SATURATED)
+    }
+
     /// Walks back to a block that is not saturated, and counts forward from there.
     #[cold]
     fn count_open_runs(&self, index: usize) -> usize {

@@ -16,6 +16,7 @@
 //! ```
 //!
 //! [`BlockedRsqf`] has the same calls and answers, and is faster for a little more memory.
+//! [`RsqfMap`] keeps values on keys, and [`ScalableRsqf`] needs no capacity.
 //!
 //! The fastest instructions that the CPU has are chosen at run time: see [`Backend`]. For counts,
 //! see the [`cqf`](https://docs.rs/cqf) crate.
@@ -36,6 +37,8 @@ extern crate std;
 mod blocked;
 mod calls;
 mod filter;
+mod map;
+mod scalable;
 #[cfg(feature = "std")]
 mod sync;
 
@@ -43,7 +46,9 @@ pub use blocked::{
     BlockedBuilder, BlockedBulkBuilder, BlockedHashes, BlockedRsqf, BlockedRsqfView,
 };
 pub use filter::{Builder, BulkBuilder, Hashes, Rsqf, RsqfView};
+pub use map::{MapBuilder, MapBulkBuilder, Pairs, RsqfMap, RsqfMapView, Values};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
+pub use scalable::{ScalableBuilder, ScalableRsqf, ScalableRsqfView};
 #[cfg(feature = "std")]
 pub use sync::SyncRsqf;

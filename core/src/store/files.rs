@@ -140,6 +140,11 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         self.verify().map(|()| Store::new(self.contents, self.terms))
     }
 
+    /// [`Self::verified`] in place, for a store that has just passed [`Self::verify`].
+    pub fn trust(&mut self) {
+        self.unverified = None;
+    }
+
     pub fn to_owned(&self) -> Result<Filter<C::Owned>, Error> {
         self.verify()?;
         Ok(Store::new(self.contents.to_owned()?, self.terms))

@@ -49,7 +49,7 @@ impl<C: Owned> Filter<C> {
 
     /// Clears the way for a change. Returns the old contents, if it replaced them.
     #[cold]
-    fn help(&mut self, pause: Pause) -> Result<Option<C>, Error> {
+    pub(super) fn help(&mut self, pause: Pause) -> Result<Option<C>, Error> {
         match pause {
             Pause::Limit => self.grow_for(self.len() + 1),
             Pause::Weight(weight) => self.grow_for(weight),
@@ -110,7 +110,7 @@ impl<C: Owned> Filter<C> {
 
     /// Makes room for this weight.
     pub(super) fn move_to(&mut self, room: usize) -> Result<Option<C>, Error> {
-        let (slots, mut old) = (C::slots_for(room, self.fingerprint_bits())?, None);
+        let (slots, mut old) = (C::slots_for(room, self.contents.blank().table_bits())?, None);
         if slots > self.slots() || (C::COPIES && slots < self.slots()) {
             let moved = contents::write(self.contents.blank(), slots, self.entries())?;
             old = Some(core::mem::replace(&mut self.contents, moved));

@@ -22,6 +22,10 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         for exact in all.iter().filter(|one| one.terms.kind.is_exact()) {
             error::require_equal("key_bits", own.into(), exact.fingerprint_bits().into())?;
         }
+        for one in all {
+            let [left, right] = [first, one].map(|map| map.contents.value_bits().into());
+            error::require_equal("value_bits", left, right)?;
+        }
         let in_use = || all.iter().filter(|one| one.len() > 0).map(Self::fingerprint_bits);
         Ok((in_use().min().unwrap_or(own), in_use().max().unwrap_or(own)))
     }
@@ -61,11 +65,14 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         source: impl Source<Item = C::Item>,
     ) -> Result<C::Owned, Error> {
         let blank = self.contents.blank().with_bits(bits);
-        let written: C::Owned =
-            contents::write(blank, C::Owned::slots_for(expected.max(room), bits)?, source)?;
+        let written: C::Owned = contents::write(
+            blank,
+            C::Owned::slots_for(expected.max(room), blank.table_bits())?,
+            source,
+        )?;
         sizing::check_capacity("the merged length", written.len(), 0, "")?;
         // Filters with many keys in common need far less than their sum.
-        let fitting = C::Owned::slots_for(written.weight().max(room), bits)?;
+        let fitting = C::Owned::slots_for(written.weight().max(room), blank.table_bits())?;
         if written.size() <= fitting + fitting / 2 {
             return Ok(written);
         }

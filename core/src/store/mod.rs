@@ -6,6 +6,7 @@
 //! | `growth` | When and how far a table grows by itself |
 //! | `changes` | Changes that are done whole or not at all |
 //! | `streams` | The same, for keys that come only once |
+//! | `tentative` | The same, for a change to several stores |
 //! | `resize` | Rewriting one filter, when its owner asks |
 //! | `merge`, `sets` | Combining filters |
 
@@ -16,8 +17,10 @@ mod merge;
 mod resize;
 mod sets;
 mod streams;
+mod tentative;
 
 pub use files::Stored;
+pub use tentative::{Allowance, Tentative};
 
 use crate::contents::{Borrowed, Contents, Entries, Owned};
 use crate::sizing::{self, MAX_CAPACITY};
@@ -86,7 +89,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
 
     #[inline]
     pub fn fingerprint_bits(&self) -> u32 {
-        self.contents.table().geometry().fingerprint_bits()
+        self.contents.table().geometry().fingerprint_bits() - self.contents.value_bits()
     }
 
     pub fn outline(&self) -> Outline {
@@ -163,6 +166,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         let (mine, theirs) = (self.contents.table(), other.contents.table());
         (self.terms.seed, self.fingerprint_bits(), self.len())
             == (other.terms.seed, other.fingerprint_bits(), other.len())
+            && self.contents.value_bits() == other.contents.value_bits()
             && if C::Owned::ONE_TABLE && mine.geometry() == theirs.geometry() {
                 mine.stored_planes() == theirs.stored_planes()
             } else {

@@ -51,9 +51,10 @@ impl<C: Owned> Filter<C> {
     /// Takes these terms, in a table that depends only on them, the entries and `bits`, unless that
     /// would be crowded.
     fn fit(&mut self, bits: u32, terms: Terms) -> Result<(), Error> {
-        let slots = C::slots_to_fit(terms.capacity, bits, || self.entries())?;
+        let blank = self.contents.blank().with_bits(bits);
+        let slots = C::slots_to_fit(terms.capacity, blank.table_bits(), || self.entries())?;
         if (slots, bits) != (self.slots(), self.fingerprint_bits()) || self.contents.has_excess() {
-            let fitted = C::write(self.contents.blank().with_bits(bits), slots, self.entries())?;
+            let fitted = C::write(blank, slots, self.entries())?;
             self.contents = contents::spread(fitted, self.slots())?;
         }
         self.contents.trim();

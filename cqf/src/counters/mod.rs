@@ -126,7 +126,7 @@ impl<'a> Contents<'a> for Counters<'a> {
     fn blank(&self) -> Blank {
         let (fingerprint_bits, token) =
             (self.table.geometry().fingerprint_bits(), self.table.token());
-        Blank { fingerprint_bits, token, shard: self.hot.forbidden }
+        Blank { shard: self.hot.forbidden, ..Blank::new(fingerprint_bits, token) }
     }
 
     fn set_token(&mut self, token: Token) {

@@ -1,5 +1,7 @@
 //! A multiset of fingerprints: each copy takes a slot, and remainders ascend within a run.
 
+mod valued;
+
 use crate::arch::{Bound, Cpu, Question, Token, dispatch};
 use crate::{AnyWidth, ByteWidth, CROWD, Crowding, Place, Table, Tuned, Tuning};
 use crate::{enter_rarely, tuned};
@@ -213,6 +215,19 @@ impl<'a> Multiset<'a> {
         hash: u64,
         copies: usize,
     ) -> Result<(), Obstacle> {
+        match self.insert_in_window::<ABSENT>(on, hash) {
+            Some(outcome) => outcome,
+            None => enter_rarely!(on.cpu(), self.insert_anywhere(on, hash, copies, 1)),
+        }
+    }
+
+    /// The outcome of an insert, if the window settles it.
+    #[inline(always)]
+    fn insert_in_window<const ABSENT: bool>(
+        &mut self,
+        on: impl Tuning,
+        hash: u64,
+    ) -> Option<Result<(), Obstacle>> {
         let table = &mut self.table;
         let place = table.geometry.place(on, hash);
         if let Some(window) = table.window(on.cpu(), place.quotient)
@@ -223,22 +238,24 @@ impl<'a> Multiset<'a> {
                 let in_run = window.occupied() & (window.run_bits() >> (distance % 64) & 1 != 0);
                 let slot = place.quotient + distance as usize;
                 if in_run & (table.remainder(on, slot) == place.remainder) {
-                    return Err(Obstacle::Copies);
+                    return Some(Err(Obstacle::Copies));
                 }
             }
             table.add_slot_in_window(on, &window, reach, distance, place.remainder);
             self.len += 1;
-            return Ok(());
+            return Some(Ok(()));
         }
-        enter_rarely!(on.cpu(), self.insert_anywhere(on, hash, copies))
+        None
     }
 
+    /// Only remainders that are at least `apart` count as different keys in a crowd.
     #[inline(always)]
     fn insert_anywhere(
         &mut self,
         on: impl Tuning,
         hash: u64,
         copies: usize,
+        apart: u64,
     ) -> Result<(), Obstacle> {
         let table = &mut self.table;
         let Place { quotient: home, remainder } = table.geometry.place(on, hash);
@@ -256,7 +273,8 @@ impl<'a> Multiset<'a> {
         self.len += 1;
         if end - home > CROWD {
             let value = |slot| table.remainder(AnyWidth, slot);
-            let different = || (home..end).filter(|&slot| value(slot) != value(slot + 1)).count();
+            let differs = |&slot: &usize| value(slot).abs_diff(value(slot + 1)) >= apart;
+            let different = || (home..end).filter(differs).count();
             self.crowding.charge(end - home, self.len, table.geometry.slots(), different);
         }
         Ok(())

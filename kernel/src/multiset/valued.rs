@@ -1,0 +1,74 @@
+//! Changing a multiset whose fingerprints end in a value, so that one key has a [span](crate::Span).
+
+use super::{MAX_COPIES, Multiset, Obstacle};
+use crate::arch::{dispatch, low_bits};
+use crate::{AnyWidth, Tuned, Tuning, enter_rarely};
+
+impl Multiset<'_> {
+    /// [`Self::insert`], if the last `value_bits` of a fingerprint are no part of its key. Then
+    /// [`MAX_COPIES`] limits all of a key's values together, and they are no crowd.
+    pub fn insert_valued(&mut self, hash: u64, value_bits: u32) -> Result<(), Obstacle> {
+        dispatch!(self.table.token(), |cpu| {
+            self.insert_valued_on(Tuned(cpu, AnyWidth), hash, value_bits)
+        })
+    }
+
+    /// [`Self::insert_each`] in the same way.
+    pub fn insert_each_valued(&mut self, hashes: &[u64], value_bits: u32) -> Result<(), Obstacle> {
+        dispatch!(self.table.token(), |cpu| {
+            let on = Tuned(cpu, AnyWidth);
+            self.table.prefetch_first(on, hashes);
+            for (i, &hash) in hashes.iter().enumerate() {
+                self.table.prefetch_ahead(on, hashes, i);
+                self.insert_valued_on(on, hash, value_bits)?;
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn insert_valued_on(
+        &mut self,
+        on: impl Tuning,
+        hash: u64,
+        value_bits: u32,
+    ) -> Result<(), Obstacle> {
+        let geometry = &self.table.geometry;
+        let rest = low_bits(64 - geometry.fingerprint_bits() + value_bits);
+        let (first, last) = (hash & !rest, hash | rest);
+        let home = geometry.place(on, first).quotient;
+        self.table.prefetch_wide(home);
+        let one_run = home == geometry.place(on, last).quotient;
+        // A run that a window shows is far below the limit.
+        if one_run && self.insert_in_window::<false>(on, hash).is_some() {
+            return Ok(());
+        }
+        enter_rarely!(on.cpu(), {
+            let is_short = one_run && self.table.run(on.cpu(), home).len < MAX_COPIES;
+            if !is_short && self.table.span(first, last).count() >= MAX_COPIES {
+                return Err(Obstacle::Copies);
+            }
+            // A span covers fewer than twice as many places as it has fingerprints.
+            self.insert_anywhere(on, hash, MAX_COPIES, 2 << value_bits)
+        })
+    }
+
+    /// Turns one copy of `old` into one of `new`, however many of those there are. Says whether
+    /// there was one.
+    pub fn replace(&mut self, old: u64, new: u64) -> Result<bool, Obstacle> {
+        if !self.table.has_spare_tail() && self.contains(old) {
+            return Err(Obstacle::Tail);
+        } else if !self.remove(old) {
+            return Ok(false);
+        }
+        self.len += 1;
+        dispatch!(self.table.token(), |cpu| {
+            let (on, table) = (Tuned(cpu, AnyWidth), &mut self.table);
+            let place = table.geometry.place(on, new);
+            let run = table.run(cpu, place.quotient);
+            let slot = table.lower_bound(on, run, place.remainder);
+            table.add_slot(on, place.quotient, run, slot, place.remainder);
+        });
+        Ok(true)
+    }
+}

@@ -65,7 +65,7 @@ enum rsqf_status
   RSQF_OUT_OF_MEMORY = 3,
   // There is no room for more keys.
   RSQF_FULL = 4,
-  // One key was inserted too many times.
+  // One key was inserted too many times, or given too many values.
   RSQF_TOO_MANY_COPIES = 5,
   // A count would pass `UINT64_MAX`.
   RSQF_COUNT_OVERFLOW = 6,
@@ -113,6 +113,17 @@ typedef struct rsqf_filter rsqf_filter;
 
 // A place in the contents of a filter, which must not be changed or freed while this is used.
 typedef struct rsqf_iter rsqf_iter;
+
+// A filter with values on its keys, or a view of a stored one. It is Rust's `RsqfMap`.
+//
+// Its length and capacity count pairs of a key and a value.
+typedef struct rsqf_map rsqf_map;
+
+// A membership filter with no capacity, or a view of a stored one. It is Rust's `ScalableRsqf`.
+//
+// In its `rsqf_info`, `capacity` is the room in its tables now, and `fingerprint_bits` is their
+// longest, or 0 if it has none.
+typedef struct rsqf_scalable rsqf_scalable;
 
 // Says whether to keep a copy of a fingerprint, as an iterator would list it.
 typedef bool (*rsqf_keep)(void *context, uint64_t fingerprint);
@@ -162,6 +173,12 @@ typedef struct {
   // Its count.
   uint64_t count;
 } rsqf_entry;
+
+// Says whether to keep a pair of a map, and may change its value.
+typedef bool (*rsqf_relabel)(void *context, uint64_t *value);
+
+// Takes one value of the key at `index` in a batch.
+typedef void (*rsqf_found)(void *context, size_t index, uint64_t value);
 
 #ifdef __cplusplus
 extern "C" {
@@ -1187,6 +1204,489 @@ rsqf_status rsqf_iter_next(rsqf_iter *iter, rsqf_entry *entries, size_t len, siz
 
 // Frees an iterator. Like `free`, it ignores null.
 void rsqf_iter_free(rsqf_iter *iter);
+
+// A map for `capacity` pairs, with values of 1 to 32 bits. When it is full, a key gets another's
+// values at no more than this rate.
+//
+// The fingerprint, of log2(capacity / rate) bits, and the value must fit 64 together.
+RSQF_NODISCARD
+rsqf_status rsqf_map_new(size_t capacity,
+                         double false_positive_rate,
+                         uint32_t value_bits,
+                         rsqf_map **out);
+
+// `new` with a seed, and unless `grow_to` is 0 the right to grow to that many pairs.
+RSQF_NODISCARD
+rsqf_status rsqf_map_new_with(size_t capacity,
+                              double false_positive_rate,
+                              uint32_t value_bits,
+                              uint64_t seed,
+                              size_t grow_to,
+                              rsqf_map **out);
+
+// A full map of exactly these `len` pairs, in any order, in linear time. `seed` is the one that the
+// hashes were made with.
+RSQF_NODISCARD
+rsqf_status rsqf_map_from_hashes(const uint64_t *hashes,
+                                 const uint64_t *values,
+                                 size_t len,
+                                 double false_positive_rate,
+                                 uint32_t value_bits,
+                                 uint64_t seed,
+                                 rsqf_map **out);
+
+// The width of a value.
+RSQF_NODISCARD
+rsqf_status rsqf_map_value_bits(const rsqf_map *filter, uint32_t *out);
+
+// Lists each copy of a pair, ascending. An entry's `key` is the hash, with the bits below the
+// fingerprint zero, and its `count` is the value.
+RSQF_NODISCARD
+rsqf_status rsqf_map_iter(const rsqf_map *filter, rsqf_iter **out);
+
+// Lets `relabel` change or drop the value of each pair, in linear time. No other pair is lost, so
+// this is the safe way to forget a value. Fails if a new value does not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_map_map_values(rsqf_map *filter, rsqf_relabel relabel, void *context);
+
+// CUTS THIS MAP'S FINGERPRINTS to those of `other` if they are shorter, and adds every pair in it,
+// in linear time. To keep a rate, make every part with `empty_like`, or use `merge_within`.
+//
+// Fails if the rate would pass 25%, the seeds or `value_bits` differ, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_map_merge(rsqf_map *filter,
+                           const rsqf_map *other);
+
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
+rsqf_status rsqf_map_merge_all(rsqf_map *filter, const rsqf_map *const *others, size_t len);
+
+// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+RSQF_NODISCARD
+rsqf_status rsqf_map_fingerprint(const rsqf_map *filter,
+                                 const void *key,
+                                 size_t len,
+                                 uint64_t *out);
+
+// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
+// ignores null.
+void rsqf_map_prefetch_hash(const rsqf_map *filter, uint64_t hash);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_map_info(const rsqf_map *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_map_empty_like(const rsqf_map *filter, rsqf_map **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
+rsqf_status rsqf_map_clear(rsqf_map *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_map_resize(rsqf_map *filter, size_t capacity);
+
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_map_reserve(rsqf_map *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_map_set_max_capacity(rsqf_map *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_map_shrink_to_fit(rsqf_map *filter);
+
+// Takes the least memory that has at most this rate for the present keys, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_map_shrink_to_rate(rsqf_map *filter, double false_positive_rate);
+
+// A merge that is refused unless the result keeps this filter's capacity and maximum, and
+// has a rate of at most `max_rate` when full.
+RSQF_NODISCARD
+rsqf_status rsqf_map_merge_within(rsqf_map *filter, const rsqf_map *other, double max_rate);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_map_free(rsqf_map *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_map_clone(const rsqf_map *filter, rsqf_map **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_map_validate(const rsqf_map *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_map_to_bytes(const rsqf_map *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_map_from_bytes(const void *bytes, size_t len, rsqf_map **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_map_view(const void *bytes, size_t len, rsqf_map **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_map_view_unverified(const void *bytes, size_t len, rsqf_map **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_map_from_owner(const void *bytes,
+                                size_t len,
+                                bool verify,
+                                rsqf_release release,
+                                void *context,
+                                rsqf_map **out);
+
+// Adds a copy of the pair of `value` and the `len` bytes at `key`. It never overwrites.
+//
+// Fails if the value does not fit or the map is full, and with `RSQF_TOO_MANY_COPIES` if the key
+// has 1,024 values.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert(rsqf_map *filter, const void *key, size_t len, uint64_t value);
+
+// Adds the pair unless it seems to be there, and says whether it was new. It is not for callers
+// that remove.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_if_absent(rsqf_map *filter,
+                                      const void *key,
+                                      size_t len,
+                                      uint64_t value,
+                                      bool *out);
+
+// Removes one copy of the pair, and says whether there was one.
+//
+// Removing a pair that was not inserted, even one that `get` gave, can lose another key's.
+RSQF_NODISCARD
+rsqf_status rsqf_map_remove(rsqf_map *filter,
+                            const void *key,
+                            size_t len,
+                            uint64_t value,
+                            bool *out);
+
+// Changes one copy of the key's value `from` to `to`, and says whether there was one. It needs no
+// room, and can lose a pair as `remove` can.
+RSQF_NODISCARD
+rsqf_status rsqf_map_replace(rsqf_map *filter,
+                             const void *key,
+                             size_t len,
+                             uint64_t from,
+                             uint64_t to,
+                             bool *out);
+
+// Inserts `len` keys with their `len` values, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_many(rsqf_map *filter,
+                                 const rsqf_key *keys,
+                                 const uint64_t *values,
+                                 size_t len);
+
+// Removes one copy of each of `len` pairs, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_map_remove_many(rsqf_map *filter,
+                                 const rsqf_key *keys,
+                                 const uint64_t *values,
+                                 size_t len,
+                                 size_t *out);
+
+// `insert` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_hash(rsqf_map *filter, uint64_t hash, uint64_t value);
+
+// `insert_if_absent` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_hash_if_absent(rsqf_map *filter,
+                                           uint64_t hash,
+                                           uint64_t value,
+                                           bool *out);
+
+// `remove` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_remove_hash(rsqf_map *filter, uint64_t hash, uint64_t value, bool *out);
+
+// `replace` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_replace_hash(rsqf_map *filter,
+                                  uint64_t hash,
+                                  uint64_t from,
+                                  uint64_t to,
+                                  bool *out);
+
+// `insert_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_hashes(rsqf_map *filter,
+                                   const uint64_t *hashes,
+                                   const uint64_t *values,
+                                   size_t len);
+
+// `remove_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_remove_hashes(rsqf_map *filter,
+                                   const uint64_t *hashes,
+                                   const uint64_t *values,
+                                   size_t len,
+                                   size_t *out);
+
+// Says how many values the `len` bytes at `key` have, and writes the least `room` of them to
+// `values`, ascending. At the false-positive rate, those of another key are among them.
+RSQF_NODISCARD
+rsqf_status rsqf_map_get(const rsqf_map *filter,
+                         const void *key,
+                         size_t len,
+                         uint64_t *values,
+                         size_t room,
+                         size_t *out);
+
+// A word with bit `v` set for each value `v` of the key. Fails unless `value_bits` is at most 6.
+RSQF_NODISCARD
+rsqf_status rsqf_map_mask(const rsqf_map *filter, const void *key, size_t len, uint64_t *out);
+
+// Calls `found` with each value of each of `len` keys, in order, with their cache misses overlapped.
+RSQF_NODISCARD
+rsqf_status rsqf_map_get_many(const rsqf_map *filter,
+                              const rsqf_key *keys,
+                              size_t len,
+                              rsqf_found found,
+                              void *context);
+
+// `mask` for `len` keys, with their cache misses overlapped. It writes `len` masks.
+RSQF_NODISCARD
+rsqf_status rsqf_map_mask_many(const rsqf_map *filter,
+                               const rsqf_key *keys,
+                               size_t len,
+                               uint64_t *out);
+
+// `get` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_get_hash(const rsqf_map *filter,
+                              uint64_t hash,
+                              uint64_t *values,
+                              size_t room,
+                              size_t *out);
+
+// `mask` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_mask_hash(const rsqf_map *filter, uint64_t hash, uint64_t *out);
+
+// `get_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_get_hashes(const rsqf_map *filter,
+                                const uint64_t *hashes,
+                                size_t len,
+                                rsqf_found found,
+                                void *context);
+
+// `mask_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_map_mask_hashes(const rsqf_map *filter,
+                                 const uint64_t *hashes,
+                                 size_t len,
+                                 uint64_t *out);
+
+// An empty filter whose false-positive rate stays below the one given, however many keys are
+// inserted. It takes 2^40, or as many as 64-bit hashes allow at that rate.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_new(double false_positive_rate, rsqf_scalable **out);
+
+// `new` with a seed. Only equal seeds merge.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_new_with(double false_positive_rate, uint64_t seed, rsqf_scalable **out);
+
+// An empty filter with this one's seed and promised rate.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_empty_like(const rsqf_scalable *filter, rsqf_scalable **out);
+
+// Removes every key, and frees the tables.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_clear(rsqf_scalable *filter);
+
+// Frees empty tables and the room in the others, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_shrink_to_fit(rsqf_scalable *filter);
+
+// Adds every copy in `other`, whatever its size and rate. It cuts no fingerprint, so the rates
+// add, at worst. Fails if the seeds differ, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge(rsqf_scalable *filter, const rsqf_scalable *other);
+
+// `merge` for `len` others.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge_all(rsqf_scalable *filter,
+                                    const rsqf_scalable *const *others,
+                                    size_t len);
+
+// `merge` for an `rsqf_filter`.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge_filter(rsqf_scalable *filter, const rsqf_filter *other);
+
+// `merge_all` that leaves one copy of each fingerprint, in time linear in the keys of all. It is
+// not for callers that remove.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_union_with(rsqf_scalable *filter,
+                                     const rsqf_scalable *const *others,
+                                     size_t len);
+
+// `union_with` for an `rsqf_filter`.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_union_with_filter(rsqf_scalable *filter, const rsqf_filter *other);
+
+// Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
+// safe.
+//
+// Fails if the filter is full, or has 1,024 copies of the key.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert(rsqf_scalable *filter, const void *key, size_t len);
+
+// Adds the key unless it seems to be there, and says whether it was new.
+//
+// Keys that share a fingerprint then share one copy, so removing one loses the other.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_if_absent(rsqf_scalable *filter,
+                                           const void *key,
+                                           size_t len,
+                                           bool *out);
+
+// Whether the key may be in the filter. False is always right.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains(const rsqf_scalable *filter,
+                                   const void *key,
+                                   size_t len,
+                                   bool *out);
+
+// Removes one copy of the key, and says whether there was one.
+//
+// Removing a key that was not inserted can lose another that shares its fingerprint.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove(rsqf_scalable *filter, const void *key, size_t len, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_many(rsqf_scalable *filter, const rsqf_key *keys, size_t len);
+
+// Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains_many(const rsqf_scalable *filter,
+                                        const rsqf_key *keys,
+                                        size_t len,
+                                        bool *out);
+
+// Removes one copy of each of `len` keys, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove_many(rsqf_scalable *filter,
+                                      const rsqf_key *keys,
+                                      size_t len,
+                                      size_t *out);
+
+// `insert` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_hash(rsqf_scalable *filter, uint64_t hash);
+
+// `insert_if_absent` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_hash_if_absent(rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// `contains` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains_hash(const rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// `remove` for a key that is already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove_hash(rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// `insert_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_hashes(rsqf_scalable *filter, const uint64_t *hashes, size_t len);
+
+// `contains_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains_hashes(const rsqf_scalable *filter,
+                                          const uint64_t *hashes,
+                                          size_t len,
+                                          bool *out);
+
+// `remove_many` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove_hashes(rsqf_scalable *filter,
+                                        const uint64_t *hashes,
+                                        size_t len,
+                                        size_t *out);
+
+// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
+// new.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_many_if_absent(rsqf_scalable *filter,
+                                                const rsqf_key *keys,
+                                                size_t len,
+                                                size_t *out);
+
+// `insert_many_if_absent` for keys that are already hashed.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_hashes_if_absent(rsqf_scalable *filter,
+                                                  const uint64_t *hashes,
+                                                  size_t len,
+                                                  size_t *out);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_info(const rsqf_scalable *filter, rsqf_info *out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_scalable_free(rsqf_scalable *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_clone(const rsqf_scalable *filter, rsqf_scalable **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_validate(const rsqf_scalable *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_to_bytes(const rsqf_scalable *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_from_bytes(const void *bytes, size_t len, rsqf_scalable **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_view(const void *bytes, size_t len, rsqf_scalable **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_view_unverified(const void *bytes, size_t len, rsqf_scalable **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_from_owner(const void *bytes,
+                                     size_t len,
+                                     bool verify,
+                                     rsqf_release release,
+                                     void *context,
+                                     rsqf_scalable **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -23,6 +23,8 @@ mod blocked;
 mod counter;
 mod exact;
 mod iter;
+mod map;
+mod scalable;
 
 mod calls;
 mod handle;

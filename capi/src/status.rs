@@ -24,7 +24,7 @@ pub enum Status {
     OUT_OF_MEMORY = 3,
     /// There is no room for more keys.
     FULL = 4,
-    /// One key was inserted too many times.
+    /// One key was inserted too many times, or given too many values.
     TOO_MANY_COPIES = 5,
     /// A count would pass `UINT64_MAX`.
     COUNT_OVERFLOW = 6,
@@ -86,7 +86,7 @@ impl From<Error> for Failure {
             Error::InvalidParameter { .. } => Status::INVALID_ARGUMENT,
             Error::OutOfMemory { .. } => Status::OUT_OF_MEMORY,
             Error::Full { .. } => Status::FULL,
-            Error::TooManyCopies { .. } => Status::TOO_MANY_COPIES,
+            Error::TooManyCopies { .. } | Error::TooManyValues { .. } => Status::TOO_MANY_COPIES,
             Error::CountOverflow { .. } => Status::COUNT_OVERFLOW,
             Error::DifferentSeeds { .. } | Error::Incompatible { .. } => Status::INCOMPATIBLE,
             Error::RateTooHigh { .. } => Status::RATE_TOO_HIGH,

@@ -39,6 +39,7 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 #include "whole.h"
 
 #include "keyed.h"
+#include "layers.h"
 #include "overlaps.h"
 #include "thinning.h"
 
@@ -156,5 +157,6 @@ int main(void) {
     rsqf_filter_test_whole(), rsqf_cqf_test_whole(), rsqf_exact_test_whole();
     rsqf_blocked_test_whole(), rsqf_filter_test_keys(), rsqf_blocked_test_keys(), layouts();
     counting(), exact(), parameters(), keyed(), overlaps(), thinning();
+    map_pairs(), map_sizes(), scalable();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

@@ -2,6 +2,7 @@
 # benches/save-seeded.sh PART...: saves results that are counts, not times, in benches/results/.
 #
 #   sizes          bits a key, beside the other filters
+#   scalable-sizes the same, and the rate, for filters that grow to 10^8 keys
 #   range-filters  the range filters' study and accuracy. Needs Debian's wamerican-huge
 #   slatedb        the data blocks that SlateDB reads under each policy
 set -euo pipefail
@@ -25,9 +26,9 @@ slatedb() {
 (($#)) || set -- ''
 for part; do
     case $part in
-    sizes) cargo run --release -p rsqf-benches --bin compare -- --save sizes ;;
+    sizes | scalable-sizes) cargo run --release -p rsqf-benches --bin compare -- --save "$part" ;;
     range-filters) save "Range filters: wasted reads, and accuracy" study ;;
     slatedb) save "SlateDB's reads" slatedb ;;
-    *) echo "name some of these parts: sizes range-filters slatedb" >&2 && exit 1 ;;
+    *) echo "name some of these parts: sizes scalable-sizes range-filters slatedb" >&2 && exit 1 ;;
     esac
 done

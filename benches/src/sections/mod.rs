@@ -4,7 +4,9 @@ mod blocked;
 mod combining;
 mod counting;
 mod data;
+mod maps;
 mod membership;
+mod scalable;
 mod sizes;
 mod sweeps;
 mod threads;
@@ -34,6 +36,12 @@ pub enum Section {
     Sweeps,
     /// Memory against size and false-positive rate
     Sizes,
+    /// Values on keys
+    Maps,
+    /// Growth with no count known
+    Scalable,
+    /// Memory and false-positive rate, with no count known
+    ScalableSizes,
 }
 
 /// The sizes to measure at.
@@ -66,7 +74,7 @@ pub fn default_backend() -> Backend {
 impl Section {
     /// Whether its results depend on the machine.
     pub fn is_timed(self) -> bool {
-        !matches!(self, Section::Sizes)
+        !matches!(self, Section::Sizes | Section::ScalableSizes)
     }
 
     /// Measures, and writes the results to `report`.
@@ -81,6 +89,9 @@ impl Section {
             Section::Threads => threads::run(settings.large, settings.threads as usize, report),
             Section::Sweeps => sweeps::run(settings.largest, report),
             Section::Sizes => sizes::run(report),
+            Section::Maps => maps::run(report),
+            Section::Scalable => scalable::times(report),
+            Section::ScalableSizes => scalable::sizes(report),
         }
     }
 }

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod filters;
+mod layers;
 mod ranges;
 
 use rsqf::Error;

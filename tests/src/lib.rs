@@ -8,6 +8,7 @@ pub mod filter;
 pub mod fuzzing;
 pub mod interpreter;
 pub mod keys;
+pub mod layers;
 pub mod mixer;
 pub mod primitives;
 pub mod program;
@@ -20,3 +21,11 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/maps.md")]
+struct Maps;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scalable.md")]
+struct Scalable;

@@ -15,9 +15,11 @@ mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod interleavings;
 mod keys;
+mod maps;
 mod membership;
 mod merging;
 mod order;
+mod scalable;
 mod seeds;
 mod sizes;
 mod support;

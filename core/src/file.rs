@@ -58,14 +58,15 @@ impl Header {
             }
             other => other,
         })?;
-        if found.number != kind.number {
+        // One type may open several kinds, which differ only in their bodies.
+        if found.name != kind.name {
             return Err(Error::WrongKind { expected: kind.name, found: found.name });
         }
         require("hash", bytes[25].into(), kind.hash as u64)?;
         require("flags", number(&bytes[26..28]), 0)?;
         require("header length", number(&bytes[6..8]), header_len(kind) as u64)?;
         let (body_len, seed) = (number(&bytes[8..16]), number(&bytes[16..24]));
-        Ok(Header { kind, body_len, seed, fields: [0; MAX_FIELDS] })
+        Ok(Header { kind: found, body_len, seed, fields: [0; MAX_FIELDS] })
     }
 
     /// The kind's own fields.

@@ -55,6 +55,8 @@ impl Kind {
     pub const MAP: &Kind = &Kind::new(8, "RsqfMap", Hash::Xxh3, 32);
     /// Its tables grow by a quarter, since it has no other way to keep memory close to the data.
     pub const SCALABLE: &Kind = &Kind { growth: 4, ..Kind::new(9, "ScalableRsqf", Hash::Xxh3, 12) };
+    /// The same type as [`Self::BYTES_RANGE`], when it hashes prefixes too.
+    pub const HASHED_BYTES_RANGE: &Kind = &Kind { number: 11, ..*Kind::BYTES_RANGE };
 
     pub(crate) const ALL: &[&Kind] = &[
         Kind::MEMBERSHIP,
@@ -66,6 +68,7 @@ impl Kind {
         Kind::PREFIX,
         Kind::MAP,
         Kind::SCALABLE,
+        Kind::HASHED_BYTES_RANGE,
     ];
 
     const fn new(number: u8, name: &'static str, hash: Hash, fields: usize) -> Kind {

@@ -148,6 +148,16 @@ impl Cqf {
     }
 }
 
+/// [`CqfView::new_unverified`] for a read-only part of another rsqf crate's file.
+#[doc(hidden)]
+impl<'a> TryFrom<rsqf_core::Plane<'a>> for CqfView<'a> {
+    type Error = Error;
+
+    fn try_from(file: rsqf_core::Plane<'a>) -> Result<Self, Error> {
+        Ok(CqfView { store: rsqf_core::Store::open(file, Kind::COUNTING)? })
+    }
+}
+
 rsqf_core::reading_calls!(Cqf, CqfView, for Cqf as "Cqf", CqfView<'_> as "CqfView");
 rsqf_core::storage_calls!(Cqf, CqfView, to_cqf, Kind::COUNTING);
 rsqf_core::sizing_calls!(Cqf);

@@ -141,6 +141,11 @@ impl<'a> Table<'a> {
             > Table::owned_lens(self.geometry, self.stored_blocks()).iter().sum()
     }
 
+    /// The metadata and the remainders, as [`Self::from_planes`] takes them.
+    pub fn planes(&self) -> [&Plane<'a>; 2] {
+        [&self.metadata, &self.remainders]
+    }
+
     /// Both planes up to [`Self::stored_blocks`]. At one geometry they follow from the contents.
     pub fn stored_planes(&self) -> [&[u8]; 2] {
         let blocks = self.stored_blocks();

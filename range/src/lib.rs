@@ -23,9 +23,14 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 mod budget;
 mod bytes;
+mod calls;
+mod convert;
+mod keep;
 mod keys;
 mod math;
 mod ordered;
@@ -34,9 +39,10 @@ mod recorder;
 mod vectors;
 mod wire;
 
-pub use bytes::BytesRangeFilter;
-pub use ordered::RangeFilter;
-pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter};
+pub use bytes::{BytesRangeFilter, BytesRangeFilterView};
+pub use convert::{f64_key, f64_range, i64_key, i64_range};
+pub use ordered::{RangeFilter, RangeFilterView};
+pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter, PrefixFilterView};
 pub use recorder::{Recorder, Workload};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error};

@@ -1,58 +1,134 @@
-//! Reading the fields of a stored filter. docs/range-format.md specifies them.
+//! Reading the parts of a stored filter, in place or from a stream. docs/range-format.md specifies them.
 
 use crate::Error;
 use rsqf_core::error::corrupt;
+use rsqf_core::file::{self, CHECKSUM_LEN, Emit, Header, Sink};
+use rsqf_core::{Kind, Plane};
 
 /// Fails with `what` unless the invariant holds.
 pub fn require(holds: bool, what: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(corrupt(what)) }
 }
 
-/// The bytes that are still to be read.
-pub struct Reader<'a>(pub &'a [u8]);
+/// The header fields that are still to be read.
+pub struct Fields<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
-    pub fn bytes(&mut self, len: u64) -> Result<&'a [u8], Error> {
-        let taken = usize::try_from(len).ok().and_then(|len| self.0.split_off(..len));
-        taken.ok_or_else(|| corrupt("a part claims more bytes than the body has"))
+impl Fields<'_> {
+    /// A little-endian number of up to 8 bytes.
+    pub fn number(&mut self, len: usize) -> u64 {
+        self.0.split_off(..len).map_or(0, file::number)
+    }
+}
+
+/// The bytes on each side of [`Body::padded`].
+pub const PADDING: usize = 8;
+
+/// The part of a file's body that is still to be read.
+pub trait Body<'a> {
+    type Error: From<Error>;
+
+    /// How many bytes are left.
+    fn left(&self) -> u64;
+
+    /// The next `len` bytes, which are at most those left.
+    fn take(&mut self, len: u64) -> Result<Plane<'a>, Self::Error>;
+
+    /// [`Self::plane`], between [`PADDING`] bytes of any value.
+    fn padded(&mut self, len: u64) -> Result<Plane<'a>, Self::Error>;
+
+    fn plane(&mut self, len: u64) -> Result<Plane<'a>, Self::Error> {
+        require(len <= self.left(), TOO_LONG)?;
+        self.take(len)
     }
 
     /// A little-endian number of up to 8 bytes.
-    pub fn number(&mut self, len: u64) -> Result<u64, Error> {
-        Ok(rsqf_core::file::number(self.bytes(len)?))
+    fn number(&mut self, len: u64) -> Result<u64, Self::Error> {
+        Ok(file::number(self.plane(len)?.bytes()))
     }
 
     /// Bytes that follow their length, which takes 4.
-    pub fn part(&mut self) -> Result<&'a [u8], Error> {
+    fn part(&mut self) -> Result<Plane<'a>, Self::Error> {
         let len = self.number(4)?;
-        self.bytes(len)
+        self.plane(len)
     }
 
-    pub fn finish(self) -> Result<(), Error> {
-        require(self.0.is_empty(), "the body is longer than its parts")
+    fn finish(&self) -> Result<(), Error> {
+        require(self.left() == 0, "the body is longer than its parts")
     }
 }
 
-/// `to_bytes` and `Clone`, from their fallible twins.
-macro_rules! infallible_twins {
-    ($filter:ident) => {
-        impl $filter {
-            /// The filter in the project's file format, which every later release opens.
-            ///
-            /// # Panics
-            ///
-            /// If memory runs out; [`Self::try_to_bytes`] returns that as an error.
-            pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-                self.try_to_bytes().unwrap_or_else(|error| panic!("{error}"))
-            }
-        }
+const TOO_LONG: &str = "a part claims more bytes than the body has";
 
-        impl Clone for $filter {
-            fn clone(&self) -> Self {
-                self.try_clone().unwrap_or_else(|error| panic!("{error}"))
-            }
-        }
-    };
+/// A body whose parts stay in their file.
+pub struct InPlace<'f, 'a> {
+    file: &'f Plane<'a>,
+    at: usize,
 }
 
-pub(crate) use infallible_twins;
+impl<'f, 'a> InPlace<'f, 'a> {
+    /// Checks the envelope of a read-only `file`, but not its checksum.
+    pub fn open(file: &'f Plane<'a>, kind: &'static Kind) -> Result<(Header, Self), Error> {
+        let (header, body) = file::open(file.bytes(), kind)?;
+        Ok((header, InPlace { file, at: file.bytes().len() - CHECKSUM_LEN - body.len() }))
+    }
+}
+
+impl<'a> Body<'a> for InPlace<'_, 'a> {
+    type Error = Error;
+
+    fn left(&self) -> u64 {
+        (self.file.bytes().len() - CHECKSUM_LEN - self.at) as u64
+    }
+
+    fn take(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+        self.at += len as usize;
+        self.file.part(self.at - len as usize..self.at).ok_or(corrupt(TOO_LONG))
+    }
+
+    fn padded(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+        // The header and the checksum serve, if nothing else does.
+        let start = self.at - PADDING;
+        self.plane(len)?;
+        self.file.part(start..self.at + PADDING).ok_or(corrupt(TOO_LONG))
+    }
+}
+
+/// A body whose parts are read straight into memory of their own.
+#[cfg(feature = "std")]
+pub struct Streamed<'r> {
+    pub input: rsqf_core::stream::Input<'r>,
+    pub left: u64,
+}
+
+#[cfg(feature = "std")]
+impl Body<'static> for Streamed<'_> {
+    type Error = std::io::Error;
+
+    fn left(&self) -> u64 {
+        self.left
+    }
+
+    fn take(&mut self, len: u64) -> std::io::Result<Plane<'static>> {
+        self.left -= len;
+        self.input.read_plane(len, len)
+    }
+
+    fn padded(&mut self, len: u64) -> std::io::Result<Plane<'static>> {
+        let bare = self.plane(len)?;
+        let mut padded = Plane::new(&[], len + 2 * PADDING as u64).map_err(Error::from)?;
+        padded.bytes_mut()[PADDING..][..len as usize].copy_from_slice(bare.bytes());
+        Ok(padded)
+    }
+}
+
+/// A sink that wants only the file's length.
+pub struct Measure;
+
+impl Sink for Measure {
+    type Output = usize;
+    type Error = Error;
+
+    fn take(self, len: usize, _: impl Emit<Error>) -> Result<usize, Error> {
+        Ok(len)
+    }
+}

@@ -5,10 +5,11 @@
 //! is surprising. A state divides its interval among the end of the key and then its bytes in order.
 //! A byte that it does not list takes no width, and lies between its neighbours.
 
+use crate::Error;
+use crate::keep::Keep;
 use crate::math::{BIT, log2};
-use crate::wire::{Reader, require};
-use crate::{Error, vectors};
-use alloc::vec::Vec;
+use crate::wire::require;
+use rsqf_core::Plane;
 
 /// The shares of one state add up to this.
 pub const TOTAL: u32 = 1 << 15;
@@ -44,57 +45,61 @@ struct Step {
 }
 
 /// The automaton, as it is stored. With no states, every byte has an equal share.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Coder {
-    pub states: Vec<u8>,
-    pub edges: Vec<u8>,
+pub struct Coder<'a> {
+    pub states: Plane<'a>,
+    pub edges: Plane<'a>,
 }
 
+/// It is [`TOTAL`] only in a damaged view.
 fn start(edge: &[u8; EDGE_BYTES]) -> u32 {
-    u16::from_le_bytes([edge[1], edge[2]]).into()
+    u32::from(u16::from_le_bytes([edge[1], edge[2]])).min(TOTAL)
 }
 
 fn target(edge: &[u8; EDGE_BYTES]) -> u16 {
     u16::from_le_bytes([edge[3], edge[4]])
 }
 
-impl Coder {
-    pub fn read(body: &mut Reader) -> Result<Coder, Error> {
-        let (states, edges) = (body.part()?, body.part()?);
-        let (ends, odd) = states.as_chunks::<STATE_BYTES>();
+impl<'a> Coder<'a> {
+    pub fn validate(&self) -> Result<(), Error> {
+        let (ends, odd) = self.states.bytes().as_chunks::<STATE_BYTES>();
         let ends = || ends.iter().map(|&end| usize::from(u16::from_le_bytes(end)));
-        let whole = odd.is_empty() && ends().next_back().unwrap_or(0) * EDGE_BYTES == edges.len();
+        let edge_bytes = ends().next_back().unwrap_or(0) * EDGE_BYTES;
+        let whole = odd.is_empty() && edge_bytes == self.edges.bytes().len();
         require(whole && ends().is_sorted(), "the coder's states do not match its edges")?;
-        let coder = Coder { states: vectors::copied(states)?, edges: vectors::copied(edges)? };
-        let sound = (0..ends().len()).map(|state| coder.row(state)).all(|row| {
+        let sound = (0..ends().len()).map(|state| self.row(state)).all(|row| {
             row.is_sorted_by(|a, b| a[0] < b[0] && start(a) < start(b))
-                && row.iter().all(|edge| start(edge) < TOTAL && coder.has_state(target(edge)))
+                && row.iter().all(|edge| start(edge) < TOTAL && self.has_state(target(edge)))
         });
-        require(sound, "the coder's edges are out of order or out of range")?;
-        Ok(coder)
+        require(sound, "the coder's edges are out of order or out of range")
     }
 
-    pub fn try_clone(&self) -> Result<Coder, Error> {
-        Ok(Coder { states: vectors::copied(&self.states)?, edges: vectors::copied(&self.edges)? })
+    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Coder<'b>, Error> {
+        Ok(Coder { states: how.plane(&self.states)?, edges: how.plane(&self.edges)? })
+    }
+
+    pub fn stored_len(&self) -> usize {
+        self.states.bytes().len() + self.edges.bytes().len()
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.states.capacity() + self.edges.capacity()
+        self.states.allocated() + self.edges.allocated()
     }
 
     pub fn has_state(&self, state: u16) -> bool {
-        state == 0 || usize::from(state) < self.states.len() / STATE_BYTES
+        state == 0 || usize::from(state) < self.states.bytes().len() / STATE_BYTES
     }
 
+    /// A state's edges: none, where a damaged view has nonsense.
     #[inline(always)]
     fn row(&self, state: usize) -> &[[u8; EDGE_BYTES]] {
-        let end = |i: usize| usize::from(u16::from_le_bytes(self.states.as_chunks().0[i]));
-        &self.edges.as_chunks().0[state.checked_sub(1).map_or(0, end)..end(state)]
+        let ends = self.states.bytes().as_chunks().0;
+        let end = |i: usize| ends.get(i).map_or(0, |&end| usize::from(u16::from_le_bytes(end)));
+        self.edges.bytes().as_chunks().0.get(end(state.wrapping_sub(1))..end(state)).unwrap_or(&[])
     }
 
     /// The share of the end of a key, which starts at 0.
     fn end_share(&self, state: u16) -> u32 {
-        if self.states.is_empty() {
+        if self.states.bytes().is_empty() {
             return PLAIN_SHARE;
         }
         self.row(state.into()).first().map_or(TOTAL, start)
@@ -102,7 +107,7 @@ impl Coder {
 
     #[inline(always)]
     fn step(&self, state: u16, byte: u8) -> Step {
-        if self.states.is_empty() {
+        if self.states.bytes().is_empty() {
             let from = (u32::from(byte) + 1) * PLAIN_SHARE;
             return Step { from, to: from + PLAIN_SHARE, next: 0 };
         }
@@ -110,7 +115,9 @@ impl Coder {
         let i = row.partition_point(|edge| edge[0] < byte);
         let boundary = |i: usize| row.get(i).map_or(TOTAL, start);
         match row.get(i).filter(|edge| edge[0] == byte) {
-            Some(edge) => Step { from: start(edge), to: boundary(i + 1), next: target(edge) },
+            Some(edge) => {
+                Step { from: start(edge), to: boundary(i + 1).max(start(edge)), next: target(edge) }
+            }
             None => Step { from: boundary(i), to: boundary(i), next: 0 },
         }
     }

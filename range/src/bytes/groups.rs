@@ -6,10 +6,12 @@
 
 use super::coder::{Coder, Codes};
 use super::shared_len;
+use crate::keep::{Keep, owned};
 use crate::math::BIT;
 use crate::wire::require;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
+use rsqf_core::Plane;
 use rsqf_core::error::corrupt;
 
 /// Every so many entries, one is stored whole, for the binary search.
@@ -42,18 +44,17 @@ impl<'a> Entry<'a> {
 }
 
 /// With no entries, all keys form one group with an empty prefix.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Groups {
-    pub entries: Vec<u8>,
-    /// Where each whole entry starts.
-    restarts: Vec<u32>,
+pub struct Groups<'a> {
+    pub entries: Plane<'a>,
+    /// Where each whole entry starts, in 4 bytes. It is not stored.
+    restarts: Plane<'a>,
     /// The number of codes that each group has.
     stride: u64,
 }
 
-impl Groups {
+impl<'a> Groups<'a> {
     /// Groups for strictly ascending `keys`, in at most `room` bytes.
-    pub fn fit(keys: &[&[u8]], coder: &Coder, room: u64) -> Result<Groups, Error> {
+    pub fn fit(keys: &[&[u8]], coder: &Coder, room: u64) -> Result<Self, Error> {
         let depths = depths(keys, coder)?;
         let mut neighbourhood = 8;
         // Each of these is the least of `neighbourhood` consecutive depths.
@@ -61,24 +62,33 @@ impl Groups {
         (0..3).for_each(|step| widen(&mut least, 1 << step));
         while neighbourhood < keys.len() {
             if let Some(entries) = write(keys, coder, &cuts(keys, &depths, &least)?, room)? {
-                return Groups::read(&entries, coder);
+                return Groups::new(owned(&entries)?);
             }
             widen(&mut least, neighbourhood);
             neighbourhood *= 2;
         }
-        Groups::read(&[], coder)
+        Groups::new(owned(&[])?)
     }
 
-    /// Checks and indexes stored entries.
-    pub fn read(entries: &[u8], coder: &Coder) -> Result<Groups, Error> {
-        let (mut restarts, mut separator) = (Vec::new(), Vec::new());
-        let (mut rest, mut count) = (entries, 0);
+    /// Indexes stored entries, and checks only that they are whole.
+    pub fn new(entries: Plane<'a>) -> Result<Self, Error> {
+        let (mut restarts, mut rest, mut count) = (Vec::new(), entries.bytes(), 0);
         while !rest.is_empty() {
-            let restart = count % RESTART == 0;
-            if restart {
-                vectors::push(&mut restarts, (entries.len() - rest.len()) as u32)?;
+            if count % RESTART == 0 {
+                let at = (entries.bytes().len() - rest.len()) as u32;
+                vectors::push(&mut restarts, at.to_le_bytes())?;
             }
-            let entry = Entry::take(&mut rest).ok_or(corrupt("a group is cut short"))?;
+            Entry::take(&mut rest).ok_or(corrupt("a group is cut short"))?;
+            count += 1;
+        }
+        let restarts = owned(restarts.as_flattened())?;
+        Ok(Groups { entries, restarts, stride: u64::MAX / count.max(1) as u64 })
+    }
+
+    pub fn validate(&self, coder: &Coder) -> Result<(), Error> {
+        let (mut rest, mut separator) = (self.entries.bytes(), Vec::new());
+        for (count, entry) in core::iter::from_fn(|| Entry::take(&mut rest)).enumerate() {
+            let restart = count % RESTART == 0;
             let ascends = match separator.get(entry.kept..) {
                 Some(dropped) if restart => {
                     entry.kept == 0 && (count == 0 || entry.added > dropped)
@@ -91,14 +101,17 @@ impl Groups {
             vectors::extend(&mut separator, entry.added)?;
             let sound = entry.prefix_len <= separator.len() && coder.has_state(entry.state);
             require(sound, "a group's prefix or state is out of range")?;
-            count += 1;
         }
-        let (entries, restarts) = (vectors::copied(entries)?, vectors::copied(&restarts)?);
-        Ok(Groups { entries, restarts, stride: u64::MAX / count.max(1) as u64 })
+        Ok(())
+    }
+
+    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Groups<'b>, Error> {
+        let (entries, restarts) = (how.plane(&self.entries)?, how.plane(&self.restarts)?);
+        Ok(Groups { entries, restarts, stride: self.stride })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.entries.capacity() + size_of::<u32>() * self.restarts.capacity()
+        self.entries.allocated() + self.restarts.allocated()
     }
 
     /// The codes of `text`, for bounds. Its `high` holds only within the group of `text` itself.
@@ -107,7 +120,7 @@ impl Groups {
         let within = |number: u64, state, text| {
             coder.encode(state, text, number * self.stride + 1, self.stride - 2)
         };
-        if self.entries.is_empty() {
+        if self.entries.bytes().is_empty() {
             return within(0, 0, text);
         }
         match self.find::<false>(text) {
@@ -133,11 +146,11 @@ impl Groups {
             let same = shared_len(added, rest);
             (added.get(same) <= rest.get(same) || EXTENDED && same == rest.len()).then_some(same)
         };
-        let from = |at: u32| &self.entries[at as usize..];
-        let passed =
-            |&at: &u32| Entry::take(&mut from(at)).and_then(|entry| matches(entry.added, text));
-        let block = self.restarts.partition_point(|at| passed(at).is_some()).checked_sub(1)?;
-        let (mut rest, mut matched, mut found) = (from(self.restarts[block]), 0, None);
+        let restarts = self.restarts.bytes().as_chunks().0;
+        let from = |at| &self.entries.bytes()[u32::from_le_bytes(at) as usize..];
+        let passed = |at| Entry::take(&mut from(at)).and_then(|entry| matches(entry.added, text));
+        let block = restarts.partition_point(|&at| passed(at).is_some()).checked_sub(1)?;
+        let (mut rest, mut matched, mut found) = (from(restarts[block]), 0, None);
         for number in block * RESTART..(block + 1) * RESTART {
             let Some(entry) = Entry::take(&mut rest).filter(|entry| entry.kept >= matched) else {
                 break;

@@ -6,6 +6,7 @@
 
 use super::coder::{Coder, EDGE_BYTES, STATE_BYTES, TOTAL};
 use super::shared_len;
+use crate::keep::owned;
 use crate::math::{BIT, log2};
 use crate::{Error, vectors};
 use alloc::vec::Vec;
@@ -143,22 +144,21 @@ impl Draft {
     }
 
     /// The stored form: only the edges in use, with their counts scaled to shares of at least 1.
-    fn finish(&self, counts: &[u64], alphabet: &[u8]) -> Result<Coder, Error> {
-        let mut coder = Coder::default();
+    fn finish(&self, counts: &[u64], alphabet: &[u8]) -> Result<Coder<'static>, Error> {
+        let (mut states, mut edges) = (Vec::new(), Vec::new());
         for (row, next) in counts.chunks_exact(self.symbols).zip(self.next.chunks(self.symbols)) {
             let (total, spare) = (row.iter().sum::<u64>().max(1), u64::from(TOTAL) - 257);
             let share = |count: u64| (count * spare / total) as u16 + u16::from(count > 0);
             let mut start = share(row[0]);
             for symbol in (1..self.symbols).filter(|&symbol| row[symbol] > 0) {
                 let ([a, b], [c, d]) = (start.to_le_bytes(), next[symbol].to_le_bytes());
-                vectors::extend(&mut coder.edges, &[alphabet[symbol - 1], a, b, c, d])?;
+                vectors::extend(&mut edges, &[alphabet[symbol - 1], a, b, c, d])?;
                 start += share(row[symbol]);
             }
-            let end = (coder.edges.len() / EDGE_BYTES) as u16;
-            vectors::extend(&mut coder.states, &end.to_le_bytes())?;
+            let end = (edges.len() / EDGE_BYTES) as u16;
+            vectors::extend(&mut states, &end.to_le_bytes())?;
         }
-        // The copy has no spare capacity.
-        coder.try_clone()
+        Ok(Coder { states: owned(&states)?, edges: owned(&edges)? })
     }
 }
 
@@ -179,7 +179,7 @@ fn saving(own: &[u32], pooled: &[u64]) -> u64 {
 }
 
 /// A coder for strictly ascending `keys`, in at most `room` bytes.
-pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder, Error> {
+pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder<'static>, Error> {
     let (nodes, alphabet) = trie(keys)?;
     let symbols = alphabet.len() + 1;
     let mut draft = Draft { symbols, next: vectors::filled(0, symbols)? };
@@ -189,7 +189,7 @@ pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder, Error> {
     };
     let room = room.min(MAX_BYTES);
     if size(&counts) > room || alphabet.is_empty() {
-        return Ok(Coder::default());
+        return Ok(Coder { states: owned(&[])?, edges: owned(&[])? });
     }
     for _ in 0..ROUNDS {
         // Long contexts pay best but come last, so the first rounds must not spend all the room.

@@ -1,13 +1,13 @@
 //! Sharing a budget between the model and the table, and filling the table.
 
-use super::RangeFilter;
 use super::fit::{Terms, segment_starts};
 use super::model::{Model, Record, Stretch, Widths};
-use super::{MAX_REMAINDER_BITS, place, table_from};
-use crate::Error;
+use super::search::{MAX_REMAINDER_BITS, Ordered, place};
+use crate::{Error, keep};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::Token;
-use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, MIN_REMAINDER_BITS, Place, Writer};
+use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, MIN_REMAINDER_BITS, Place};
+use rsqf_kernel::{Table, Writer};
 
 /// What the records and the table may take beyond the budget. With it, the loosest fit of any keys
 /// has room at 5 bits a key: 14 bytes for each 256 keys, and 33 for each 64 slots.
@@ -25,7 +25,7 @@ struct Plan {
 }
 
 /// A filter of strictly ascending `keys`, with a budget of at least 5 bits for each.
-pub fn build(keys: &[u64], budget: u64) -> Result<RangeFilter, Error> {
+pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>, Error> {
     let (len, smallest) = (keys.len(), keys.first().copied().unwrap_or(0));
     let span = keys.last().map_or(0, |largest| largest - smallest);
     let widths = Widths::holding(most_slots(len), span);
@@ -59,8 +59,10 @@ pub fn build(keys: &[u64], budget: u64) -> Result<RangeFilter, Error> {
             writer.push_places(&places[..count])?;
         }
     }
-    let table = table_from(geometry, writer.finish()?.stored_planes())?;
-    Ok(RangeFilter { table, model, smallest, largest: smallest + span, len })
+    // It never changes, so it needs no spare tail.
+    let [metadata, remainders] = writer.finish()?.stored_planes().map(keep::owned);
+    let table = Table::from_planes(geometry, Token::fastest(), [metadata?, remainders?]);
+    Ok(Ordered { table, model, smallest, largest: smallest + span, len })
 }
 
 /// A table emptier than this would spend a larger budget to little effect.

@@ -5,14 +5,12 @@
 //! [`Stretch`], and the first key's offset from the smallest key, in as few bytes as hold them. One
 //! more record closes the list, with the slot after the last segment's and the largest key.
 
+use crate::Error;
+use crate::keep::Keep;
 use crate::math::scale;
-use crate::wire::{Reader, require};
-use crate::{Error, vectors};
-use alloc::vec::Vec;
+use crate::wire::{Body, PADDING, require};
 use core::hint::select_unpredictable;
-
-/// Zeros before and after the records, so that a word can be read from either end of any.
-const PADDING: usize = 8;
+use rsqf_core::Plane;
 
 /// A factor that takes a segment's span to just under 2^63: a shift in the low 6 bits, and above
 /// them a mantissa without its leading 1.
@@ -55,8 +53,9 @@ impl Segment {
     #[inline(always)]
     pub fn position(self, offset: u64, remainder_bits: u32) -> (u64, bool) {
         let Segment(this, next) = self;
-        let (fraction, in_gap) = this.stretch.fraction(offset - this.offset);
-        let positions = (next.slot - this.slot) << remainder_bits;
+        // Only the records of a damaged view are out of order.
+        let (fraction, in_gap) = this.stretch.fraction(offset.wrapping_sub(this.offset));
+        let positions = next.slot.saturating_sub(this.slot) << remainder_bits;
         ((this.slot << remainder_bits) + scale(positions, fraction), in_gap)
     }
 }
@@ -80,27 +79,23 @@ impl Widths {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Model {
-    padded: Vec<u8>,
+pub struct Model<'a> {
+    /// The records, with room to read a word from either end of any.
+    padded: Plane<'a>,
     pub segments: usize,
     pub widths: Widths,
 }
 
-impl Model {
-    fn blank(segments: usize, widths: Widths) -> Result<Model, Error> {
-        let padded = vectors::filled(0, (segments + 1) * widths.record() + 2 * PADDING)?;
-        Ok(Model { padded, segments, widths })
-    }
-
+impl<'a> Model<'a> {
     /// A model of `record(0)` to `record(segments)`.
     pub fn new(
         segments: usize,
         widths: Widths,
         record: impl Fn(usize) -> Record,
-    ) -> Result<Model, Error> {
-        let mut model = Model::blank(segments, widths)?;
-        let records = model.padded[PADDING..].chunks_exact_mut(widths.record());
+    ) -> Result<Self, Error> {
+        let len = (segments as u64 + 1) * widths.record() as u64 + 2 * PADDING as u64;
+        let mut model = Model { padded: Plane::new(&[], len)?, segments, widths };
+        let records = model.padded.bytes_mut()[PADDING..].chunks_exact_mut(widths.record());
         for (i, bytes) in records.take(segments + 1).enumerate() {
             let Record { slot, stretch, offset } = record(i);
             let (head, tail) = bytes.split_at_mut(widths.slot + 2);
@@ -111,41 +106,42 @@ impl Model {
         Ok(model)
     }
 
-    /// Reads and checks the records of a model for a table of `slots`.
-    pub fn read(
-        body: &mut Reader,
+    pub fn load<B: Body<'a>>(
+        body: &mut B,
         segments: u64,
         widths: Widths,
-        slots: u64,
-    ) -> Result<Model, Error> {
+    ) -> Result<Self, B::Error> {
         let known = (1..=4).contains(&widths.slot) && (1..=8).contains(&widths.offset);
         require(known, "the model's field widths are impossible")?;
-        let records = body.bytes((segments + 1) * widths.record() as u64)?;
-        let mut model = Model::blank(segments as usize, widths)?;
-        model.padded[PADDING..][..records.len()].copy_from_slice(records);
-        let (first, last) = (model.record(0), model.record(model.segments));
-        let framed = first.slot == 0 && first.offset == 0 && last.slot <= slots;
-        require(framed && last.stretch.0 == 0, "the model's first or last record is wrong")?;
-        let ascends = (0..model.segments).all(|i| {
-            let Segment(this, next) = model.segment(i);
-            // The largest key may be the only one in its segment.
-            let closes = i + 1 == model.segments && this.offset == next.offset;
-            this.slot < next.slot && (this.offset < next.offset || closes)
-        });
-        require(ascends, "the model's segments are out of order")?;
-        Ok(model)
+        let padded = body.padded((segments + 1) * widths.record() as u64)?;
+        Ok(Model { padded, segments: segments as usize, widths })
     }
 
-    pub fn try_clone(&self) -> Result<Model, Error> {
-        Ok(Model { padded: vectors::copied(&self.padded)?, ..*self })
+    /// Checks the records, for a table of `slots`.
+    pub fn validate(&self, slots: u64) -> Result<(), Error> {
+        let (first, last) = (self.record(0), self.record(self.segments));
+        let framed = first.slot == 0 && first.offset == 0 && last.slot <= slots;
+        require(framed && last.stretch.0 == 0, "the model's first or last record is wrong")?;
+        let ascends = (0..self.segments).all(|i| {
+            let Segment(this, next) = self.segment(i);
+            // The largest key may be the only one in its segment.
+            let closes = i + 1 == self.segments && this.offset == next.offset;
+            this.slot < next.slot && (this.offset < next.offset || closes)
+        });
+        require(ascends, "the model's segments are out of order")
+    }
+
+    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Model<'b>, Error> {
+        Ok(Model { padded: how.plane(&self.padded)?, segments: self.segments, widths: self.widths })
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.padded[PADDING..self.padded.len() - PADDING]
+        let padded = self.padded.bytes();
+        &padded[PADDING..padded.len() - PADDING]
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.padded.capacity()
+        self.padded.allocated()
     }
 
     /// The largest key's offset.
@@ -163,7 +159,7 @@ impl Model {
 
     #[inline(always)]
     fn word(&self, at: usize) -> u64 {
-        self.padded[at..at + 8].first_chunk().map_or(0, |&word| u64::from_le_bytes(word))
+        self.padded.bytes()[at..at + 8].first_chunk().map_or(0, |&word| u64::from_le_bytes(word))
     }
 
     #[inline(always)]

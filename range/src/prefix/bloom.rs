@@ -1,14 +1,16 @@
 //! A Bloom filter for each prefix length, in one allocation.
 
+use crate::Error;
+use crate::keep::Keep;
 use crate::math::{power, scale};
-use crate::wire::{Reader, require};
-use crate::{Error, vectors};
-use alloc::vec::Vec;
+use crate::wire::{Body, require};
 use core::f64::consts::LN_2;
+use rsqf_core::Plane;
+use rsqf_kernel::arch::prefetch;
 
 /// More would change no answer in practice, and only take longer to build.
 const MAX_BITS_PER_PREFIX: f64 = 64.0;
-const MAX_HASHES: u64 = 64;
+const MAX_HASHES: u8 = 64;
 /// Odd, so that multiplying by it gives each probe a new hash and loses no bits.
 const REMIX: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -25,82 +27,83 @@ pub fn rate(bits_per_prefix: f64) -> f64 {
     power(1.0 - power(1.0 - load / STEPS as f64, STEPS), hashes.into())
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Layer {
-    /// Its bytes end here, and start where those of the layer before end.
-    end: usize,
-    hashes: u8,
+/// A layer's entry: where its bytes end, in 8 bytes, and how many bits a prefix sets, in 1. Its
+/// bytes start where those of the layer before end.
+pub const ENTRY_BYTES: usize = 9;
+
+pub struct Blooms<'a> {
+    directory: Plane<'a>,
+    bits: Plane<'a>,
 }
 
-#[derive(PartialEq)]
-pub struct Blooms {
-    layers: Vec<Layer>,
-    pub bits: Vec<u8>,
+#[inline(always)]
+fn entry(&[ref end @ .., hashes]: &[u8; ENTRY_BYTES]) -> (u64, u8) {
+    (u64::from_le_bytes(*end), hashes)
 }
 
-impl Blooms {
+impl<'a> Blooms<'a> {
     /// Empty filters, one for each number of prefixes and bits for each.
-    pub fn new(sizes: impl ExactSizeIterator<Item = (usize, f64)>) -> Result<Blooms, Error> {
-        let (mut layers, mut end) = (vectors::with_room(sizes.len())?, 0usize);
-        for (prefixes, bits) in sizes {
-            let bytes = (prefixes as f64 * bits.min(MAX_BITS_PER_PREFIX) / 8.0) as usize;
-            end = end.saturating_add(bytes.max(1));
-            layers.push(Layer { end, hashes: hashes(bits) });
+    pub fn new(sizes: impl Iterator<Item = (usize, f64)> + Clone) -> Result<Self, Error> {
+        let mut directory = Plane::new(&[], (sizes.clone().count() * ENTRY_BYTES) as u64)?;
+        let mut end = 0;
+        for (entry, (prefixes, bits)) in directory.bytes_mut().chunks_mut(ENTRY_BYTES).zip(sizes) {
+            end += ((prefixes as f64 * bits.min(MAX_BITS_PER_PREFIX) / 8.0) as u64).max(1);
+            entry[..8].copy_from_slice(&end.to_le_bytes());
+            entry[8] = hashes(bits);
         }
-        Ok(Blooms { layers, bits: vectors::filled(0, end)? })
+        Ok(Blooms { directory, bits: Plane::new(&[], end)? })
     }
 
-    pub fn read(mut body: Reader, count: usize) -> Result<Blooms, Error> {
-        let (mut layers, mut start) = (vectors::with_room(count)?, 0);
-        for _ in 0..count {
-            let (end, hashes) = (body.number(8)?, body.number(1)?);
+    /// Reads `count` filters, with every check.
+    pub fn load<B: Body<'a>>(body: &mut B, count: u32) -> Result<Self, B::Error> {
+        let (directory, mut start) = (body.plane(u64::from(count) * ENTRY_BYTES as u64)?, 0);
+        for (end, hashes) in directory.bytes().as_chunks().0.iter().map(entry) {
             let sound = start < end && (1..=MAX_HASHES).contains(&hashes);
             require(sound, "a Bloom filter's size or number of hashes is impossible")?;
-            layers.push(Layer { end: end as usize, hashes: hashes as u8 });
             start = end;
         }
-        let bits = vectors::copied(body.bytes(start)?)?;
-        body.finish()?;
-        Ok(Blooms { layers, bits })
+        Ok(Blooms { directory, bits: body.plane(start)? })
     }
 
-    /// What is stored before the bits.
-    pub fn directory(&self) -> Result<Vec<u8>, Error> {
-        let mut bytes = Vec::new();
-        for layer in &self.layers {
-            vectors::extend(&mut bytes, &(layer.end as u64).to_le_bytes())?;
-            vectors::push(&mut bytes, layer.hashes)?;
-        }
-        Ok(bytes)
+    /// What is stored.
+    pub fn body(&self) -> [&[u8]; 2] {
+        [self.directory.bytes(), self.bits.bytes()]
     }
 
-    pub fn try_clone(&self) -> Result<Blooms, Error> {
-        Ok(Blooms { layers: vectors::copied(&self.layers)?, bits: vectors::copied(&self.bits)? })
+    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Blooms<'b>, Error> {
+        Ok(Blooms { directory: how.plane(&self.directory)?, bits: how.plane(&self.bits)? })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Layer>() * self.layers.capacity() + self.bits.capacity()
+        self.directory.allocated() + self.bits.allocated()
     }
 
     /// The byte and the mask of each bit that stands for `hash`.
     #[inline(always)]
     fn places(&self, layer: usize, mut hash: u64) -> impl Iterator<Item = (usize, u8)> + use<> {
-        let start = layer.checked_sub(1).map_or(0, |before| self.layers[before].end);
-        let Layer { end, hashes } = self.layers[layer];
+        let entries = self.directory.bytes().as_chunks().0;
+        let start = layer.checked_sub(1).map_or(0, |before| entry(&entries[before]).0);
+        let (end, hashes) = entry(&entries[layer]);
         (0..hashes).map(move |_| {
-            let bit = scale(8 * (end - start) as u64, hash);
+            let bit = scale(8 * (end - start), hash);
             hash = hash.wrapping_mul(REMIX);
-            (start + (bit / 8) as usize, 1 << (bit % 8))
+            ((start + bit / 8) as usize, 1 << (bit % 8))
         })
     }
 
     #[inline(always)]
     pub fn insert(&mut self, layer: usize, hash: u64) {
-        self.places(layer, hash).for_each(|(byte, mask)| self.bits[byte] |= mask);
+        self.places(layer, hash).for_each(|(byte, mask)| self.bits.bytes_mut()[byte] |= mask);
     }
 
     #[inline(always)]
     pub fn contains(&self, layer: usize, hash: u64) -> bool {
-        self.places(layer, hash).all(|(byte, mask)| self.bits[byte] & mask != 0)
+        self.places(layer, hash).all(|(byte, mask)| self.bits.bytes()[byte] & mask != 0)
+    }
+
+    /// Starts loading the first three bits of `hash`, which settle seven absent ones in eight.
+    #[inline(always)]
+    pub fn prefetch(&self, layer: usize, hash: u64) {
+        self.places(layer, hash).take(3).for_each(|(byte, _)| prefetch(self.bits.bytes(), byte));
     }
 }

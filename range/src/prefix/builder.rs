@@ -1,7 +1,7 @@
 //! Choosing a [`PrefixFilter`]'s lengths and structure, and fitting it to its budget.
 
 use super::bloom::Blooms;
-use super::{MAX_PROBE_LIMIT, PrefixFilter, Prefixes, Shape};
+use super::{Counts, Layers, MAX_PROBE_LIMIT, PrefixFilter, Prefixes, Shape};
 use crate::budget::Budget;
 use crate::{Error, keys};
 use alloc::borrow::Cow;
@@ -114,9 +114,9 @@ impl PrefixBuilder {
         let shape = Shape { lengths, ..survey.shape };
         let prefixes = match self.membership {
             Membership::Bloom => Prefixes::Bloom(blooms(&survey, shape, &weights)?),
-            Membership::Quotient => Prefixes::Counted(self.counted(&survey, shape)?),
+            Membership::Quotient => Prefixes::Counted(Counts::Owned(self.counted(&survey, shape)?)),
         };
-        Ok(PrefixFilter { shape, prefixes })
+        Ok(PrefixFilter::of(Layers { shape, prefixes }))
     }
 
     pub(super) fn survey<'a>(&self, keys: &'a [u64]) -> Result<Survey<'a>, Error> {
@@ -202,11 +202,11 @@ impl PrefixBuilder {
     }
 }
 
-fn blooms(survey: &Survey, shape: Shape, weights: &[f64; 65]) -> Result<Blooms, Error> {
-    let lengths = try_collect(shape.lengths().map(|length| length as usize))?;
-    let total: f64 = lengths.iter().map(|&i| weights[i] * survey.prefixes[i].max(1) as f64).sum();
+fn blooms(survey: &Survey, shape: Shape, weights: &[f64; 65]) -> Result<Blooms<'static>, Error> {
+    let lengths = shape.lengths().map(|length| length as usize);
+    let total: f64 = lengths.clone().map(|i| weights[i] * survey.prefixes[i].max(1) as f64).sum();
     let bits = |i: usize| (8 * survey.budget_bytes) as f64 * weights[i] / total;
-    let mut blooms = Blooms::new(lengths.iter().map(|&i| (survey.prefixes[i], bits(i))))?;
+    let mut blooms = Blooms::new(lengths.map(|i| (survey.prefixes[i], bits(i))))?;
     for (layer, length) in shape.lengths().enumerate() {
         shape.prefixes(&survey.keys, length).for_each(|(hash, _)| blooms.insert(layer, hash));
     }

@@ -4,7 +4,7 @@ use super::allowed;
 use fastrand::Rng;
 use rsqf_range::BytesRangeFilter;
 use std::collections::BTreeSet;
-use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 
 /// Keys from a random tree of directories, with names of very different lengths.
@@ -61,9 +61,14 @@ pub fn check<K: AsRef<[u8]>>(keys: &[K], bits_per_key: f64) -> BytesRangeFilter 
         let mut bound =
             |text| [Unbounded, Included(text), Excluded(text)][rng.usize(..15).div_ceil(7)];
         let range = (bound(&a), bound(&b));
-        let first = keys.partition_point(|key| !(range.0, Unbounded).contains::<Vec<u8>>(key));
-        let held = keys.get(first).is_some_and(|key| range.contains::<Vec<u8>>(key));
+        let first = keys.partition_point(|key| !has((range.0, Unbounded), key));
+        let held = keys.get(first).is_some_and(|key| has(range, key));
         assert!(!held || filter.may_contain::<&Vec<u8>>(range), "{range:?} is denied");
     }
     filter
+}
+
+/// Every type is named, since crates that some features bring in also compare with a `Vec<u8>`.
+fn has(range: (Bound<&Vec<u8>>, Bound<&Vec<u8>>), key: &Vec<u8>) -> bool {
+    RangeBounds::<Vec<u8>>::contains::<Vec<u8>>(&range, key)
 }

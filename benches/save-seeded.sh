@@ -16,7 +16,9 @@ save() {
         tee "benches/results/$part.md"
 }
 
-study() { cargo run --release -p rsqf-range --example study -- --svg docs/range-filters.svg; }
+study() {
+    cargo run --release -p rsqf-range --example study -- --svg docs/range-study.svg --distance-svg docs/range-filters.svg
+}
 
 slatedb() {
     cargo test -p rsqf-slatedb --test suite reads:: -- --nocapture --test-threads 1 |

@@ -23,11 +23,16 @@ save() {
     printf '# %s\n\n%s, %s cores.\n\n%s\n' "$2" "$cpu" "$(nproc)" "$text" | tee "$folder/$1.md"
 }
 
+# As in the other parts, the rivals get huge pages too.
+ranges() (
+    export GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+    "$built/examples/range_speed" && echo && "$built/ranges"
+)
+
 for part in "${parts[@]}"; do
     SECONDS=0
     case $part in
-    # As in the other parts, the rivals get huge pages too.
-    range) save range "Range filters" env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$built/examples/range_speed" ;;
+    range) save range "Range filters" ranges ;;
     orders) save orders "Keys in the order of their hashes" "$built/orders" ;;
     kmers) save kmers "Counting k-mers" benches/kmers.sh ;;
     *) "$built/compare" --save --cpu "$cpu" "$part" ;;

@@ -180,6 +180,10 @@ pub fn count_overflow(count: u128) -> Error {
     Error::CountOverflow { count }
 }
 
+pub fn rate_too_high(keys: usize, fingerprint_bits: u32, rate: f64, limit: f64) -> Error {
+    Error::RateTooHigh { keys, fingerprint_bits, rate, limit }
+}
+
 pub fn corrupt(what: &'static str) -> Error {
     Error::Corrupt { what, slot: None }
 }
@@ -264,8 +268,8 @@ impl fmt::Display for Error {
                 f,
                 "{keys} keys with {fingerprint_bits}-bit fingerprints would have a false-positive \
                  rate of {}, past the limit of {}; build from the keys again, with grow_to set to \
-                 the final size. Make filters that will merge with empty_like, or gather them in a \
-                 ScalableRsqf",
+                 the final size. Make filters that will merge with empty_like, or gather each \
+                 Rsqf in a ScalableRsqf",
                 Percent(*rate),
                 Percent(*limit)
             ),

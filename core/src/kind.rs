@@ -15,6 +15,8 @@ pub struct Kind {
     pub capacity: &'static str,
     /// A step of growth adds one in so many to the room.
     pub(crate) growth: usize,
+    /// Whether neighbouring keys get neighbouring fingerprints. No growth would spread those.
+    pub(crate) lumpy: bool,
 }
 
 /// How keys were mapped, as stored in the header.
@@ -55,6 +57,8 @@ impl Kind {
     pub const MAP: &Kind = &Kind::new(8, "RsqfMap", Hash::Xxh3, 32);
     /// Its tables grow by a quarter, since it has no other way to keep memory close to the data.
     pub const SCALABLE: &Kind = &Kind { growth: 4, ..Kind::new(9, "ScalableRsqf", Hash::Xxh3, 12) };
+    pub const SHORT_RANGE: &Kind =
+        &Kind { lumpy: true, ..Kind::new(10, "ShortRangeFilter", Hash::Xxh3, 36) };
     /// The same type as [`Self::BYTES_RANGE`], when it hashes prefixes too.
     pub const HASHED_BYTES_RANGE: &Kind = &Kind { number: 11, ..*Kind::BYTES_RANGE };
 
@@ -68,6 +72,7 @@ impl Kind {
         Kind::PREFIX,
         Kind::MAP,
         Kind::SCALABLE,
+        Kind::SHORT_RANGE,
         Kind::HASHED_BYTES_RANGE,
     ];
 
@@ -80,6 +85,7 @@ impl Kind {
             fingerprints: Fingerprints::Cuttable,
             capacity: "capacity",
             growth: 1,
+            lumpy: false,
         }
     }
 

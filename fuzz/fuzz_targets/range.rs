@@ -7,7 +7,7 @@ mod checks;
 
 use checks::files::{Edit, damaged, try_file};
 use checks::prefixes::{self, Settings};
-use checks::{numbers, strings};
+use checks::{numbers, short, strings};
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 
 /// Keys that the fuzzer spells out, and two longer runs of them.
@@ -20,6 +20,9 @@ enum Filter {
     /// The budget, the shape of a tree of keys, and more keys.
     Bytes(u8, [u8; 4], Vec<Vec<u8>>),
     Prefix((u8, u8, Vec<u8>, u8, bool), Numbers),
+    Short((u16, u8, u8), Numbers),
+    /// The budget, and the seed and number of keys whose prefixes will be hashed.
+    Hashed(u8, u8, u8),
     /// A kind of file, and all that follows the envelope's fields.
     Raw(u8, Vec<u8>),
 }
@@ -52,9 +55,17 @@ libfuzzer_sys::fuzz_target!(|input: ([Option<Edit>; 4], Filter)| {
             keys = settings.shorten(&given);
             settings.build(&keys).to_bytes()
         }
+        Filter::Short(settings, given) => {
+            keys = given.keys();
+            short::check(&keys, settings).to_bytes()
+        }
+        Filter::Hashed(bits, seed, len) => {
+            texts = strings::deep(seed.into(), 2 * usize::from(len));
+            strings::check(&texts, budget(bits)).to_bytes()
+        }
         Filter::Raw(kind, rest) => {
-            let (header_len, kind, hash) =
-                [(56, 4, 3), (56, 5, 3), (44, 6, 1)][usize::from(kind % 3)];
+            let kinds = [(56, 4, 3), (56, 5, 3), (44, 6, 1), (64, 10, 1), (56, 11, 3)];
+            let (header_len, kind, hash) = kinds[usize::from(kind) % kinds.len()];
             [b"RSQF", &[1, 0, header_len, 0][..], &[0; 16], &[kind, hash, 0, 0], &rest].concat()
         }
     };

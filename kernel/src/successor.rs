@@ -32,6 +32,39 @@ impl Table<'_> {
         }
     }
 
+    /// [`Self::any_between`] for places that nearly always have one quotient. Then only its run
+    /// matters, and this costs little more than a lookup.
+    #[inline(always)]
+    pub fn any_close_between(&self, on: impl Tuning, first: Place, last: Place) -> bool {
+        match self.between_in_word(on, first, last) {
+            Some(found) => found,
+            None => enter_rarely!(on.cpu(), self.between_anywhere(on, first, last)),
+        }
+    }
+
+    #[inline(always)]
+    fn between_in_word(&self, on: impl Tuning, first: Place, last: Place) -> Option<bool> {
+        let (home, lanes) = (first.quotient, self.lanes(on));
+        self.prefetch_remainders(on, home);
+        let window = self.window(on.cpu(), home)?;
+        let (distance, len) = window.run_span();
+        // With no run of its own, a home needs nothing of the window.
+        let occupied = u32::from(window.occupied());
+        let unseen = (window.first == 0) | (len > lanes.count);
+        if u32::from(unseen) * occupied != 0 || home != last.quotient {
+            return None;
+        }
+        let word = self.whole_word(on, home + distance)?;
+        let outside = lanes.lesser(word, lanes.splat(first.remainder))
+            | lanes.lesser(lanes.splat(last.remainder), word);
+        Some(!outside & lanes.first(len * occupied) != 0)
+    }
+
+    #[inline(always)]
+    fn between_anywhere(&self, on: impl Tuning, first: Place, last: Place) -> bool {
+        self.successor_anywhere(on, first, last.quotient) <= last
+    }
+
     #[inline(always)]
     fn successor_in_window(&self, on: impl Tuning, from: Place) -> Option<Place> {
         let home = from.quotient;
@@ -83,6 +116,12 @@ mod tests {
         for (from, next) in [(22, 23), (24, 41), (42, 81)] {
             assert_eq!(table.successor_in_window(ON, place(from)), Some(place(next)));
             assert_eq!(table.successor_anywhere(ON, place(from), 63), place(next));
+            for last in [from, next] {
+                let (first, last, found) = (place(from), place(last), last == next);
+                assert_eq!(table.between_anywhere(ON, first, last), found);
+                let quickly = (first.quotient == last.quotient).then_some(found);
+                assert_eq!(table.between_in_word(ON, first, last), quickly);
+            }
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The public calls that mean the same on each filter that is built once, and on its view.
+//! The public calls that mean the same on each range filter, and on its view.
 //!
 //! Such a type has its `parts`, and the whole file in `unverified` until that has been checked. The
-//! parts have `load`, `validate`, `keep`, `store`, `same`, `describe` and `memory_bytes`.
+//! parts have `load`, `validate`, `verified`, `keep`, `store`, `same`, `describe` and
+//! `memory_bytes`.
 
 /// The ways from bytes to a view or a filter.
 macro_rules! opening_calls {
@@ -34,10 +35,13 @@ macro_rules! opening_calls {
 
             /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
             pub fn $to_owned(&self) -> Result<$owned, $crate::Error> {
-                if self.unverified.is_some() {
-                    self.validate()?;
-                }
+                self.verify()?;
                 self.parts.keep($crate::keep::Own).map($owned::of)
+            }
+
+            /// [`Self::validate`], unless the bytes are known to be valid.
+            fn verify(&self) -> Result<(), $crate::Error> {
+                if self.unverified.is_some() { self.validate() } else { Ok(()) }
             }
         }
 

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::prefix::Counts;
+use crate::short::Copies;
 use rsqf_core::Plane;
 
 /// From a part over bytes that live for `'a`, borrowed for `'s`, to one that lives for `'b`.
@@ -9,6 +10,8 @@ pub trait Keep<'s, 'a, 'b>: Copy {
     fn plane(self, plane: &'s Plane<'a>) -> Result<Plane<'b>, Error>;
 
     fn counts(self, counts: &'s Counts<'a>) -> Result<Counts<'b>, Error>;
+
+    fn copies(self, copies: &'s Copies<'a>) -> Result<Copies<'b>, Error>;
 }
 
 /// Borrows the bytes. It never fails.
@@ -23,6 +26,10 @@ impl<'s, 'a> Keep<'s, 'a, 's> for Lend {
     fn counts(self, counts: &'s Counts<'a>) -> Result<Counts<'s>, Error> {
         Ok(Counts::Viewed(counts.as_view()))
     }
+
+    fn copies(self, copies: &'s Copies<'a>) -> Result<Copies<'s>, Error> {
+        Ok(copies.as_borrowed())
+    }
 }
 
 /// Copies the bytes.
@@ -36,6 +43,10 @@ impl<'s, 'a> Keep<'s, 'a, 'static> for Own {
 
     fn counts(self, counts: &'s Counts<'a>) -> Result<Counts<'static>, Error> {
         counts.as_view().to_cqf().map(Counts::Owned)
+    }
+
+    fn copies(self, copies: &'s Copies<'a>) -> Result<Copies<'static>, Error> {
+        copies.to_owned()
     }
 }
 
@@ -53,6 +64,10 @@ impl<'s, 'a> Keep<'s, 'a, 'a> for Share {
             Counts::Owned(counts) => counts.try_clone().map(Counts::Owned),
             Counts::Viewed(view) => Ok(Counts::Viewed(view.clone())),
         }
+    }
+
+    fn copies(self, copies: &'s Copies<'a>) -> Result<Copies<'a>, Error> {
+        copies.try_clone()
     }
 }
 

@@ -13,12 +13,19 @@
 //!
 //! | Type | For |
 //! |---|---|
-//! | [`RangeFilter`] | `u64` keys. The default: it needs no tuning |
+//! | [`RangeFilter`] | `u64` keys that are all known, and ranges of any width. It needs no tuning |
+//! | [`ShortRangeFilter`] | `u64` keys that come and go, or short ranges beside a key. It promises a rate |
 //! | [`BytesRangeFilter`] | Byte strings in lexicographic order, with range and prefix queries |
 //! | [`PrefixFilter`] | `u64` keys in under 5 bits each, or that must be removed. [`PrefixBuilder::tune`] picks its lengths |
 //! | [`Recorder`] | Keeps recent ranges for the tuner, and says when they are of mixed kinds |
 //!
-//! Without the default `std` feature the crate needs only `alloc`.
+//! Each filter has a view that reads its bytes in place. [`i64_key`] and [`f64_key`] turn other
+//! numbers into keys.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | Streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
+//! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -36,6 +43,7 @@ mod math;
 mod ordered;
 mod prefix;
 mod recorder;
+mod short;
 mod vectors;
 mod wire;
 
@@ -46,3 +54,4 @@ pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter, PrefixFilterVi
 pub use recorder::{Recorder, Workload};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error};
+pub use short::{ShortRangeBuilder, ShortRangeFilter, ShortRangeFilterView};

@@ -30,15 +30,16 @@ pub trait Body<'a> {
     /// How many bytes are left.
     fn left(&self) -> u64;
 
-    /// The next `len` bytes, which are at most those left.
-    fn take(&mut self, len: u64) -> Result<Plane<'a>, Self::Error>;
+    /// The next `len` bytes, which are at most those left. If they are copied, it is into a plane
+    /// of `room` bytes.
+    fn take(&mut self, len: u64, room: u64) -> Result<Plane<'a>, Self::Error>;
 
     /// [`Self::plane`], between [`PADDING`] bytes of any value.
     fn padded(&mut self, len: u64) -> Result<Plane<'a>, Self::Error>;
 
     fn plane(&mut self, len: u64) -> Result<Plane<'a>, Self::Error> {
         require(len <= self.left(), TOO_LONG)?;
-        self.take(len)
+        self.take(len, len)
     }
 
     /// A little-endian number of up to 8 bytes.
@@ -80,7 +81,7 @@ impl<'a> Body<'a> for InPlace<'_, 'a> {
         (self.file.bytes().len() - CHECKSUM_LEN - self.at) as u64
     }
 
-    fn take(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+    fn take(&mut self, len: u64, _: u64) -> Result<Plane<'a>, Error> {
         self.at += len as usize;
         self.file.part(self.at - len as usize..self.at).ok_or(corrupt(TOO_LONG))
     }
@@ -108,9 +109,9 @@ impl Body<'static> for Streamed<'_> {
         self.left
     }
 
-    fn take(&mut self, len: u64) -> std::io::Result<Plane<'static>> {
+    fn take(&mut self, len: u64, room: u64) -> std::io::Result<Plane<'static>> {
         self.left -= len;
-        self.input.read_plane(len, len)
+        self.input.read_plane(len, room)
     }
 
     fn padded(&mut self, len: u64) -> std::io::Result<Plane<'static>> {

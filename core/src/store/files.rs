@@ -47,7 +47,7 @@ impl Stored<'_> {
 
 impl Outline {
     /// The header fields of a store with `len` entries.
-    pub(crate) fn fields(&self, len: usize) -> [u8; FIELDS] {
+    pub fn fields(&self, len: usize) -> [u8; FIELDS] {
         let Terms { capacity, max_capacity, .. } = self.terms;
         let max = if self.terms.is_unlimited() { NO_LIMIT } else { max_capacity as u64 };
         let sizes = [self.slots as u64, len as u64, capacity.max(len) as u64, max];
@@ -84,7 +84,8 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         Ok(Store { unverified: Some(file), ..store })
     }
 
-    fn load<E: From<Error>>(
+    /// The store in the body that `next_plane` gives. Only the header is checked.
+    pub fn load<E: From<Error>>(
         header: &Header,
         next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
     ) -> Result<Self, E> {
@@ -123,7 +124,7 @@ impl<'a, C: Contents<'a>> Store<'a, C> {
         self.contents.validate()
     }
 
-    fn check_trimmed(&self, header: &Header) -> Result<(), Error> {
+    pub fn check_trimmed(&self, header: &Header) -> Result<(), Error> {
         if self.contents.body_len() as u64 == header.body_len {
             Ok(())
         } else {

@@ -57,6 +57,7 @@ impl<C: Owned> Filter<C> {
                 let longer = self.contents.with_longer_tail()?;
                 Ok(Some(core::mem::replace(&mut self.contents, longer)))
             }
+            Pause::Crowd(_) if self.terms.kind.lumpy => Ok(None),
             // This is only for speed, so its failure is not the caller's.
             Pause::Crowd(weight_each) => Ok(self.spread(weight_each).unwrap_or(None)),
             Pause::Failed(error) => Err(error),

@@ -2,4 +2,5 @@
 #![allow(dead_code, reason = "each program uses a part")]
 
 pub mod accuracy;
+pub mod short;
 pub mod study;

@@ -1,8 +1,9 @@
 //! The experiment of the study "One length for the gaps and the clusters", on the real filters.
 //!
-//! `cargo run --release -p rsqf-range --example study` prints the tables of docs/range-filters.md.
-//! Every figure is a count under fixed seeds, and every skip is checked against the keys.
+//! `cargo run --release -p rsqf-range --example study` prints the tables of docs/range-study.md
+//! and docs/range-filters.md. Every figure is a count under fixed seeds.
 
+mod beside;
 #[path = "../common/mod.rs"]
 mod common;
 mod experiment;
@@ -14,7 +15,7 @@ mod table;
 use clap::{Parser, ValueEnum, value_parser};
 use std::error::Error;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -23,6 +24,10 @@ enum Part {
     Stores,
     /// Transfers against memory, and the chart
     Memory,
+    /// Each filter against the distance from a key, and the chart
+    Distance,
+    /// ShortRangeFilter's promise
+    Short,
     /// RangeFilter on skewed and bursty keys
     Numbers,
     /// BytesRangeFilter on words, URLs and paths
@@ -33,20 +38,30 @@ enum Part {
 #[derive(Parser)]
 struct Options {
     /// The parts to run
-    #[arg(value_enum, default_values = ["stores", "memory", "numbers", "strings"])]
+    #[arg(value_enum, default_values = ["stores", "memory", "distance", "short", "numbers", "strings"])]
     parts: Vec<Part>,
     /// How many seeds each figure is the mean of
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u64).range(1..=1000))]
     seeds: u64,
-    /// Where the chart goes
-    #[arg(long, default_value = "range-filters.svg")]
+    /// Where the chart of transfers against memory goes
+    #[arg(long, default_value = "range-study.svg")]
     svg: PathBuf,
+    /// Where the chart of rates against distance goes
+    #[arg(long, default_value = "range-filters.svg")]
+    distance_svg: PathBuf,
     /// A list of words, one a line. Debian's wamerican-huge installs the default
     #[arg(long, default_value = "/usr/share/dict/american-english-huge")]
     words: PathBuf,
 }
 
-fn run(Options { parts, seeds, svg, words: path }: Options) -> Result<(), Box<dyn Error>> {
+fn save(path: &Path, chart: &str) -> Result<(), String> {
+    fs::write(path, chart).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    println!("\nThe chart is in {}.", path.display());
+    Ok(())
+}
+
+fn run(options: Options) -> Result<(), Box<dyn Error>> {
+    let Options { parts, seeds, svg, distance_svg, words: path } = options;
     // A bad list is found before the long parts start.
     let mut words = String::new();
     if parts.contains(&Part::Strings) {
@@ -61,11 +76,9 @@ fn run(Options { parts, seeds, svg, words: path }: Options) -> Result<(), Box<dy
     for part in parts {
         match part {
             Part::Stores => stores::report(seeds),
-            Part::Memory => {
-                fs::write(&svg, memory::report(seeds)?)
-                    .map_err(|error| format!("cannot write {}: {error}", svg.display()))?;
-                println!("\nThe chart is in {}.", svg.display());
-            }
+            Part::Memory => save(&svg, &memory::report(seeds)?)?,
+            Part::Distance => save(&distance_svg, &beside::distances(seeds)?)?,
+            Part::Short => beside::promise(seeds),
             Part::Numbers => shapes::numbers(seeds),
             Part::Strings => shapes::strings(seeds, &words),
         }

@@ -4,19 +4,22 @@
 //! for the codes buy nothing. Those bits then do more in a Bloom filter. Each share is tried, and
 //! judged by the keys themselves: a key stands for an empty scan among all the others.
 
+use super::coder::Coder;
 use super::groups::Groups;
 use super::hashed::{Hashed, MAX_LEN};
 use super::search::{Coded, Strings};
 use super::{shared_len, train};
 use crate::budget::{Budget, MIN_ORDERED_BITS};
+use crate::keep::{self, Own};
 use crate::prefix::bloom;
-use crate::{Error, keep, ordered, vectors};
+use crate::{Error, ordered, vectors};
 use alloc::vec::Vec;
+use rsqf_core::batch::try_collect;
 
 /// What the stem, coder and groups may take beyond the budget, so that tiny filters have them.
 const ALLOWANCE: u64 = 56;
 const SHORT_STEM: usize = ALLOWANCE as usize / 4;
-/// Hashing is tried if keys share positions this much more often than the table's width explains.
+/// Hashing is tried if keys share positions this much more often than the budget explains.
 const TROUBLE: f64 = 0.02;
 /// What each code gets, at least, beside hashed prefixes.
 const COARSE_BITS: u64 = 7;
@@ -38,14 +41,19 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
     keys.iter_mut().for_each(|key| *key = &key[stem_len..]);
     let (total, room) = (total - stored as u64, room - stored as u64);
 
-    let plain = Trial::new(&keys, total, room, 0)?;
-    let width = plain.coded.codes.table.geometry().remainder_bits();
+    let mut learnt = Learnt::new(&keys, room)?;
+    let plain = Trial::new(&learnt, total, 0)?;
     let blurred = plain.share(plain.blurred(&keys).count());
     let mut best = (blurred + plain.gap_cost(), plain.coded, None);
-    if blurred > 2.0 / f64::from(1u32 << width) + TROUBLE {
-        for bytes in [1, 2, 3].map(|quarters| (total.min(3 * len as u64)) * quarters / 4) {
+    // Even well-spread keys have only so many positions between them.
+    let positions = 1u64 << (8 * total / len.max(1) as u64).clamp(5, 32) >> 3;
+    if blurred > 2.0 / positions as f64 + TROUBLE {
+        for bytes in [1, 2, 3].map(|quarters| total.min(3 * len as u64) * quarters / 4) {
             let rest = total - bytes;
-            let trial = Trial::new(&keys, rest, (rest / 2).min(room), COARSE_BITS)?;
+            if learnt.memory_bytes() > rest / 2 {
+                learnt = Learnt::new(&keys, rest / 2)?;
+            }
+            let trial = Trial::new(&learnt, rest, COARSE_BITS)?;
             let Some((hashed, rate)) = trial.hash(&keys, bytes)? else { continue };
             if rate + trial.gap_cost() < best.0 {
                 best = (rate + trial.gap_cost(), trial.coded, Some(hashed));
@@ -55,7 +63,27 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
     Ok(Strings { stem, stem_len: stem_len as u64, hashed: best.2, coded: best.1, len })
 }
 
-/// One way to code the keys, and where it puts each.
+/// A coder and groups, and the code of each key.
+struct Learnt {
+    coder: Coder<'static>,
+    groups: Groups<'static>,
+    codes: Vec<u64>,
+}
+
+impl Learnt {
+    fn new(keys: &[&[u8]], room: u64) -> Result<Learnt, Error> {
+        let coder = train::train(keys, room * 2 / 3)?;
+        let groups = Groups::fit(keys, &coder, room - coder.memory_bytes() as u64)?;
+        let codes = try_collect(keys.iter().map(|key| groups.encode(&coder, key).own))?;
+        Ok(Learnt { coder, groups, codes })
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        (self.coder.memory_bytes() + self.groups.memory_bytes()) as u64
+    }
+}
+
+/// One filter of the codes, and where it puts each key.
 struct Trial {
     coded: Coded<'static>,
     shift: u8,
@@ -63,18 +91,15 @@ struct Trial {
 }
 
 impl Trial {
-    /// It takes `total` bytes, of which the coder and groups may have `room`. Codes lose low bits
-    /// until each that is left has `code_bits`.
-    fn new(keys: &[&[u8]], total: u64, room: u64, code_bits: u64) -> Result<Trial, Error> {
-        let coder = train::train(keys, room * 2 / 3)?;
-        let groups = Groups::fit(keys, &coder, room - coder.memory_bytes() as u64)?;
-        let bytes = total - (coder.memory_bytes() + groups.memory_bytes()) as u64;
-        let mut positions = vectors::with_room(keys.len())?;
-        positions.extend(keys.iter().map(|key| groups.encode(&coder, key).own));
-        let shift = (8 * bytes).checked_div(code_bits).map_or(0, |most| shift_for(&positions, most));
-        positions.iter_mut().for_each(|code| *code >>= shift);
+    /// It takes `total` bytes in all. Codes lose low bits until each that is left has `code_bits`.
+    fn new(learnt: &Learnt, total: u64, code_bits: u64) -> Result<Trial, Error> {
+        let bytes = total - learnt.memory_bytes();
+        let most = (8 * bytes).checked_div(code_bits);
+        let shift = most.map_or(0, |most| shift_for(&learnt.codes, most));
+        let mut positions = try_collect(learnt.codes.iter().map(|code| code >> shift))?;
         let codes = ordered::build(&crate::keys::distinct(&positions)?, bytes)?;
         positions.iter_mut().for_each(|code| *code = codes.position(*code));
+        let (coder, groups) = (learnt.coder.keep(Own)?, learnt.groups.keep(Own)?);
         Ok(Trial { coded: Coded { coder, groups, codes }, shift, positions })
     }
 
@@ -96,7 +121,8 @@ impl Trial {
 
     /// The weighted share of gaps between neighbours that have too few positions to clear a range.
     fn gap_cost(&self) -> f64 {
-        GAP_WEIGHT * self.share(self.positions.windows(2).filter(|pair| pair[1] - pair[0] < 4).count())
+        GAP_WEIGHT
+            * self.share(self.positions.windows(2).filter(|pair| pair[1] - pair[0] < 4).count())
     }
 
     /// The prefixes that best tell blurred keys apart, and the share of scans still wasted.

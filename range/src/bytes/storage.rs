@@ -46,7 +46,10 @@ impl<'a> Strings<'a> {
         let groups = Groups::new(body.part()?)?;
         let codes = Ordered::load(header, body)?;
         let counted = (codes.len as u64..=u32::MAX.into()).contains(&len);
-        require(counted && (codes.len == 0) == (len == 0), "the numbers of keys and codes disagree")?;
+        require(
+            counted && (codes.len == 0) == (len == 0),
+            "the numbers of keys and codes disagree",
+        )?;
         let coded = Coded { coder, groups, codes };
         Ok(Strings { stem, stem_len, hashed, coded, len: len as usize })
     }

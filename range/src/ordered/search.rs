@@ -68,7 +68,8 @@ impl Ordered<'_> {
     fn probe(&self, width: impl Width, (first, last): Ends) -> Probe {
         let (first, last) = (first.saturating_sub(self.smallest), last - self.smallest);
         let (segment, bits) = (self.model.find(first), self.table.lanes(width).bits);
-        let ((from, in_gap), (to, _)) = (segment.position(first, bits), segment.position(last, bits));
+        let ((from, in_gap), (to, _)) =
+            (segment.position(first, bits), segment.position(last, bits));
         // The model of a damaged view may point past the table.
         let end = (self.table.geometry().slots() as u64) << bits;
         Probe {

@@ -65,8 +65,8 @@ impl Prefixes<'_> {
 impl Layers<'_> {
     pub fn ask(&self, ends: Option<Ends>) -> Answer {
         let (shape, mut probes) = (self.shape, 0);
-        let may_contain = ends.and_then(|ends| shape.clip(ends)).is_some_and(|ends| {
-            match &self.prefixes {
+        let may_contain =
+            ends.and_then(|ends| shape.clip(ends)).is_some_and(|ends| match &self.prefixes {
                 Prefixes::Bloom(blooms) => {
                     let has = |layer, hash| blooms.contains(layer, hash);
                     shape.descend(&has, shape.lengths, ends, &mut probes)
@@ -78,8 +78,7 @@ impl Layers<'_> {
                     };
                     shape.descend(&has, shape.lengths, ends, &mut probes)
                 }
-            }
-        });
+            });
         Answer { may_contain, probes }
     }
 

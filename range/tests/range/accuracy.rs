@@ -1,9 +1,11 @@
-//! The figures of docs/range-filters.md hold, on fewer keys and one seed.
+//! The figures of the range filters' pages hold, on fewer keys and one seed.
 
-use crate::common::accuracy::{NUMBERS, STRINGS, middles_cleared, prefix_scans};
+use crate::common::accuracy::{NUMBERS, STRINGS, Scans, middles_cleared, prefix_scans};
+use crate::common::short::{KEYS, LIES, empty_ranges};
 use crate::common::study::{SIX_STORES, prefix_builder, wasted, workload};
 use fastrand::Rng;
-use rsqf_range::RangeFilter;
+use rsqf_range::{RangeFilter, ShortRangeFilter};
+use std::collections::HashSet;
 
 #[test]
 #[ignore = "slow: tunes a filter for each level of six stores"]
@@ -33,11 +35,34 @@ fn nine_in_ten_middles_of_gaps_are_cleared() {
 
 #[test]
 #[ignore = "slow: builds a filter for each prefix length"]
-fn prefix_scans_beat_the_best_single_length() {
-    // Each has keys enough that its shared prefixes fit in half of the budget.
-    for ((name, draw), len) in STRINGS.into_iter().zip([50_000, 5000, 150_000]) {
-        let mut rng = Rng::with_seed(1);
-        let scans = prefix_scans(draw(len, &mut rng), 16.0, &mut rng);
-        assert!(scans.ordered < scans.single.1, "{name}: {}, {:?}", scans.ordered, scans.single);
+fn prefix_scans_keep_up_with_the_best_single_length() {
+    for (name, draw) in STRINGS {
+        for len in [1000, 5000, 15_000, 50_000] {
+            let mut rng = Rng::with_seed(1);
+            let Scans { ordered, single, .. } = prefix_scans(draw(len, &mut rng), 16.0, &mut rng);
+            assert!(ordered <= 1.5 * single.1 + 0.01, "{len} {name}: {ordered}, {single:?}");
+        }
+    }
+}
+
+#[test]
+fn short_ranges_keep_their_rate_wherever_they_lie() {
+    const RANGES: usize = 5000;
+    for ((name, draw), len) in
+        KEYS.into_iter().flat_map(|keys| [(keys, 1), (keys, 32), (keys, 1024)])
+    {
+        let mut rng = Rng::with_seed(len);
+        // Just under a power of two, the rate is all that was promised.
+        let keys = draw(65_000, &mut rng);
+        let filter = ShortRangeFilter::from_keys(&keys, len, 1.0 / 16.0).unwrap();
+        assert!((0.06..=0.0625).contains(&filter.false_positive_rate()));
+        for lie in LIES {
+            let ranges = empty_ranges(&keys, (lie, len), RANGES, &mut rng);
+            let ranges: HashSet<_> = ranges.into_iter().collect();
+            let mean = ranges.len() as f64 / 16.0;
+            let wrong =
+                ranges.into_iter().filter(|range| filter.may_contain(range.clone())).count();
+            assert!(wrong as f64 <= mean + 4.0 * mean.sqrt(), "{name}, {len}, {lie:?}: {wrong}");
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 use crate::checks::files::{damaged, reseal, try_file};
 use crate::checks::numbers::run_of_keys;
+use crate::checks::strings::deep;
 use crate::seeded;
 use proptest::prelude::*;
-use rsqf_range::{BytesRangeFilter, Error, Membership, PrefixFilter, RangeFilter};
+use rsqf_range::{
+    BytesRangeFilter, Error, Membership, PrefixFilter, RangeFilter, ShortRangeFilter,
+};
 use std::sync::LazyLock;
 
 static NUMBERS: LazyLock<Vec<u64>> = LazyLock::new(|| run_of_keys((9, 90, 40, 3, 0)).collect());
@@ -14,7 +17,7 @@ static STRINGS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     (0..200).map(|i| format!("/srv/{}/{}", folder(i), i * 7 % 100).into_bytes()).collect()
 });
 
-static FILES: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+static FILES: LazyLock<[Vec<u8>; 6]> = LazyLock::new(|| {
     let prefixes = |bits| PrefixFilter::builder(bits).lengths(&[24, 60, 64]);
     let strings = BytesRangeFilter::from_keys(&STRINGS, 100.0).unwrap();
     assert!(!format!("{strings:?}").contains("bytes: 0"), "{strings:?} lacks a part to damage");
@@ -23,6 +26,8 @@ static FILES: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
         strings.to_bytes(),
         prefixes(8.0).build(&NUMBERS).unwrap().to_bytes(),
         prefixes(40.0).membership(Membership::Quotient).build(&NUMBERS).unwrap().to_bytes(),
+        ShortRangeFilter::from_keys(&NUMBERS, 32, 0.01).unwrap().to_bytes(),
+        BytesRangeFilter::from_keys(&deep(0, 200), 12.0).unwrap().to_bytes(),
     ]
 });
 
@@ -59,7 +64,7 @@ proptest! {
 
     #[test]
     fn several_changes_are_refused_or_harmless(
-        file in 0..4usize,
+        file in 0..6usize,
         edits in prop::collection::vec((any::<u8>(), prop_oneof![28..120u16, any::<u16>()], any::<u8>()), 1..5),
     ) {
         opens(&damaged(FILES[file].clone(), &edits));
@@ -72,7 +77,8 @@ fn each_broken_invariant_is_named() {
         let bytes = damaged(FILES[file].clone(), &[(3, at, value)]);
         match file {
             0 => RangeFilter::from_bytes(&bytes).unwrap_err(),
-            1 => BytesRangeFilter::from_bytes(&bytes).unwrap_err(),
+            4 => ShortRangeFilter::from_bytes(&bytes).unwrap_err(),
+            1 | 5 => BytesRangeFilter::from_bytes(&bytes).unwrap_err(),
             _ => PrefixFilter::from_bytes(&bytes).unwrap_err(),
         }
     };
@@ -90,6 +96,13 @@ fn each_broken_invariant_is_named() {
         (2, 29, 3, "structure"),
         (2, 35, 1, "probe limit"),
         (2, 52, 0, "number of hashes"),
+        (4, 56, 0, "longest range"),
+        (4, 58, 1, "longest range"),
+        (4, 60, 6, "lump"),
+        (4, 63, 1, "reserved"),
+        (5, 56, 0, "hashed length"),
+        (5, 58, 64, "shift"),
+        (5, 67, 0, "number of hashes"),
     ] {
         let message = refusal(file, at, value).to_string();
         assert!(message.contains(expected), "byte {at} of file {file}: {message}");
@@ -102,6 +115,8 @@ fn another_kind_is_named() {
         (RangeFilter::from_bytes(&FILES[1]).unwrap_err(), "BytesRangeFilter"),
         (BytesRangeFilter::from_bytes(&FILES[2]).unwrap_err(), "PrefixFilter"),
         (PrefixFilter::from_bytes(&FILES[0]).unwrap_err(), "RangeFilter"),
+        (RangeFilter::from_bytes(&FILES[4]).unwrap_err(), "ShortRangeFilter"),
+        (ShortRangeFilter::from_bytes(&FILES[5]).unwrap_err(), "BytesRangeFilter"),
     ];
     for (error, kind) in errors {
         assert!(matches!(error, Error::WrongKind { found, .. } if found == kind), "{error}");

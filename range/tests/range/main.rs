@@ -4,12 +4,15 @@ mod accuracy;
 mod checks;
 #[path = "../../examples/common/mod.rs"]
 mod common;
+mod convert;
 mod damage;
 mod numbers;
 mod prefixes;
 mod recorder;
+mod short;
 mod strings;
 mod tuner;
+mod views;
 
 use proptest::test_runner::{Config, RngSeed};
 

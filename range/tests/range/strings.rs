@@ -1,6 +1,6 @@
 //! `BytesRangeFilter` against the keys themselves.
 
-use crate::checks::strings::{check, tree};
+use crate::checks::strings::{check, deep, tree};
 use crate::seeded;
 use fastrand::Rng;
 use proptest::prelude::*;
@@ -19,6 +19,40 @@ proptest! {
         bits in prop_oneof![Just(5.0), 5.0..24.0, 24.0..200.0],
     ) {
         check(&tree(seed, len, stem_len, longest_name), bits);
+    }
+}
+
+#[test]
+fn prefixes_that_do_not_fit_are_hashed_and_lose_no_key() {
+    for (seed, len) in (0..40).map(|seed| (seed, 300 + 30 * seed as usize)) {
+        let filter = check(&deep(seed, len), 8.0 + seed as f64 / 2.0);
+        assert_eq!(filter.to_bytes()[24], 11, "{filter:?}");
+    }
+}
+
+#[test]
+fn hashed_prefixes_serve_gets_and_scans_that_come_as_ranges() {
+    let keys = deep(1, 2000);
+    let filter = check(&keys, 16.0);
+    let absent: Vec<_> = keys
+        .iter()
+        .filter(|key| key.len() == 48)
+        .map(|key| [&key[..41], &[key[41] - 100], &key[42..47], &[7]].concat())
+        .collect();
+    let allowed = |ask: &dyn Fn(&[u8]) -> bool| absent.iter().filter(|key| ask(key)).count();
+    let scans = allowed(&|key| filter.may_contain_prefix(key));
+    assert!(scans < absent.len() / 10, "{scans} of {}: {filter:?}", absent.len());
+    assert!(allowed(&|key| filter.may_contain::<&[u8]>(key..=key)) <= scans);
+    let ranges = allowed(&|key| filter.may_contain::<&[u8]>(key..&[&key[..47], &[8]].concat()));
+    assert!(ranges <= scans);
+}
+
+#[test]
+fn keys_that_fit_are_stored_as_they_always_were() {
+    let keys: Vec<_> =
+        (0..3000u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes()).collect();
+    for bits in [5.0, 6.0, 8.0, 16.0] {
+        assert_eq!(check(&keys, bits).to_bytes()[24], 5, "{bits} bits");
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod numbers;
 pub mod prefixes;
+pub mod short;
 pub mod strings;
 
 /// The most bytes that a filter of so many distinct keys may take.

@@ -71,8 +71,11 @@ pub fn check(keys: &[u64], bits_per_key: f64) -> RangeFilter {
     for backend in Backend::available() {
         loaded.set_backend(backend).unwrap();
         assert_eq!(loaded.backend(), backend);
-        for &range in &ranges {
+        let mut found = vec![true; ranges.len()];
+        loaded.may_contain_many(&ranges, &mut found);
+        for (&range, in_batch) in ranges.iter().zip(found) {
             let answer = loaded.may_contain(range);
+            assert_eq!(answer, in_batch, "{range:?} in a batch on {backend}");
             assert!(answer || !holds(&keys, range), "{range:?} denied by {backend}");
             assert_eq!(answer, filter.may_contain(range), "{range:?} on {backend}");
         }

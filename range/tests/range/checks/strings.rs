@@ -29,6 +29,17 @@ pub fn tree(seed: u64, len: usize, stem_len: usize, longest_name: usize) -> Vec<
     (0..len).map(key).collect()
 }
 
+/// Few keys in each of many directories, whose long names a small budget has no room for.
+pub fn deep(seed: u64, len: usize) -> Vec<Vec<u8>> {
+    let mut rng = Rng::with_seed(seed);
+    let key = |_| {
+        let mut directory = Rng::with_seed(rng.u64(..=len as u64 / 6));
+        let name = (0..40).map(|_| directory.u8(250..));
+        name.chain((0..rng.usize(..9)).map(|_| rng.u8(240..))).collect()
+    };
+    (0..len).map(key).collect()
+}
+
 /// `key` cut short, changed in one byte, lengthened, or as it is.
 pub fn near(rng: &mut Rng, key: &[u8]) -> Vec<u8> {
     let mut text = key.to_vec();
@@ -64,7 +75,23 @@ pub fn check<K: AsRef<[u8]>>(keys: &[K], bits_per_key: f64) -> BytesRangeFilter 
         let first = keys.partition_point(|key| !has((range.0, Unbounded), key));
         let held = keys.get(first).is_some_and(|key| has(range, key));
         assert!(!held || filter.may_contain::<&Vec<u8>>(range), "{range:?} is denied");
+        // A prefix scan as a range ends at the prefix's last byte below 255, raised by one.
+        let prefix = &key[..key.len().saturating_sub(rng.usize(..4))];
+        if let Some(last) = prefix.iter().rposition(|&byte| byte < 255) {
+            let end = [&prefix[..last], &[prefix[last] + 1]].concat();
+            assert!(filter.may_contain::<&[u8]>(prefix..&end), "{prefix:?} is denied");
+        }
     }
+
+    let texts: Vec<_> = keys.iter().take(100).map(|key| near(&mut rng, key)).collect();
+    let ranges: Vec<_> =
+        texts.iter().zip(texts.iter().skip(1)).map(|(a, b)| a.clone()..b.clone()).collect();
+    let mut found = vec![true; texts.len()];
+    filter.may_contain_prefixes(&texts, &mut found);
+    assert!(texts.iter().map(|text| filter.may_contain_prefix(text)).eq(found.clone()));
+    found.truncate(ranges.len());
+    filter.may_contain_many(&ranges, &mut found);
+    assert!(ranges.into_iter().map(|range| filter.may_contain(range)).eq(found));
     filter
 }
 

@@ -11,7 +11,7 @@ folder=benches/results/$(sed -E 's/[^a-z0-9]+/-/g; s/^-|-$//g' <<<"${cpu,,}")
 read -ra parts <<<"${PARTS-cache memory blocked counting data combining orders threads sweeps maps scalable range kmers}"
 built=${CARGO_TARGET_DIR:-target}/release
 
-cargo build --release -p rsqf-benches --bin compare --bin orders
+cargo build --release -p rsqf-benches --bin compare --bin orders --bin ranges
 cargo build --release -p rsqf-range --example range_speed
 [[ ${PARTS-kmers} != *kmers* && ${#parts[@]} != 0 ]] || benches/kmers.sh --build
 

@@ -41,6 +41,7 @@ static const rsqf_key broken[] = {{"fig", 3}, {NULL, 1}};
 #include "keyed.h"
 #include "layers.h"
 #include "overlaps.h"
+#include "ranges.h"
 #include "thinning.h"
 
 static uint64_t hash(const char *key) {
@@ -158,5 +159,6 @@ int main(void) {
     rsqf_blocked_test_whole(), rsqf_filter_test_keys(), rsqf_blocked_test_keys(), layouts();
     counting(), exact(), parameters(), keyed(), overlaps(), thinning();
     map_pairs(), map_sizes(), scalable();
+    ranges();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

@@ -123,6 +123,8 @@ pub const STRINGS: [Shape<String>; 3] = [
 pub struct Scans {
     pub count: usize,
     pub ordered: f64,
+    /// The rate for the empty ranges from one scan's key to the next.
+    pub ranges: f64,
     /// The best single prefix length in bytes, and its rate in the same memory.
     pub single: (usize, f64),
 }
@@ -148,9 +150,12 @@ pub fn prefix_scans(keys: Vec<String>, bits_per_key: f64, rng: &mut Rng) -> Scan
         (len, share(scans.iter().map(|scan| hash(scan).is_none_or(|h| bloom.may_contain(h..=h)))))
     };
     let longest = stored.iter().map(|key| key.len()).max().unwrap_or(1);
+    let before = |text: &[u8]| stored.partition_point(|&key| key < text);
+    let empty = scans.windows(2).filter(|pair| before(pair[0]) == before(pair[1]));
     Scans {
         count: scans.len(),
         ordered: share(scans.iter().map(|scan| filter.may_contain_prefix(scan))),
+        ranges: share(empty.map(|pair| filter.may_contain::<&[u8]>(pair[0]..=pair[1]))),
         single: (1..=longest).map(single).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap(),
     }
 }

@@ -24,7 +24,11 @@ pub fn numbers(seeds: u64) {
 
 pub fn strings(seeds: u64, words: &str) {
     let title = "Prefix scans that find nothing and are wrongly allowed, at 16 bits a key";
-    head(title, "Keys", ["Scans", "`BytesRangeFilter`", "Best single length", "Its bytes"]);
+    head(
+        title,
+        "Keys",
+        ["Scans", "`BytesRangeFilter`", "Best single length", "Its bytes", "Empty ranges allowed"],
+    );
     let report = |name: &str, draw: &(dyn Fn(&mut Rng) -> Vec<String> + Sync)| {
         let runs = each_seed(seeds, |seed| {
             let mut rng = Rng::with_seed(seed);
@@ -35,6 +39,7 @@ pub fn strings(seeds: u64, words: &str) {
             percent(mean(runs.iter().map(|run| run.ordered))),
             percent(mean(runs.iter().map(|run| run.single.1))),
             format!("{:.0}", mean(runs.iter().map(|run| run.single.0 as f64))),
+            percent(mean(runs.iter().map(|run| run.ranges))),
         ];
         row(name, cells);
     };

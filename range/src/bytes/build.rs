@@ -23,8 +23,8 @@ const SHORT_STEM: usize = ALLOWANCE as usize / 4;
 const TROUBLE: f64 = 0.02;
 /// What each code gets, at least, beside hashed prefixes.
 const COARSE_BITS: u64 = 7;
-/// What a wasted scan between neighbours counts for, beside a wasted scan for a prefix.
-const GAP_WEIGHT: f64 = 1.0 / 3.0;
+/// What a wasted scan of a range counts for, beside a wasted scan for a prefix.
+const RANGE_WEIGHT: f64 = 1.0 / 3.0;
 
 /// A filter of strictly ascending `keys`.
 pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, Error> {
@@ -44,7 +44,7 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
     let mut learnt = Learnt::new(&keys, room)?;
     let plain = Trial::new(&learnt, total, 0)?;
     let blurred = plain.share(plain.blurred(&keys).count());
-    let mut best = (blurred + plain.gap_cost(), plain.coded, None);
+    let mut best = (blurred + RANGE_WEIGHT * blurred, plain.coded, None);
     // Even well-spread keys have only so many positions between them.
     let positions = 1u64 << (8 * total / len.max(1) as u64).clamp(5, 32) >> 3;
     if blurred > 2.0 / positions as f64 + TROUBLE {
@@ -54,9 +54,15 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
                 learnt = Learnt::new(&keys, rest / 2)?;
             }
             let trial = Trial::new(&learnt, rest, COARSE_BITS)?;
-            let Some((hashed, rate)) = trial.hash(&keys, bytes)? else { continue };
-            if rate + trial.gap_cost() < best.0 {
-                best = (rate + trial.gap_cost(), trial.coded, Some(hashed));
+            // Ranges get no help from the hashes, and it must stay a filter of ranges.
+            let ranges = trial.share(trial.blurred(&keys).count());
+            if ranges > 2.0 * blurred + TROUBLE {
+                break;
+            }
+            let Some((hashed, cleared)) = trial.hash(&keys, bytes)? else { continue };
+            let cost = ranges - cleared + RANGE_WEIGHT * ranges;
+            if cost < best.0 {
+                best = (cost, trial.coded, Some(hashed));
             }
         }
     }
@@ -119,21 +125,14 @@ impl Trial {
         })
     }
 
-    /// The weighted share of gaps between neighbours that have too few positions to clear a range.
-    fn gap_cost(&self) -> f64 {
-        GAP_WEIGHT
-            * self.share(self.positions.windows(2).filter(|pair| pair[1] - pair[0] < 4).count())
-    }
-
-    /// The prefixes that best tell blurred keys apart, and the share of scans still wasted.
+    /// The prefixes that best tell blurred keys apart, and the share of scans that they clear.
     fn hash(&self, keys: &[&[u8]], bytes: u64) -> Result<Option<(Hashed<'static>, f64)>, Error> {
         // A length tells a key apart if it is above what the key shares, and at most its own.
         let longest = self.blurred(keys).map(|(_, len)| len.min(MAX_LEN)).max().unwrap_or(0);
-        let (mut told, mut blurred) = (vectors::filled(0i32, longest + 2)?, 0);
+        let mut told = vectors::filled(0i32, longest + 2)?;
         for (shared, len) in self.blurred(keys) {
             told[shared.min(longest) + 1] += 1;
             told[len.min(longest) + 1] -= 1;
-            blurred += 1;
         }
         (1..told.len()).for_each(|len| told[len] += told[len - 1]);
         let most = told.iter().copied().max().unwrap_or(0);
@@ -142,8 +141,7 @@ impl Trial {
             return Ok(None);
         };
         let (hashed, bits) = Hashed::new(keys, len as u16, self.shift, bytes)?;
-        let cleared = self.share(told[len] as usize) * (1.0 - bloom::rate(bits));
-        Ok(Some((hashed, self.share(blurred) - cleared)))
+        Ok(Some((hashed, self.share(told[len] as usize) * (1.0 - bloom::rate(bits)))))
     }
 }
 

@@ -130,10 +130,7 @@ macro_rules! reading_calls {
                 }
             }
 
-            fn store<S>(&self, sink: S) -> Result<S::Output, S::Error>
-            where
-                S: ::rsqf_core::file::Sink<Error: From<$crate::Error>>,
-            {
+            fn store<S: ::rsqf_core::file::Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
                 match &self.unverified {
                     // A fresh checksum would hide any damage.
                     Some(file) => sink.take(file.bytes().len(), |put| put(file.bytes())),
@@ -143,7 +140,7 @@ macro_rules! reading_calls {
 
             /// The length of [`Self::to_bytes`], without making them.
             pub fn stored_len(&self) -> usize {
-                self.store($crate::wire::Measure).expect("measuring never fails")
+                self.store(::rsqf_core::file::Measure).expect("measuring never fails")
             }
 
             /// The filter in the project's file format, which every later release opens.

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use rsqf_core::error::corrupt;
-use rsqf_core::file::{self, CHECKSUM_LEN, Emit, Header, Sink};
+use rsqf_core::file::{self, CHECKSUM_LEN, Header};
 use rsqf_core::{Kind, Plane};
 
 /// Fails with `what` unless the invariant holds.
@@ -119,17 +119,5 @@ impl Body<'static> for Streamed<'_> {
         let mut padded = Plane::new(&[], len + 2 * PADDING as u64).map_err(Error::from)?;
         padded.bytes_mut()[PADDING..][..len as usize].copy_from_slice(bare.bytes());
         Ok(padded)
-    }
-}
-
-/// A sink that wants only the file's length.
-pub struct Measure;
-
-impl Sink for Measure {
-    type Output = usize;
-    type Error = Error;
-
-    fn take(self, len: usize, _: impl Emit<Error>) -> Result<usize, Error> {
-        Ok(len)
     }
 }

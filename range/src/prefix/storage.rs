@@ -15,7 +15,7 @@ const BLOOM: u8 = 1;
 const COUNTED: u8 = 2;
 
 impl<'a> Layers<'a> {
-    pub fn store<S: Sink<Error: From<Error>>>(&self, sink: S) -> Result<S::Output, S::Error> {
+    pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
         let Shape { lengths, key_bits, probe_limit, seed } = self.shape;
         let structure = if self.membership() == Membership::Bloom { BLOOM } else { COUNTED };
         let small = [key_bits as u8, structure, 0, 0];

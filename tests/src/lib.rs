@@ -29,3 +29,7 @@ struct Maps;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scalable.md")]
 struct Scalable;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/range-filters.md")]
+struct RangeFilters;

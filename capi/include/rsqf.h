@@ -119,11 +119,6 @@ typedef struct rsqf_iter rsqf_iter;
 // Its length and capacity count pairs of a key and a value.
 typedef struct rsqf_map rsqf_map;
 
-// A membership filter with no capacity, or a view of a stored one. It is Rust's `ScalableRsqf`.
-//
-// In its `rsqf_info`, `capacity` is the room in its tables now, and `fingerprint_bits` is their
-// longest, or 0 if it has none.
-typedef struct rsqf_scalable rsqf_scalable;
 // A range filter of the keys' leading bits, or a view of a stored one. It is Rust's `PrefixFilter`.
 //
 // Its `rsqf_info` has only `memory_bytes` and `stored_len`. The rate is NaN, and the rest are 0.
@@ -134,6 +129,12 @@ typedef struct rsqf_prefix rsqf_prefix;
 //
 // Its `rsqf_info` counts distinct keys, and has 0 for the seed and the bits, and NaN for the rate.
 typedef struct rsqf_range rsqf_range;
+
+// A membership filter with no capacity, or a view of a stored one. It is Rust's `ScalableRsqf`.
+//
+// In its `rsqf_info`, `capacity` is the room in its tables now, and `fingerprint_bits` is their
+// longest, or 0 if it has none.
+typedef struct rsqf_scalable rsqf_scalable;
 
 // A filter of keys that come and go, with a promised rate for short ranges wherever they lie, or a
 // view of a stored one. It is Rust's `ShortRangeFilter`.
@@ -195,6 +196,7 @@ typedef bool (*rsqf_relabel)(void *context, uint64_t *value);
 
 // Takes one value of the key at `index` in a batch.
 typedef void (*rsqf_found)(void *context, size_t index, uint64_t value);
+
 // The keys from `first` to `last`, BOTH INCLUDED. It is empty if `first` is the larger.
 typedef struct {
   // The smallest key in it.
@@ -1298,275 +1300,6 @@ void rsqf_map_prefetch_hash(const rsqf_map *filter, uint64_t hash);
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_map_info(const rsqf_map *filter, rsqf_info *out);
-// A range filter's key for `value`. It keeps order and distances.
-uint64_t rsqf_range_key_i64(int64_t value);
-
-// A range filter's key for `value`. It keeps order. -0.0 is 0.0, and all NaNs are one key, just
-// above infinity.
-uint64_t rsqf_range_key_f64(double value);
-
-// A filter of `len` keys in any order, in `bits_per_key` for each distinct one, plus 256 bytes.
-// That must be at least 5; 10 to 12 is usual.
-RSQF_NODISCARD
-rsqf_status rsqf_range_from_keys(const uint64_t *keys,
-                                 size_t len,
-                                 double bits_per_key,
-                                 rsqf_range **out);
-
-// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
-// right, and is the answer if `first` is the larger.
-RSQF_NODISCARD
-rsqf_status rsqf_range_may_contain(const rsqf_range *filter,
-                                   uint64_t first,
-                                   uint64_t last,
-                                   bool *out);
-
-// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
-RSQF_NODISCARD
-rsqf_status rsqf_range_may_contain_many(const rsqf_range *filter,
-                                        const rsqf_interval *ranges,
-                                        size_t len,
-                                        bool *out);
-
-// The sizes and settings.
-RSQF_NODISCARD
-rsqf_status rsqf_range_info(const rsqf_range *filter, rsqf_info *out);
-
-// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
-void rsqf_range_free(rsqf_range *filter);
-
-// A copy that owns its table, even of a view. An unverified view is validated first.
-RSQF_NODISCARD
-rsqf_status rsqf_range_clone(const rsqf_range *filter, rsqf_range **out);
-
-// Checks every invariant, in linear time, and the checksum of an unverified view.
-RSQF_NODISCARD
-rsqf_status rsqf_range_validate(const rsqf_range *filter);
-
-// Writes the file format, which every later release and every platform reads, to the start
-// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
-RSQF_NODISCARD
-rsqf_status rsqf_range_to_bytes(const rsqf_range *filter, void *buffer, size_t len);
-
-// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
-RSQF_NODISCARD
-rsqf_status rsqf_range_from_bytes(const void *bytes, size_t len, rsqf_range **out);
-
-// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
-// of `from_bytes`.
-RSQF_NODISCARD
-rsqf_status rsqf_range_view(const void *bytes, size_t len, rsqf_range **out);
-
-// A view that checks only the header, in constant time.
-//
-// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
-RSQF_NODISCARD
-rsqf_status rsqf_range_view_unverified(const void *bytes, size_t len, rsqf_range **out);
-
-// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
-// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
-RSQF_NODISCARD
-rsqf_status rsqf_range_from_owner(const void *bytes,
-                                  size_t len,
-                                  bool verify,
-                                  rsqf_release release,
-                                  void *context,
-                                  rsqf_range **out);
-
-// A filter of `len` keys below 2^`key_bits`, in `bits_per_key` for each distinct one. It stores
-// their prefixes of `lengths_len` lengths, each from 1 to `key_bits`.
-//
-// If it is `removable`, it needs 5 bits or more for each prefix. A range that spans over 256 of
-// the shortest prefixes is always a maybe.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_from_keys(const uint64_t *keys,
-                                  size_t len,
-                                  uint32_t key_bits,
-                                  const uint32_t *lengths,
-                                  size_t lengths_len,
-                                  double bits_per_key,
-                                  bool removable,
-                                  rsqf_prefix **out);
-
-// Removes one copy of `key` from a removable filter, and says whether it may have been there.
-//
-// Removing a key that was not added can lose another that shares its prefixes.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_remove(rsqf_prefix *filter, uint64_t key, bool *out);
-
-// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
-// right, and is the answer if `first` is the larger.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_may_contain(const rsqf_prefix *filter,
-                                    uint64_t first,
-                                    uint64_t last,
-                                    bool *out);
-
-// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_may_contain_many(const rsqf_prefix *filter,
-                                         const rsqf_interval *ranges,
-                                         size_t len,
-                                         bool *out);
-
-// The sizes and settings.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_info(const rsqf_prefix *filter, rsqf_info *out);
-
-// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
-void rsqf_prefix_free(rsqf_prefix *filter);
-
-// A copy that owns its table, even of a view. An unverified view is validated first.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_clone(const rsqf_prefix *filter, rsqf_prefix **out);
-
-// Checks every invariant, in linear time, and the checksum of an unverified view.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_validate(const rsqf_prefix *filter);
-
-// Writes the file format, which every later release and every platform reads, to the start
-// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_to_bytes(const rsqf_prefix *filter, void *buffer, size_t len);
-
-// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_from_bytes(const void *bytes, size_t len, rsqf_prefix **out);
-
-// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
-// of `from_bytes`.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_view(const void *bytes, size_t len, rsqf_prefix **out);
-
-// A view that checks only the header, in constant time.
-//
-// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_view_unverified(const void *bytes, size_t len, rsqf_prefix **out);
-
-// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
-// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
-RSQF_NODISCARD
-rsqf_status rsqf_prefix_from_owner(const void *bytes,
-                                   size_t len,
-                                   bool verify,
-                                   rsqf_release release,
-                                   void *context,
-                                   rsqf_prefix **out);
-
-// A filter for `capacity` keys. When it is full, an empty range of up to `max_range_len` keys has
-// at most this false-positive rate. That length is from 1 to 65,536. A range over 16 times as long
-// is always a maybe, unless the filter is empty.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_new(size_t capacity,
-                                 uint64_t max_range_len,
-                                 double false_positive_rate,
-                                 rsqf_short_range **out);
-
-// `new` with a seed. Unless `grow_to` is 0, the filter doubles up to that many keys and has the
-// promised rate there.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_new_with(size_t capacity,
-                                      uint64_t max_range_len,
-                                      double false_positive_rate,
-                                      uint64_t seed,
-                                      size_t grow_to,
-                                      rsqf_short_range **out);
-
-// A full filter with a copy of each of `len` keys, in any order, in linear time.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_from_keys(const uint64_t *keys,
-                                       size_t len,
-                                       uint64_t max_range_len,
-                                       double false_positive_rate,
-                                       rsqf_short_range **out);
-
-// The longest range that the rate is promised for.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_max_range_len(const rsqf_short_range *filter, uint64_t *out);
-
-// Adds a copy of `key`, even if it seems to be there, so that a remove is safe.
-//
-// Fails if the filter is full, or has 1,024 copies of the key.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert(rsqf_short_range *filter, uint64_t key);
-
-// Adds `key` unless it seems to be there, and says whether it was new.
-//
-// Keys that share a fingerprint then share one copy, so removing one loses the other.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert_if_absent(rsqf_short_range *filter, uint64_t key, bool *out);
-
-// Removes one copy of `key`, and says whether there was one.
-//
-// Removing a key that was not inserted can lose another that shares its fingerprint.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_remove(rsqf_short_range *filter, uint64_t key, bool *out);
-
-// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert_many(rsqf_short_range *filter,
-                                         const uint64_t *keys,
-                                         size_t len);
-
-// `insert_if_absent` for each of `len` keys. It adds all or none, and says how many were new.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert_many_if_absent(rsqf_short_range *filter,
-                                                   const uint64_t *keys,
-                                                   size_t len,
-                                                   size_t *out);
-
-// Removes one copy of each of `len` keys, and says how many there were.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_remove_many(rsqf_short_range *filter,
-                                         const uint64_t *keys,
-                                         size_t len,
-                                         size_t *out);
-
-// Adds every copy in `other`, in linear time, growing as needed.
-//
-// Fails if the rate would pass 25%, or `other` is `filter` itself, or the two differ in seed,
-// longest range or fingerprint length. So make every part with `empty_like`.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge(rsqf_short_range *filter, const rsqf_short_range *other);
-
-// `merge` for `len` others, in one pass.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge_all(rsqf_short_range *filter,
-                                       const rsqf_short_range *const *others,
-                                       size_t len);
-
-// Gives each fingerprint of `filter` or of `len` others one copy, so it is not for callers that
-// remove. It fails as a merge does.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_union_with(rsqf_short_range *filter,
-                                        const rsqf_short_range *const *others,
-                                        size_t len);
-
-// A merge that is refused if the rate when full would pass `max_rate`.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge_within(rsqf_short_range *filter,
-                                          const rsqf_short_range *other,
-                                          double max_rate);
-
-// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
-// right, and is the answer if `first` is the larger.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_may_contain(const rsqf_short_range *filter,
-                                         uint64_t first,
-                                         uint64_t last,
-                                         bool *out);
-
-// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_may_contain_many(const rsqf_short_range *filter,
-                                              const rsqf_interval *ranges,
-                                              size_t len,
-                                              bool *out);
-
-// The sizes and settings.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_info(const rsqf_short_range *filter, rsqf_info *out);
 
 // An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
 // by itself, and merges with this one at no cost in rate.
@@ -1576,11 +1309,6 @@ rsqf_status rsqf_map_empty_like(const rsqf_map *filter, rsqf_map **out);
 // Removes every key, and keeps the memory.
 RSQF_NODISCARD
 rsqf_status rsqf_map_clear(rsqf_map *filter);
-rsqf_status rsqf_short_range_empty_like(const rsqf_short_range *filter, rsqf_short_range **out);
-
-// Removes every key, and keeps the memory.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_clear(rsqf_short_range *filter);
 
 // Changes the capacity, in linear time. The rate when full changes in step with it.
 //
@@ -1595,15 +1323,6 @@ rsqf_status rsqf_map_reserve(rsqf_map *filter, size_t additional);
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_map_set_max_capacity(rsqf_map *filter, size_t max_capacity);
-rsqf_status rsqf_short_range_resize(rsqf_short_range *filter, size_t capacity);
-
-// Makes room for `additional` new keys now. Fails if they would pass the maximum.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_reserve(rsqf_short_range *filter, size_t additional);
-
-// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_set_max_capacity(rsqf_short_range *filter, size_t max_capacity);
 
 // Takes the least memory that holds the keys, in linear time. An approximate filter is then
 // full, and an exact one has no maximum.
@@ -1630,18 +1349,6 @@ rsqf_status rsqf_map_clone(const rsqf_map *filter, rsqf_map **out);
 // Checks every invariant, in linear time, and the checksum of an unverified view.
 RSQF_NODISCARD
 rsqf_status rsqf_map_validate(const rsqf_map *filter);
-rsqf_status rsqf_short_range_shrink_to_fit(rsqf_short_range *filter);
-
-// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
-void rsqf_short_range_free(rsqf_short_range *filter);
-
-// A copy that owns its table, even of a view. An unverified view is validated first.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_clone(const rsqf_short_range *filter, rsqf_short_range **out);
-
-// Checks every invariant, in linear time, and the checksum of an unverified view.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_validate(const rsqf_short_range *filter);
 
 // Writes the file format, which every later release and every platform reads, to the start
 // of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
@@ -1651,24 +1358,17 @@ rsqf_status rsqf_map_to_bytes(const rsqf_map *filter, void *buffer, size_t len);
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
 RSQF_NODISCARD
 rsqf_status rsqf_map_from_bytes(const void *bytes, size_t len, rsqf_map **out);
-rsqf_status rsqf_short_range_to_bytes(const rsqf_short_range *filter, void *buffer, size_t len);
-
-// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_from_bytes(const void *bytes, size_t len, rsqf_short_range **out);
 
 // Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
 // of `from_bytes`.
 RSQF_NODISCARD
 rsqf_status rsqf_map_view(const void *bytes, size_t len, rsqf_map **out);
-rsqf_status rsqf_short_range_view(const void *bytes, size_t len, rsqf_short_range **out);
 
 // A view that checks only the header, in constant time.
 //
 // If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
 RSQF_NODISCARD
 rsqf_status rsqf_map_view_unverified(const void *bytes, size_t len, rsqf_map **out);
-rsqf_status rsqf_short_range_view_unverified(const void *bytes, size_t len, rsqf_short_range **out);
 
 // A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
 // `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
@@ -2012,6 +1712,339 @@ rsqf_status rsqf_scalable_from_owner(const void *bytes,
                                      rsqf_release release,
                                      void *context,
                                      rsqf_scalable **out);
+
+// A range filter's key for `value`. It keeps order and distances.
+uint64_t rsqf_range_key_i64(int64_t value);
+
+// A range filter's key for `value`. It keeps order. -0.0 is 0.0, and all NaNs are one key, just
+// above infinity.
+uint64_t rsqf_range_key_f64(double value);
+
+// A filter of `len` keys in any order, in `bits_per_key` for each distinct one, plus 256 bytes.
+// That must be at least 5; 10 to 12 is usual.
+RSQF_NODISCARD
+rsqf_status rsqf_range_from_keys(const uint64_t *keys,
+                                 size_t len,
+                                 double bits_per_key,
+                                 rsqf_range **out);
+
+// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
+// right, and is the answer if `first` is the larger.
+RSQF_NODISCARD
+rsqf_status rsqf_range_may_contain(const rsqf_range *filter,
+                                   uint64_t first,
+                                   uint64_t last,
+                                   bool *out);
+
+// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_range_may_contain_many(const rsqf_range *filter,
+                                        const rsqf_interval *ranges,
+                                        size_t len,
+                                        bool *out);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_range_info(const rsqf_range *filter, rsqf_info *out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_range_free(rsqf_range *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_range_clone(const rsqf_range *filter, rsqf_range **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_range_validate(const rsqf_range *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_range_to_bytes(const rsqf_range *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_range_from_bytes(const void *bytes, size_t len, rsqf_range **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_range_view(const void *bytes, size_t len, rsqf_range **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_range_view_unverified(const void *bytes, size_t len, rsqf_range **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_range_from_owner(const void *bytes,
+                                  size_t len,
+                                  bool verify,
+                                  rsqf_release release,
+                                  void *context,
+                                  rsqf_range **out);
+
+// A filter of `len` keys below 2^`key_bits`, in `bits_per_key` for each distinct one. It stores
+// their prefixes of `lengths_len` lengths, each from 1 to `key_bits`.
+//
+// If it is `removable`, it needs 5 bits or more for each prefix. A range that spans over 256 of
+// the shortest prefixes is always a maybe.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_from_keys(const uint64_t *keys,
+                                  size_t len,
+                                  uint32_t key_bits,
+                                  const uint32_t *lengths,
+                                  size_t lengths_len,
+                                  double bits_per_key,
+                                  bool removable,
+                                  rsqf_prefix **out);
+
+// Removes one copy of `key` from a removable filter, and says whether it may have been there.
+//
+// Removing a key that was not added can lose another that shares its prefixes.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_remove(rsqf_prefix *filter, uint64_t key, bool *out);
+
+// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
+// right, and is the answer if `first` is the larger.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_may_contain(const rsqf_prefix *filter,
+                                    uint64_t first,
+                                    uint64_t last,
+                                    bool *out);
+
+// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_may_contain_many(const rsqf_prefix *filter,
+                                         const rsqf_interval *ranges,
+                                         size_t len,
+                                         bool *out);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_info(const rsqf_prefix *filter, rsqf_info *out);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_prefix_free(rsqf_prefix *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_clone(const rsqf_prefix *filter, rsqf_prefix **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_validate(const rsqf_prefix *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_to_bytes(const rsqf_prefix *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_from_bytes(const void *bytes, size_t len, rsqf_prefix **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_view(const void *bytes, size_t len, rsqf_prefix **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_view_unverified(const void *bytes, size_t len, rsqf_prefix **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
+rsqf_status rsqf_prefix_from_owner(const void *bytes,
+                                   size_t len,
+                                   bool verify,
+                                   rsqf_release release,
+                                   void *context,
+                                   rsqf_prefix **out);
+
+// A filter for `capacity` keys. When it is full, an empty range of up to `max_range_len` keys has
+// at most this false-positive rate. That length is from 1 to 65,536. A range over 16 times as long
+// is always a maybe, unless the filter is empty.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_new(size_t capacity,
+                                 uint64_t max_range_len,
+                                 double false_positive_rate,
+                                 rsqf_short_range **out);
+
+// `new` with a seed. Unless `grow_to` is 0, the filter doubles up to that many keys and has the
+// promised rate there.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_new_with(size_t capacity,
+                                      uint64_t max_range_len,
+                                      double false_positive_rate,
+                                      uint64_t seed,
+                                      size_t grow_to,
+                                      rsqf_short_range **out);
+
+// A full filter with a copy of each of `len` keys, in any order, in linear time.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_from_keys(const uint64_t *keys,
+                                       size_t len,
+                                       uint64_t max_range_len,
+                                       double false_positive_rate,
+                                       rsqf_short_range **out);
+
+// The longest range that the rate is promised for.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_max_range_len(const rsqf_short_range *filter, uint64_t *out);
+
+// Adds a copy of `key`, even if it seems to be there, so that a remove is safe.
+//
+// Fails if the filter is full, or has 1,024 copies of the key.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_insert(rsqf_short_range *filter, uint64_t key);
+
+// Adds `key` unless it seems to be there, and says whether it was new.
+//
+// Keys that share a fingerprint then share one copy, so removing one loses the other.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_insert_if_absent(rsqf_short_range *filter, uint64_t key, bool *out);
+
+// Removes one copy of `key`, and says whether there was one.
+//
+// Removing a key that was not inserted can lose another that shares its fingerprint.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_remove(rsqf_short_range *filter, uint64_t key, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_insert_many(rsqf_short_range *filter,
+                                         const uint64_t *keys,
+                                         size_t len);
+
+// `insert_if_absent` for each of `len` keys. It adds all or none, and says how many were new.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_insert_many_if_absent(rsqf_short_range *filter,
+                                                   const uint64_t *keys,
+                                                   size_t len,
+                                                   size_t *out);
+
+// Removes one copy of each of `len` keys, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_remove_many(rsqf_short_range *filter,
+                                         const uint64_t *keys,
+                                         size_t len,
+                                         size_t *out);
+
+// Adds every copy in `other`, in linear time, growing as needed.
+//
+// Fails if the rate would pass 25%, or `other` is `filter` itself, or the two differ in seed,
+// longest range or fingerprint length. So make every part with `empty_like`.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge(rsqf_short_range *filter, const rsqf_short_range *other);
+
+// `merge` for `len` others, in one pass.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge_all(rsqf_short_range *filter,
+                                       const rsqf_short_range *const *others,
+                                       size_t len);
+
+// Gives each fingerprint of `filter` or of `len` others one copy, so it is not for callers that
+// remove. It fails as a merge does.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_union_with(rsqf_short_range *filter,
+                                        const rsqf_short_range *const *others,
+                                        size_t len);
+
+// A merge that is refused if the rate when full would pass `max_rate`.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge_within(rsqf_short_range *filter,
+                                          const rsqf_short_range *other,
+                                          double max_rate);
+
+// Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
+// right, and is the answer if `first` is the larger.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_may_contain(const rsqf_short_range *filter,
+                                         uint64_t first,
+                                         uint64_t last,
+                                         bool *out);
+
+// Asks for `len` ranges, with their cache misses overlapped, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_may_contain_many(const rsqf_short_range *filter,
+                                              const rsqf_interval *ranges,
+                                              size_t len,
+                                              bool *out);
+
+// The sizes and settings.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_info(const rsqf_short_range *filter, rsqf_info *out);
+
+// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
+// by itself, and merges with this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_empty_like(const rsqf_short_range *filter, rsqf_short_range **out);
+
+// Removes every key, and keeps the memory.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_clear(rsqf_short_range *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass 25%, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_resize(rsqf_short_range *filter, size_t capacity);
+
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_reserve(rsqf_short_range *filter, size_t additional);
+
+// Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_set_max_capacity(rsqf_short_range *filter, size_t max_capacity);
+
+// Takes the least memory that holds the keys, in linear time. An approximate filter is then
+// full, and an exact one has no maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_shrink_to_fit(rsqf_short_range *filter);
+
+// Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
+void rsqf_short_range_free(rsqf_short_range *filter);
+
+// A copy that owns its table, even of a view. An unverified view is validated first.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_clone(const rsqf_short_range *filter, rsqf_short_range **out);
+
+// Checks every invariant, in linear time, and the checksum of an unverified view.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_validate(const rsqf_short_range *filter);
+
+// Writes the file format, which every later release and every platform reads, to the start
+// of a buffer of `len` bytes. It needs and writes `rsqf_info.stored_len` of them.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_to_bytes(const rsqf_short_range *filter, void *buffer, size_t len);
+
+// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_from_bytes(const void *bytes, size_t len, rsqf_short_range **out);
+
+// Reads exactly the stored bytes of a filter in place, at any alignment, after the checks
+// of `from_bytes`.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_view(const void *bytes, size_t len, rsqf_short_range **out);
+
+// A view that checks only the header, in constant time.
+//
+// If the rest is damaged, answers may be wrong, but every call ends and stays within the bytes.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_view_unverified(const void *bytes, size_t len, rsqf_short_range **out);
+
+// A view, checked in full if `verify` is true, that takes charge of its bytes. It calls
+// `release(context)` once: when it is freed, or at once if this call fails. `release` may be null.
+RSQF_NODISCARD
 rsqf_status rsqf_short_range_from_owner(const void *bytes,
                                         size_t len,
                                         bool verify,

@@ -39,7 +39,7 @@ impl Table<'_> {
         let (slot, end) = if home == last.quotient {
             dispatch!(self.token(), |cpu| match self.between_in_window(cpu, home, low, high) {
                 Some(slots) => slots,
-                None => enter_rarely!(cpu, self.between_anywhere(cpu, home, low, high)),
+                None => enter_rarely!(cpu, self.span_anywhere(cpu, home, low, high)),
             })
         } else {
             self.rest_of_run(home, low)
@@ -50,14 +50,14 @@ impl Table<'_> {
     /// The first slot of the run of `home` with a remainder from `low` to `high`, and the one after
     /// the last.
     #[inline(always)]
-    fn between_anywhere(&self, cpu: impl Cpu, home: usize, low: u64, high: u64) -> (usize, usize) {
+    fn span_anywhere(&self, cpu: impl Cpu, home: usize, low: u64, high: u64) -> (usize, usize) {
         let run = self.run(cpu, home);
         (self.lower_bound(AnyWidth, run, low), self.upper_bound(run, high))
     }
 
     #[cold]
     fn rest_of_run(&self, home: usize, low: u64) -> (usize, usize) {
-        dispatch!(self.token(), |cpu| self.between_anywhere(cpu, home, low, self.lanes.mask))
+        dispatch!(self.token(), |cpu| self.span_anywhere(cpu, home, low, self.lanes.mask))
     }
 
     /// The same with no branch on the remainders, for a run of up to [`SHORT`] slots. Out of cache,

@@ -102,7 +102,8 @@ impl<P: Places> Unwritten<P> {
         let (mut bits, mut len, mut next) = (0u128, 0, 0);
         let mut fill = |slot: usize, remainder: u64| {
             // Empty slots are zeros.
-            for at in next..=slot.max(next) {
+            let first = next;
+            for at in first..=slot.max(first) {
                 bits |= u128::from(if at < slot { 0 } else { remainder }) << len;
                 (len, next) = (len + width, at + 1);
                 if len >= 64 {

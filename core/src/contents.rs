@@ -161,7 +161,7 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
 
 /// Contents whose file can be told from their entries, with no table in memory.
 pub trait Spelled: Owned {
-    /// Passes on the place of each slot that `entry` takes.
+    /// Passes on the place of each slot that `entry` takes: at most [`CHUNK`].
     fn spell(geometry: &Geometry, entry: Self::Item, put: impl FnMut(Place));
 
     /// The [weight](Contents::weight) and the [fields](Contents::fields) of `len` entries in `used`

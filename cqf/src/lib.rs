@@ -39,6 +39,9 @@ mod mixer;
 mod parallel;
 mod reading;
 #[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod sorted;
+#[cfg(feature = "std")]
 mod sync;
 
 pub use approximate::{Cqf, CqfView};

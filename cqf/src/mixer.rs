@@ -18,8 +18,10 @@ const fn inverse(odd: u64) -> u64 {
 
 /// Maps keys of `bits` bits to fingerprints of as many.
 #[derive(Clone, Copy)]
-pub(crate) struct Mixer {
+pub struct Mixer {
+    /// From 1 to 64.
     pub bits: u32,
+    /// The map's seed.
     pub seed: u64,
 }
 
@@ -36,6 +38,7 @@ impl Mixer {
         value ^ value >> self.bits.div_ceil(2)
     }
 
+    /// Whether `key` is short enough.
     #[inline(always)]
     pub fn fits(self, key: u64) -> bool {
         key <= self.mask()

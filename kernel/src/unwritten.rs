@@ -3,6 +3,7 @@
 //! Slots are assigned as in `writer`. But a file has all the metadata before any remainder, so each
 //! plane takes a pass of its own, and goes out in pieces as soon as they are final.
 
+use crate::bits::next_block_start;
 use crate::block::saturate;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, OutOfMemory, Place};
 use alloc::collections::VecDeque;
@@ -64,59 +65,92 @@ impl<P: Places> Unwritten<P> {
         output: &mut Output<'_, E>,
         no_memory: impl Fn(OutOfMemory) -> E,
     ) -> Result<(), E> {
-        let (mut waiting, mut first, mut open) = (VecDeque::<Block>::new(), 0, 0);
-        let mut send_until = |end: usize, waiting: &mut VecDeque<Block>| {
-            while first < end {
-                let block =
-                    Block { open: saturate(open), ..waiting.pop_front().unwrap_or_default() };
-                let mut bytes = [0; BLOCK_BYTES];
-                block.write(&mut bytes);
-                output.push(&bytes)?;
-                (first, open) = (first + 1, block.open_after(open));
-            }
-            Ok(())
-        };
-        let (mut next, mut last_home) = (0, usize::MAX);
-        self.places.visit(|Place { quotient: home, .. }| {
-            send_until(home / BLOCK_SLOTS, &mut waiting)?;
-            let (slot, index) = (home.max(next), |slot| slot / BLOCK_SLOTS - home / BLOCK_SLOTS);
-            if index(slot) == waiting.len() {
-                let bytes = (waiting.len() as u64 + 1) * size_of::<Block>() as u64;
-                waiting.try_reserve(1).map_err(|_| no_memory(OutOfMemory { bytes }))?;
-                waiting.push_back(Block::default());
-            }
-            if home == last_home {
-                waiting[index(slot - 1)].runends ^= 1 << ((slot - 1) % BLOCK_SLOTS);
-            }
-            waiting[index(slot)].runends |= 1 << (slot % BLOCK_SLOTS);
-            waiting[0].occupieds |= 1 << (home % BLOCK_SLOTS);
-            (next, last_home) = (slot + 1, home);
-            Ok(())
-        })?;
-        send_until(self.blocks, &mut waiting)
+        let mut blocks = Blocks { output, waiting: VecDeque::new(), sent: 0, open: 0 };
+        let (mut next, mut last_home, mut runends, mut occupieds) = (0usize, usize::MAX, 0, 0);
+        let mut slots_end = BLOCK_SLOTS;
+        self.places.visit(
+            #[inline(always)]
+            |Place { quotient: home, .. }| {
+                runends ^= u64::from(home == last_home) << (next.wrapping_sub(1) % BLOCK_SLOTS);
+                let slot = home.max(next);
+                if slot >= slots_end {
+                    blocks.hold(core::mem::take(&mut runends)).map_err(&no_memory)?;
+                    slots_end = next_block_start(slot);
+                }
+                if home / BLOCK_SLOTS > blocks.sent {
+                    blocks.send_until(home / BLOCK_SLOTS, core::mem::take(&mut occupieds))?;
+                }
+                runends |= 1 << (slot % BLOCK_SLOTS);
+                occupieds |= 1 << (home % BLOCK_SLOTS);
+                (next, last_home) = (slot + 1, home);
+                Ok(())
+            },
+        )?;
+        blocks.hold(runends).map_err(no_memory)?;
+        blocks.send_until(self.blocks, occupieds)
     }
 
+    /// Remainders are put in a *sheet* of zeros, so empty slots cost nothing.
     fn remainders<E>(&self, output: &mut Output<'_, E>) -> Result<(), E> {
-        let width = self.geometry.remainder_bits();
-        // A block is a whole number of words, so no bits are left over at the end.
-        let (mut bits, mut len, mut next) = (0u128, 0, 0);
-        let mut fill = |slot: usize, remainder: u64| {
-            // Empty slots are zeros.
-            let first = next;
-            for at in first..=slot.max(first) {
-                bits |= u128::from(if at < slot { 0 } else { remainder }) << len;
-                (len, next) = (len + width, at + 1);
-                if len >= 64 {
-                    output.push(&(bits as u64).to_le_bytes())?;
-                    (bits, len) = (bits >> 64, len - 64);
-                }
-            }
-            Ok(next)
+        const SHEET: usize = 16 * BLOCK_SLOTS;
+        let width = self.geometry.remainder_bits() as usize;
+        // A block is `width` whole words, so no remainder lies across two sheets.
+        let mut send = |words: &mut [u64; SHEET + 1], slots: usize| {
+            let mut words = words[..slots / BLOCK_SLOTS * width].iter_mut();
+            words.try_for_each(|word| output.push(&core::mem::take(word).to_le_bytes()))
         };
-        let (mut filled, slots) = (0, self.blocks * BLOCK_SLOTS);
-        self.places
-            .visit(|place| fill(place.quotient, place.remainder).map(|next| filled = next))?;
-        if filled < slots { fill(slots - 1, 0).map(drop) } else { Ok(()) }
+        let (mut words, mut first, mut next) = ([0; SHEET + 1], 0, 0);
+        self.places.visit(
+            #[inline(always)]
+            |Place { quotient: home, remainder }| {
+                let slot = home.max(next);
+                while slot - first >= SHEET {
+                    send(&mut words, SHEET)?;
+                    first += SHEET;
+                }
+                let bit = (slot - first) * width;
+                let spread = u128::from(remainder) << (bit % 64);
+                words[bit / 64] |= spread as u64;
+                words[bit / 64 + 1] = (spread >> 64) as u64;
+                next = slot + 1;
+                Ok(())
+            },
+        )?;
+        let slots = self.blocks * BLOCK_SLOTS;
+        (first..slots)
+            .step_by(SHEET)
+            .try_for_each(|first| send(&mut words, SHEET.min(slots - first)))
+    }
+}
+
+/// Sends out the blocks' metadata.
+struct Blocks<'o, 'a, E> {
+    output: &'o mut Output<'a, E>,
+    /// The run ends of the blocks from number `sent` on.
+    waiting: VecDeque<u64>,
+    sent: usize,
+    open: usize,
+}
+
+impl<E> Blocks<'_, '_, E> {
+    fn hold(&mut self, runends: u64) -> Result<(), OutOfMemory> {
+        let bytes = 8 * (self.waiting.len() as u64 + 1);
+        self.waiting.try_reserve(1).map_err(|_| OutOfMemory { bytes })?;
+        self.waiting.push_back(runends);
+        Ok(())
+    }
+
+    /// Only the first of them has homes.
+    fn send_until(&mut self, end: usize, mut occupieds: u64) -> Result<(), E> {
+        while self.sent < end {
+            let runends = self.waiting.pop_front().unwrap_or(0);
+            let block = Block { runends, occupieds, open: saturate(self.open) };
+            let mut bytes = [0; BLOCK_BYTES];
+            block.write(&mut bytes);
+            self.output.push(&bytes)?;
+            (self.sent, self.open, occupieds) = (self.sent + 1, block.open_after(self.open), 0);
+        }
+        Ok(())
     }
 }
 

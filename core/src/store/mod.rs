@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `files` | Opening, verifying, owning and writing |
+//! | `unwritten` | Writing a filter that is never in memory |
 //! | `growth` | When and how far a table grows by itself |
 //! | `changes` | Changes that are done whole or not at all |
 //! | `streams` | The same, for keys that come only once |
@@ -18,6 +19,7 @@ mod resize;
 mod sets;
 mod streams;
 mod tentative;
+mod unwritten;
 
 pub use files::Stored;
 pub use tentative::{Allowance, Tentative};

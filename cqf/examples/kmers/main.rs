@@ -3,22 +3,15 @@
 //! ```text
 //! cargo run --release --example kmers -- -k 21 reads.fastq.gz
 //! ```
+//!
+//! It runs the code of the `kmers` command, which can also save counts, query them and index them.
 
-mod recent;
-mod report;
-mod scanner;
-mod sequences;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Parser, value_parser};
-use cqf::{ExactCqf, SyncExactCqf};
-use recent::{Recent, Tally};
-use scanner::Scanner;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use kmers::report::{self, Bounds};
+use kmers::{Shape, Uracil};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Mutex, mpsc};
-use std::thread;
 
 /// Counts canonical k-mers, and prints how many are distinct, their total, the largest count, and
 /// how many were seen once. K-mers with a letter other than A, C, G or T are skipped.
@@ -36,94 +29,25 @@ struct Args {
     /// Print each k-mer and its count, as `jellyfish dump -c` does
     #[arg(long, conflicts_with = "histogram")]
     dump: bool,
-    /// FASTA or FASTQ files, plain or gzipped
+    /// FASTA or FASTQ files, plain or compressed; - is standard input
     #[arg(required = true)]
     files: Vec<PathBuf>,
 }
 
-fn count_alone(args: &Args) -> Result<ExactCqf> {
-    let mut counts = ExactCqf::new(2 * args.k, 0)?;
-    let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
-    sequences::read(&args.files, args.k, |chunk| {
-        Ok(counts.add_counts(recent.add(scanner.kmers(chunk)))?)
-    })?;
-    counts.add_counts(&recent.finish())?;
-    Ok(counts)
-}
-
-/// Nearly all tallies are of one sighting, and those go in as a batch that takes each lock once.
-fn add_shared(counts: &SyncExactCqf, tallies: &[Tally]) -> Result<(), cqf::Error> {
-    let mut singles = Vec::with_capacity(tallies.len());
-    for &(kmer, count) in tallies {
-        if count == 1 {
-            singles.push(kmer);
-        } else {
-            counts.add(kmer, count)?;
-        }
-    }
-    counts.add_many(&singles)
-}
-
-/// This thread reads the files, and counts a chunk itself whenever the others are all busy.
-fn count_shared(args: &Args) -> Result<SyncExactCqf> {
-    let counts = SyncExactCqf::new(2 * args.k, 0)?;
-    let (sender, queue) = mpsc::sync_channel::<Vec<u8>>(2 * usize::from(args.threads));
-    let queue = Mutex::new(queue);
-    let next_chunk = || queue.lock().ok()?.recv().ok();
-    let work = || {
-        let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
-        while let Some(chunk) = next_chunk() {
-            add_shared(&counts, recent.add(scanner.kmers(&chunk)))?;
-        }
-        add_shared(&counts, &recent.finish())
-    };
-    thread::scope(|scope| {
-        // Owned here, so that an early return closes the queue and the workers end.
-        let sender = sender;
-        let workers = (1..args.threads)
-            .map(|_| thread::Builder::new().spawn_scoped(scope, work))
-            .collect::<io::Result<Vec<_>>>()
-            .context("cannot start a thread")?;
-        let (mut scanner, mut recent) = (Scanner::new(args.k), Recent::new());
-        sequences::read(&args.files, args.k, |chunk| match sender.try_send(chunk.to_vec()) {
-            Ok(()) => Ok(()),
-            Err(_) => Ok(add_shared(&counts, recent.add(scanner.kmers(chunk)))?),
-        })?;
-        drop(sender);
-        add_shared(&counts, &recent.finish())?;
-        for worker in workers {
-            worker.join().expect("a worker panicked")?;
-        }
-        anyhow::Ok(())
-    })?;
-    Ok(counts)
-}
-
-fn print(args: &Args, counts: impl Iterator<Item = (u64, u64)>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let written = if args.dump {
-        report::dump(&mut out, args.k, counts)
+fn run(args: &Args) -> Result<()> {
+    let shape = Shape::exact(args.k, true);
+    let counts = kmers::count(&args.files, shape, Uracil::Skipped, args.threads.into())?;
+    let mixer = shape.mixer();
+    let counts = counts.entries().map(|(hash, count)| (mixer.key(hash), count));
+    if args.dump {
+        report::dump(args.k, counts)
     } else if args.histogram {
-        report::histogram(&mut out, counts)
+        report::histogram(Bounds::default(), counts)
     } else {
-        report::summary(&mut out, counts)
-    };
-    match written.and_then(|()| out.flush()) {
-        // The reader, such as `head`, has all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the output"),
+        report::summary(counts)
     }
 }
 
 fn main() -> ExitCode {
-    let args = Args::parse();
-    let result = match args.threads {
-        1 => count_alone(&args).and_then(|counts| print(&args, counts.iter())),
-        _ => count_shared(&args).and_then(|counts| print(&args, counts.into_counts())),
-    };
-    if let Err(error) = result {
-        eprintln!("kmers: {error:#}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    kmers::exit_code(run(&Args::parse()))
 }

@@ -128,7 +128,7 @@ impl Owned for Counters<'static> {
 }
 
 impl Spelled for Counters<'static> {
-    #[inline]
+    #[inline(always)]
     fn spell(geometry: &Geometry, (hash, count): (u64, u64), mut put: impl FnMut(Place)) {
         let place = geometry.place(AnyWidth, hash);
         let bits = geometry.remainder_bits();

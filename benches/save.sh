@@ -34,7 +34,7 @@ for part in "${parts[@]}"; do
     case $part in
     range) save range "Range filters" ranges ;;
     orders) save orders "Keys in the order of their hashes" "$built/orders" ;;
-    kmers) save kmers "Counting k-mers" benches/kmers.sh ;;
+    kmers) save kmers "The kmers command" benches/kmers.sh ;;
     *) "$built/compare" --save --cpu "$cpu" "$part" ;;
     esac
     echo "--- $part took $SECONDS s" >&2

@@ -25,6 +25,7 @@ mod exact;
 mod iter;
 mod map;
 mod scalable;
+
 mod ranges;
 
 mod calls;

@@ -1,0 +1,119 @@
+//! NumPy's three kinds of string, each read as the bytes of its key.
+
+use super::Rows;
+use super::numpy::Strided;
+use crate::keys::Value;
+use numpy::PyArrayDescr;
+use numpy::npyffi::npy_static_string;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+use std::ffi::{c_int, c_void};
+use std::{mem, ptr, slice};
+
+/// The kind `S`: bytes, padded with zeros.
+pub struct Padded(pub Strided);
+
+impl Rows for Padded {
+    fn len(&self) -> usize {
+        self.0.len
+    }
+
+    #[inline]
+    fn value<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Value<'a> {
+        scratch.resize(self.0.width, 0);
+        // SAFETY: the row and `scratch` both have `width` bytes.
+        unsafe { self.0.address(row).copy_to_nonoverlapping(scratch.as_mut_ptr(), self.0.width) };
+        Value::Bytes(&scratch[..scratch.iter().rposition(|&byte| byte != 0).map_or(0, |i| i + 1)])
+    }
+}
+
+/// The kind `U`: code points of 32 bits, padded with zeros.
+pub struct Wide(pub Strided);
+
+impl Rows for Wide {
+    fn len(&self) -> usize {
+        self.0.len
+    }
+
+    #[inline]
+    fn value<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Value<'a> {
+        let start = self.0.address(row).cast::<u32>();
+        let points = (0..self.0.width / 4).map(|index| {
+            // SAFETY: the row has `width` bytes.
+            let point = unsafe { start.add(index).read_unaligned() };
+            if self.0.swapped { point.swap_bytes() } else { point }
+        });
+        let len = points.clone().rposition(|point| point != 0).map_or(0, |last| last + 1);
+        scratch.clear();
+        points.take(len).for_each(|point| encode(point, scratch));
+        Value::Bytes(scratch)
+    }
+}
+
+/// UTF-8, for lone surrogates too, as Python's "surrogatepass" has it.
+#[inline]
+fn encode(point: u32, text: &mut Vec<u8>) {
+    let lead = |mark: u8, shift: u32| mark | (point >> shift) as u8;
+    let tail = |shift: u32| 0x80 | (point >> shift) as u8 & 0x3f;
+    match point {
+        0..0x80 => text.push(point as u8),
+        0x80..0x800 => text.extend([lead(0xc0, 6), tail(0)]),
+        0x800..0x1_0000 => text.extend([lead(0xe0, 12), tail(6), tail(0)]),
+        _ => text.extend([lead(0xf0, 18), tail(12), tail(6), tail(0)]),
+    }
+}
+
+type Load = unsafe extern "C" fn(*mut c_void, *const u8, *mut npy_static_string) -> c_int;
+type Acquire = unsafe extern "C" fn(*const c_void) -> *mut c_void;
+type Release = unsafe extern "C" fn(*mut c_void);
+
+/// `StringDType`, whose rows only NumPy can unpack. The numpy crate lacks the calls for it.
+pub struct Packed {
+    memory: Strided,
+    dtype: Py<PyArrayDescr>,
+    load: Load,
+    acquire: Acquire,
+    release: Release,
+}
+
+impl Packed {
+    pub fn new(memory: Strided, dtype: Bound<'_, PyArrayDescr>) -> PyResult<Packed> {
+        let api = dtype.py().import("numpy._core._multiarray_umath")?.getattr("_ARRAY_API")?;
+        let table = api.cast::<PyCapsule>()?.pointer_checked(None)?.cast::<*const c_void>();
+        // SAFETY: only NumPy 2 and later have this type. Their C interface has `NpyString_load`,
+        // `NpyString_acquire_allocator` and `NpyString_release_allocator` at these places.
+        unsafe {
+            Ok(Packed {
+                memory,
+                dtype: dtype.unbind(),
+                load: mem::transmute::<*const c_void, Load>(table.add(313).read()),
+                acquire: mem::transmute::<*const c_void, Acquire>(table.add(316).read()),
+                release: mem::transmute::<*const c_void, Release>(table.add(318).read()),
+            })
+        }
+    }
+}
+
+impl Rows for Packed {
+    fn len(&self) -> usize {
+        self.memory.len
+    }
+
+    fn value<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Value<'a> {
+        let (packed, mut text) =
+            (self.memory.address(row), npy_static_string { size: 0, buf: ptr::null() });
+        scratch.clear();
+        // SAFETY: the row belongs to an array of this dtype. The calls need no GIL, and the text
+        // stays as it is while we hold the allocator's lock.
+        let missing = unsafe {
+            let allocator = (self.acquire)(self.dtype.as_ptr().cast());
+            let missing = (self.load)(allocator, packed, &mut text) != 0;
+            if !missing && text.size > 0 {
+                scratch.extend_from_slice(slice::from_raw_parts(text.buf.cast(), text.size));
+            }
+            (self.release)(allocator);
+            missing
+        };
+        if missing { Value::Null } else { Value::Bytes(scratch) }
+    }
+}

@@ -1,0 +1,95 @@
+"""Filters for Dask series, which may be larger than any one machine.
+
+Keys stay on the workers, and only filters travel. No task changes its inputs, so one that is run
+again after a worker has died counts nothing twice.
+"""
+
+import hashlib
+from typing import Any, TypeVar
+
+try:
+    import dask.dataframe as dd
+    import pandas as pd
+    from dask import delayed
+except ImportError as error:
+    raise ImportError("rsqf.dask needs Dask; install the extra rsqf[dask]") from error
+
+from rsqf._native import Counter, Filter, from_bytes
+
+__all__ = ["build", "count", "isin"]
+
+_Kind = TypeVar("_Kind", Filter, Counter)
+# How many parts one task merges. More would copy each key less often, and need more memory.
+_FAN_IN = 8
+
+
+def build(series: dd.Series, rate: float = 0.01, *, seed: int = 0) -> Filter:
+    """Compute a Filter of the values in `series`, with a false-positive rate of at most `rate`.
+
+    The rate holds however the keys are partitioned, and however often they repeat. The series is
+    computed twice, first to count its rows: persist it if that is dear. The filter is as small as
+    the rate allows, so it may have little room for more keys.
+    """
+    return _gather(Filter, series, rate, seed)
+
+
+def count(series: dd.Series, rate: float = 0.01, *, seed: int = 0) -> Counter:
+    """Compute a Counter of the values in `series`. Otherwise as `build`."""
+    return _gather(Counter, series, rate, seed)
+
+
+def isin(series: dd.Series, filter: Filter | Counter) -> dd.Series:
+    """Return a lazy series of bool: whether each value may be in `filter`, as that is now.
+
+    The filter is one task of the graph, so each worker gets it once, whatever the number of
+    partitions, and a new worker can still get it after others have died.
+    """
+    _check_series(series)
+    if not isinstance(filter, Filter | Counter):
+        raise TypeError(f"expected a rsqf.Filter or Counter, but got a {type(filter).__name__}")
+    data = filter.to_bytes()
+    name = f"rsqf-filter-{hashlib.sha256(data).hexdigest()[:32]}"
+    shared = delayed(from_bytes)(data, dask_key_name=name)
+    meta = _contains(series._meta, filter)
+    return series.map_partitions(_contains, shared, meta=meta)
+
+
+def _check_series(series: object) -> None:
+    if not isinstance(series, dd.Series):
+        found = f"{type(series).__module__.partition('.')[0]} {type(series).__name__}"
+        raise TypeError(f"expected one column of a Dask DataFrame, but got a {found}")
+
+
+def _gather(kind: type[_Kind], series: dd.Series, rate: float, seed: int) -> _Kind:
+    _check_series(series)
+    # Refuses bad settings before any work is done.
+    kind._part(0, rate, seed)
+    rows = len(series)
+    parts = [delayed(_part)(kind, keys, rows, rate, seed) for keys in series.to_delayed()]
+    while len(parts) > _FAN_IN:
+        parts = [delayed(_merge)(*parts[i : i + _FAN_IN]) for i in range(0, len(parts), _FAN_IN)]
+    whole: _Kind = delayed(_finish)(rate, *parts).compute()
+    return whole
+
+
+def _part(kind: type[_Kind], keys: Any, rows: int, rate: float, seed: int) -> _Kind:
+    """Fingerprints for all the rows, in slots for this partition's keys alone."""
+    part = kind._part(rows, rate, seed)
+    part.update(keys)
+    return part
+
+
+def _merge(first: _Kind, *others: _Kind) -> _Kind:
+    return first.union(*others) if isinstance(first, Filter) else first.merged(*others)
+
+
+def _finish(rate: float, *parts: _Kind) -> _Kind:
+    whole = _merge(*parts)
+    # Rows that repeat a key asked for longer fingerprints than the rate needs.
+    whole._shrink(rate)
+    return whole
+
+
+def _contains(keys: Any, filter: Filter | Counter) -> Any:
+    index = keys if isinstance(keys, pd.Index) else keys.index
+    return pd.Series(filter.contains(keys), index=index, name=keys.name, copy=False)

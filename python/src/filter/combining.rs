@@ -122,7 +122,8 @@ impl Filter {
     ///
     /// Its rate is at most the sum of theirs. If they were made alike it has their capacity, or
     /// the sum of their capacities if the keys need that. Otherwise it has no capacity. It is
-    /// removable if they all are, and then has every copy in each.
+    /// removable if they all are, and then has every copy in each. One with a capacity raises
+    /// `ValueError` past a rate of 25%.
     #[pyo3(signature = (*others))]
     fn union(&self, py: Python<'_>, others: Vec<Bound<'_, Filter>>) -> PyResult<Filter> {
         let all: Vec<_> = [self].into_iter().chain(others.iter().map(Bound::get)).collect();

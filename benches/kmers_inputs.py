@@ -37,9 +37,7 @@ with open("reads.fq", "wb") as file:
 
 # Each random sequence has a thousand 31-mers.
 for millions in (10, 100):
-    sequences = (
-        random.randbytes(1030).translate(b"ACGT" * 64) for _ in range(millions * 1000)
-    )
+    sequences = (random.randbytes(1030).translate(b"ACGT" * 64) for _ in range(millions * 1000))
     save(f"{millions}M.fa", sequences)
 
 stretch = GENOME[:500_000]

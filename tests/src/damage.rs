@@ -164,7 +164,7 @@ pub fn try_file<F: Filter>(file: &[u8]) -> Option<F> {
         let reference = loaded
             .as_ref()
             .map(|filter| Multiset::of(F::KIND, filter.facts().bits, filter.entries()).unwrap());
-        for backend in Backend::available() {
+        for backend in crate::backends() {
             view.use_backend(backend);
             assert_eq!(view.check().is_ok(), loaded.is_some(), "{backend}");
             let stored = view.entries().into_iter().map(|entry| entry.0).step_by(7);

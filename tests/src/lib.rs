@@ -1,6 +1,7 @@
 //! What the test suite and the fuzz targets share. Every check panics at the first disagreement.
 #![forbid(unsafe_code)]
 
+mod backends;
 pub mod classic;
 pub mod damage;
 pub mod encoding;
@@ -13,6 +14,8 @@ pub mod mixer;
 pub mod primitives;
 pub mod program;
 pub mod reference;
+
+pub use backends::backends;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/guide.md")]

@@ -108,18 +108,32 @@ fn batches_in_large_tables() {
     large_table::<cqf::Cqf>();
 }
 
+/// The same path with no reference to keep, which is cheap enough for any emulator.
+#[test]
+fn a_batch_in_one_large_table() {
+    let (keys, mut found) = (Vec::from_iter(0..600), [false; 600]);
+    for backend in rsqf_tests::backends() {
+        let mut filter = rsqf::Rsqf::with_slots(1 << 21, 8).unwrap();
+        filter.set_backend(backend).unwrap();
+        filter.insert_many(&keys[..300]).unwrap();
+        filter.contains_many(&keys, &mut found);
+        assert_eq!(found, std::array::from_fn(|key| key < 300), "{backend}");
+    }
+}
+
 #[test]
 fn each_back_end_is_tested_or_named() {
     let tested = Lockstep::new(rsqf::Rsqf::start(Shape::new(64, 8, false))).filters;
     let tested: Vec<String> = tested.iter().map(|filter| filter.backend().to_string()).collect();
-    let (present, lacking): (Vec<_>, Vec<_>) =
-        Isa::ALL.into_iter().partition(|isa| isa.detect().is_some());
-    let names = |isas: Vec<Isa>| isas.into_iter().map(Isa::name).collect::<Vec<_>>().join(", ");
-    let (tested, lacking) = (tested.join(", "), names(lacking));
-    assert_eq!(tested, names(present));
+    let (_, others): (Vec<_>, Vec<_>) =
+        Isa::ALL.into_iter().partition(|isa| tested.iter().any(|name| name == isa.name()));
+    if std::env::var_os("RSQF_TEST_BACKENDS").is_none() {
+        assert!(others.iter().all(|isa| isa.detect().is_none()), "{others:?}");
+    }
+    let others: Vec<_> = others.into_iter().map(Isa::name).collect();
     // The harness holds back what `eprintln!` prints, but not this.
     let note =
-        format!("back ends tested: {tested}; NOT tested, as this CPU lacks them: {lacking}\n");
+        format!("back ends tested: {}; NOT tested: {}\n", tested.join(", "), others.join(", "));
     std::io::stderr().write_all(note.as_bytes()).unwrap();
 }
 

@@ -4,7 +4,7 @@
 //! this module to make it pass.
 
 use cqf::{Cqf, ExactCqf};
-use rsqf::{Backend, BlockedRsqf, Key, Rsqf, Sequence};
+use rsqf::{BlockedRsqf, Key, Rsqf, Sequence};
 use rsqf_tests::filter::{Filter, Hashed};
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::mixer::Mixer;
@@ -54,7 +54,7 @@ fn assert_opens<F: Filter>(file: &[u8], made: F) {
     }
     let mut loaded = Lockstep::new(F::load(file, Route::Slice).unwrap());
     loaded.look(&entries.iter().map(|entry| entry.0).collect::<Vec<_>>(), Via::Hashes);
-    for (filter, backend) in loaded.filters.iter_mut().zip(Backend::available()) {
+    for (filter, backend) in loaded.filters.iter_mut().zip(rsqf_tests::backends()) {
         for &(hash, _) in &entries {
             filter.remove_one(hash, 1);
             filter.add_one(hash, 1).unwrap();

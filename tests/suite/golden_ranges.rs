@@ -3,7 +3,7 @@
 //! A failure here means that a release would lose users' keys. Never change a file or a number in
 //! this module to make it pass. A builder may come to fit keys differently, so none is compared.
 
-use rsqf_range::{Backend, BytesRangeFilter, PrefixFilter, RangeFilter};
+use rsqf_range::{BytesRangeFilter, PrefixFilter, RangeFilter};
 use rsqf_range::{BytesRangeFilterView, PrefixFilterView, RangeFilterView};
 use rsqf_range::{ShortRangeFilter, ShortRangeFilterView, f64_key, i64_key};
 
@@ -35,7 +35,7 @@ fn ask_numbers(may_contain: impl Fn(u64, u64) -> bool) -> usize {
 fn range_file() {
     let file = include_bytes!("../golden/range-v1.bin");
     let mut filter = RangeFilter::from_bytes(file).unwrap();
-    for backend in Backend::available() {
+    for backend in rsqf_tests::backends() {
         filter.set_backend(backend).unwrap();
         assert_eq!(ask_numbers(|first, last| filter.may_contain(first..=last)), 5864);
     }
@@ -122,7 +122,7 @@ fn bytes_range_file_with_hashed_prefixes() {
 fn short_range_file() {
     let file = include_bytes!("../golden/short-range-v1.bin");
     let mut view = ShortRangeFilterView::new(file).unwrap();
-    for backend in Backend::available() {
+    for backend in rsqf_tests::backends() {
         view.set_backend(backend).unwrap();
         assert_eq!(ask_numbers(|first, last| view.may_contain(first..=last)), 357);
     }

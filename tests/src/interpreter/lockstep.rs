@@ -3,13 +3,13 @@
 use crate::filter::{Facts, Filter, Reading};
 use crate::program::Via;
 use crate::reference::{Multiset, Refusal};
-use rsqf::{Backend, Error};
+use rsqf::Error;
 use std::fmt::Debug;
 
 /// Filters that must hold what the reference does, in the same bytes.
 #[derive(Clone)]
 pub struct Lockstep<F> {
-    /// One for each of [`Backend::available`], in that order.
+    /// One for each of [`backends`](crate::backends), in that order.
     pub filters: Vec<F>,
     /// What they hold.
     pub reference: Multiset,
@@ -24,7 +24,7 @@ impl<F: Filter> Lockstep<F> {
             copy.use_backend(backend);
             copy
         };
-        Lockstep { filters: Backend::available().map(on).collect(), reference }
+        Lockstep { filters: crate::backends().map(on).collect(), reference }
     }
 
     /// Makes a call on every filter, and demands the `expected` outcome.
@@ -61,7 +61,7 @@ impl<F: Filter> Lockstep<F> {
         assert_eq!(stated, (reference.keys(), reference.total(), reference.bits, bytes.len()));
         assert!((facts.rate - reference.rate()).abs() <= 1e-9 * facts.rate, "{facts:?}");
         assert!(facts.keys <= facts.capacity && facts.capacity <= facts.max_capacity, "{facts:?}");
-        for (other, backend) in self.filters.iter().zip(Backend::available()) {
+        for (other, backend) in self.filters.iter().zip(crate::backends()) {
             assert_eq!(other.facts(), Facts { backend, ..facts });
             assert!(other.bytes() == bytes, "{other:?} and {filter:?} differ in their bytes");
         }

@@ -5,7 +5,7 @@ use super::scalable_reference::Prefixes;
 use crate::damage::reseal;
 use crate::keys::Random;
 use arbitrary::Arbitrary;
-use rsqf::{Backend, RsqfMap, RsqfMapView, ScalableRsqf, ScalableRsqfView};
+use rsqf::{RsqfMap, RsqfMapView, ScalableRsqf, ScalableRsqfView};
 
 /// Changes to a file, after which its checksums are made right again.
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ macro_rules! try_file {
             (streamed, _) => assert_eq!(streamed.ok(), $loaded),
         }
         if let Ok(mut $unverified) = $view::new_unverified($file) {
-            for backend in Backend::available() {
+            for backend in crate::backends() {
                 $unverified.set_backend(backend).unwrap();
                 assert_eq!($unverified.validate().is_ok(), $loaded.is_some(), "{backend}");
                 $ask;

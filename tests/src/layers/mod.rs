@@ -71,7 +71,7 @@ fn on_each_backend<T: Clone>(subject: &T, set: fn(&mut T, Backend) -> Result<(),
         set(&mut copy, backend).unwrap();
         copy
     };
-    Backend::available().map(copy).collect()
+    crate::backends().map(copy).collect()
 }
 
 /// All that a fuzz target does with an input.

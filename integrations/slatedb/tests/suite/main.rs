@@ -4,4 +4,3 @@ mod engine;
 mod model;
 mod policies;
 mod reads;
-mod released;

@@ -1,6 +1,6 @@
 //! `count`: sequence files into a tally, on any number of threads, and that into a table.
 
-use crate::input::{Reader, Uracil};
+use crate::input::Reader;
 use crate::output::{self, Destination};
 use crate::scanner::Scanner;
 use crate::tally::{Counts, Tally};
@@ -11,8 +11,8 @@ use std::sync::{Mutex, mpsc};
 use std::{io, thread};
 
 /// Counts the k-mers of `files`.
-pub fn count(files: &[PathBuf], shape: Shape, uracil: Uracil, threads: usize) -> Result<Counts> {
-    let (reader, tally) = (Reader { files, uracil, progress: true }, Tally::new());
+fn count(files: &[PathBuf], shape: Shape, threads: usize) -> Result<Counts> {
+    let (reader, tally) = (Reader { files, progress: true }, Tally::new());
     let (sender, queue) = mpsc::sync_channel::<Vec<u8>>(16 * (threads - 1));
     let (queue, failure) = (Mutex::new(queue), Mutex::new(None));
     let failed = || failure.lock().expect("no thread panics").take().map_or(Ok(()), Err);
@@ -74,7 +74,7 @@ pub fn save(
     out: &Path,
 ) -> Result<()> {
     let destination = Destination::new(out, files)?;
-    let mut counts = count(files, shape, Uracil::AsThymine, threads)?;
+    let mut counts = count(files, shape, threads)?;
     if counts.len() == 0 {
         output::warn(format_args!("no sequence has {} bases in a row", shape.k));
     }

@@ -20,7 +20,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub(crate) fn select(
+    pub fn select(
         self,
         counts: impl Iterator<Item = (u64, u64)>,
     ) -> Result<impl Iterator<Item = (u64, u64)>> {

@@ -14,20 +14,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// What to make of RNA's U.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Uracil {
-    /// It is a T.
-    AsThymine,
-    /// It is no base, and gets a warning.
-    Skipped,
-}
-
 /// How to read sequence files.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub files: &'a [PathBuf],
-    pub uracil: Uracil,
     /// Whether a bar may be drawn, if standard error is a terminal.
     pub progress: bool,
 }
@@ -35,7 +25,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// For a command that prints as it reads, and so must not draw over its own output.
     pub fn beside_output(files: &'a [PathBuf]) -> Self {
-        Reader { files, uracil: Uracil::AsThymine, progress: !output::is_terminal() }
+        Reader { files, progress: !output::is_terminal() }
     }
 
     /// Passes on chunks that together hold each k-mer of the files once.
@@ -63,23 +53,14 @@ impl<'a> Reader<'a> {
         };
         let text = decompress::decompress(bar.wrap_read(file)).with_context(name)?;
         let mut parser = FastxReader::new(tidy::Tidy::new(text));
-        let (mut record, mut any, mut has_uracil) = (Sequence::default(), false, false);
+        let (mut record, mut any) = (Sequence::default(), false);
         while next_record(&mut parser, &mut record).with_context(name)? {
             any = true;
-            if self.uracil == Uracil::Skipped && memchr::memchr2(b'U', b'u', &record.seq).is_some()
-            {
-                let uracils = record.seq.iter_mut().filter(|base| base.eq_ignore_ascii_case(&b'U'));
-                uracils.for_each(|base| *base = b'N');
-                has_uracil = true;
-            }
             take(&record.id, &record.seq)?;
         }
         bar.finish_and_clear();
         if !any {
             output::warn(format_args!("{} is empty", name()));
-        } else if has_uracil {
-            let advice = "k-mers with U were skipped; `kmers count` reads U as T";
-            output::warn(format_args!("{}: {advice}", name()));
         }
         Ok(())
     }

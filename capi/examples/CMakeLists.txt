@@ -4,7 +4,6 @@ project(rsqf_examples C CXX)
 
 set(WANTED 0.1 CACHE STRING "The oldest version of rsqf to accept")
 find_package(rsqf ${WANTED} CONFIG REQUIRED)
-add_compile_definitions(RSQF_WARN_UNUSED)
 
 add_executable(membership membership.c)
 target_link_libraries(membership PRIVATE rsqf::static)

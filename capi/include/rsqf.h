@@ -31,10 +31,8 @@
 #define RSQF_VERSION "0.1.0"
 #define RSQF_VERSION_NUMBER (0 * 1000000 + 1 * 1000 + 0)
 
-// Define RSQF_WARN_UNUSED before including this header, and an ignored status is a warning.
-#if !defined(RSQF_WARN_UNUSED)
-#define RSQF_NODISCARD
-#elif defined(__cplusplus) && __cplusplus >= 201703L
+// An ignored status is a warning, since a failed insert has not stored its key.
+#if defined(__cplusplus) && __cplusplus >= 201703L
 #define RSQF_NODISCARD [[nodiscard]]
 #elif defined(__GNUC__) || defined(__clang__)
 #define RSQF_NODISCARD __attribute__((warn_unused_result))

@@ -2,7 +2,7 @@
 
 use crate::{Error, Key};
 use alloc::vec::Vec;
-use rsqf_kernel::{set_bits, try_reserve, with_room};
+use rsqf_kernel::{bits_where, set_bits, try_reserve, with_room};
 
 /// Long enough that starting the prefetches again for each chunk costs little.
 pub const CHUNK: usize = 1024;
@@ -70,15 +70,12 @@ pub fn without_recent<K>(
             keys = &keys[piece.len()..];
             // Two loops and a mask, since a store whose address is late holds up the next load.
             room.iter_mut().zip(piece).for_each(|(slot, key)| *slot = hash(key));
-            let mut fresh = 0u64;
-            for slot in &room[..piece.len()] {
-                let last = core::mem::replace(&mut recent[*slot as usize % RECENT], *slot);
-                fresh = 2 * fresh + u64::from(last != *slot);
-            }
+            let fresh = bits_where(piece.len(), |i| {
+                core::mem::replace(&mut recent[room[i] as usize % RECENT], room[i]) != room[i]
+            });
             len += fresh.count_ones() as usize;
             if fresh != u64::MAX {
-                let kept = set_bits(fresh.reverse_bits() >> (64 - piece.len()));
-                kept.enumerate().for_each(|(to, from)| room[to % 64] = room[from % 64]);
+                set_bits(fresh).enumerate().for_each(|(to, from)| room[to % 64] = room[from % 64]);
             }
         }
         Ok(len)

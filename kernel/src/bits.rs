@@ -59,6 +59,20 @@ pub(crate) fn next_block_start(slot: usize) -> usize {
     (slot | (BLOCK_SLOTS - 1)) + 1
 }
 
+/// A word with bit `i` set if `test(i)`, for each `i` below `len`, which is 1 to 64.
+///
+/// A batch notes what is left to do in such a word, and then walks its [`set_bits`]. A list would
+/// need stores whose addresses wait for the tests, and every later load would wait for those.
+#[inline(always)]
+pub fn bits_where(len: usize, mut test: impl FnMut(usize) -> bool) -> u64 {
+    let mut backwards = 0u64;
+    for i in 0..len {
+        // Doubling and adding is one instruction, where a shift by `i` and an OR are several.
+        backwards = 2 * backwards + u64::from(test(i));
+    }
+    backwards.reverse_bits() >> (64 - len)
+}
+
 /// The numbers of the set bits, ascending.
 #[inline(always)]
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {

@@ -30,11 +30,15 @@ pub(crate) enum Inverse {
     Reciprocal(u64),
 }
 
+/// The number of places, and the denominator of fingerprints / places in its lowest terms.
+fn places_and_denominator(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> (u128, u128) {
+    let places = u128::from(slots) << remainder_bits;
+    (places, places >> places.trailing_zeros().min(fingerprint_bits))
+}
+
 impl Inverse {
     pub fn new(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> Self {
-        let places = u128::from(slots) << remainder_bits;
-        // That of fingerprints / places, in its lowest terms.
-        let denominator = places >> places.trailing_zeros().min(fingerprint_bits);
+        let (places, denominator) = places_and_denominator(slots, fingerprint_bits, remainder_bits);
         // An exact product is a multiple of 1 / denominator. Ours falls short of it by at most
         // places / 2^64. If that is the smaller, it never falls past the multiple before.
         if places.saturating_mul(denominator) < 1 << 64 {
@@ -70,8 +74,7 @@ impl NearInverse {
     pub fn new(ratio: u64, slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> Option<Self> {
         let hash_shift = 64 - fingerprint_bits;
         // As in `Inverse::new`, with half of the allowance for each of the two shortfalls.
-        let places = u128::from(slots) << remainder_bits;
-        let denominator = places >> places.trailing_zeros().min(fingerprint_bits);
+        let (places, denominator) = places_and_denominator(slots, fingerprint_bits, remainder_bits);
         let roughly_will_do = places.saturating_mul(denominator) < 1 << 63
             && denominator.saturating_mul(257 + (1 << remainder_bits)) < 1 << 31;
         let inverse =

@@ -85,7 +85,7 @@ mod window;
 mod writer;
 
 pub use adapt::{Folded, Recounted};
-pub use bits::set_bits;
+pub use bits::{bits_where, set_bits};
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
 #[cfg(feature = "meter")]
 pub use crowd::meter;

@@ -30,7 +30,7 @@ impl Table<'_> {
         if W::BYTE {
             return (slot, 0);
         }
-        let bit = slot as u64 * u64::from(self.lanes.bits);
+        let bit = self.first_bit(slot);
         ((bit / 8) as usize, (bit % 8) as u32)
     }
 

@@ -175,11 +175,10 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Whether any block is saturated, which well-mixed hashes do not bring about by chance.
-    pub fn is_saturated(&self) -> bool {
-        (0..self.blocks())
-            .filter_map(|index| self.block(index))
-            .any(|block| block.open == SATURATED)
+    /// How many blocks are saturated, which well-mixed hashes do not bring about by chance.
+    pub fn saturated_blocks(&self) -> usize {
+        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
+        blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count()
     }
 
     /// Walks back to a block that is not saturated, and counts forward from there.
@@ -199,9 +198,7 @@ impl<'a> Table<'a> {
     /// Whether much of the table lies in clusters far longer than chance makes, where a lookup takes
     /// time in step with the cluster's length.
     pub fn is_crowded(&self) -> bool {
-        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
-        let saturated = blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count();
-        saturated > (blocks.len() / 16).max(128)
+        self.saturated_blocks() > (self.blocks() / 16).max(128)
     }
 
     /// Whether 128 slots can be added anywhere without running off the end.

@@ -5,7 +5,8 @@ use crate::encoding::{self, SHORT_LEN};
 use rsqf_core::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
 use rsqf_kernel::{
-    AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, enter_rarely, set_bits, tuned,
+    AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, bits_where, enter_rarely, set_bits,
+    tuned,
 };
 
 /// A batch chooses its method afresh for so many keys, from the first few.
@@ -176,16 +177,19 @@ impl Counters<'_> {
         tuned!(self.table, |on| {
             let (table, hot) = (&self.table, &self.hot);
             for (hashes, counts) in hashes.chunks(64).zip(counts.chunks_mut(64)) {
-                let mut cold = 0u64;
-                for (&hash, count) in hashes.iter().zip(&mut *counts) {
-                    *count = hot.count(table, hash);
-                    cold = 2 * cold + u64::from(*count == 0);
-                }
-                let indices = || set_bits(cold.reverse_bits() >> (64 - hashes.len()));
+                let counts = &mut counts[..hashes.len()];
+                let cold = bits_where(
+                    hashes.len(),
+                    #[inline(always)]
+                    |i| {
+                        counts[i] = hot.count(table, hashes[i]);
+                        counts[i] == 0
+                    },
+                );
                 if cold.count_ones() > 8 {
-                    indices().for_each(|i| table.prefetch(on, hashes[i]));
+                    set_bits(cold).for_each(|i| table.prefetch(on, hashes[i]));
                 }
-                for i in indices() {
+                for i in set_bits(cold) {
                     counts[i] = count_on(table, on, hashes[i]);
                 }
             }

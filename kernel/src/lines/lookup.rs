@@ -6,7 +6,7 @@
 use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
 use crate::arch::{Bound, Cpu, Line, Question, Token, dispatch, prefetch};
-use crate::bits::set_bits;
+use crate::bits::{bits_where, set_bits};
 use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, tuned};
 
 /// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
@@ -103,8 +103,7 @@ impl Lines<'_> {
         })
     }
 
-    /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure: a
-    /// list would have stores whose addresses wait for the lines, and later loads would wait for those.
+    /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure.
     #[inline(always)]
     fn glance_at_stage<On: Tuning>(
         &self,
@@ -124,14 +123,17 @@ impl Lines<'_> {
             );
         }
         // Local copies stay in registers.
-        let (layout, lines, mut sure_bits) = (self.plan.layout, self.lines(), 0u64);
+        let (layout, lines) = (self.plan.layout, self.lines());
         let coming = coming.unwrap_or(hashes);
-        for i in 0..STAGE {
-            prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
-            let sure;
-            (found[i], sure) = glance(on, &layout, lines, hashes[i]);
-            sure_bits = 2 * sure_bits + u64::from(sure);
-        }
-        !sure_bits.reverse_bits()
+        !bits_where(
+            STAGE,
+            #[inline(always)]
+            |i| {
+                prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
+                let sure;
+                (found[i], sure) = glance(on, &layout, lines, hashes[i]);
+                sure
+            },
+        )
     }
 }

@@ -46,7 +46,7 @@ impl Settings {
         parts: &[&Table<'_>],
     ) -> Result<Table<'static>, Error> {
         let room = total(parts, |part| part.capacity()).min(MAX_CAPACITY);
-        if room > table.capacity() && table.contents.table().is_saturated() {
+        if room > table.capacity() && table.contents.table().saturated_blocks() > 0 {
             return self.table(table.fingerprint_bits(), room, table.entries());
         }
         Ok(table)

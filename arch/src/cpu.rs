@@ -40,6 +40,12 @@ pub trait Cpu: Copy {
     /// Whether comparing a whole stride of bytes is cheaper than comparing one word.
     const VECTOR: bool;
 
+    /// Whether so few CPUs get this back end that one copy of an algorithm must serve every width.
+    #[inline(always)]
+    fn is_seldom_chosen(self) -> bool {
+        false
+    }
+
     /// Calls `body` from a function that is compiled with this back end's instructions and is
     /// never inlined. Use it through [`enter!`](crate::enter).
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;

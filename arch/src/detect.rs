@@ -32,6 +32,17 @@ pub enum Token {
     Neon(neon::Neon),
 }
 
+/// The back end that stands in for a token's own in work on a whole table. Such work never selects,
+/// and counts bits only once a block, so PDEP and POPCNT would not repay copies of their own.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Family {
+    Portable(Portable),
+    Avx2(x86::Avx2<false>),
+    Avx512(x86::Avx512),
+    Neon(neon::Neon),
+}
+
 impl Isa {
     /// Every back end, slower ones first.
     pub const ALL: [Isa; 6] =
@@ -68,6 +79,18 @@ impl Token {
         let suits = |isa: &Isa| *isa != Isa::Avx2Bmi2 || !x86::pdep_is_slow();
         let best = Isa::ALL.into_iter().rev().filter(suits).find_map(Isa::detect);
         best.unwrap_or(Token::Portable(Portable))
+    }
+
+    /// Its family.
+    #[inline(always)]
+    pub fn family(self) -> Family {
+        match self {
+            Token::Portable(_) | Token::Popcnt(_) => Family::Portable(Portable),
+            Token::Avx2(cpu) => Family::Avx2(cpu),
+            Token::Avx2Bmi2(cpu) => Family::Avx2(cpu.without_pdep()),
+            Token::Avx512(cpu) => Family::Avx512(cpu),
+            Token::Neon(cpu) => Family::Neon(cpu),
+        }
     }
 
     /// Which back end this is.

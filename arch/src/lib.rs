@@ -49,7 +49,7 @@ mod neon;
 pub use bound::{Bound, Question};
 pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
-pub use detect::{Isa, Token};
+pub use detect::{Family, Isa, Token};
 pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
 pub use portable::Portable;
 pub use words::Words;
@@ -61,13 +61,34 @@ pub use words::Words;
 #[macro_export]
 macro_rules! dispatch {
     ($token:expr, |$cpu:ident| $body:expr) => {
+        $crate::with_cpu!($token, |$cpu| $crate::enter!($cpu, $body))
+    };
+}
+
+/// Evaluates the body in place, with `cpu` bound to the back end in a [`Token`].
+#[macro_export]
+macro_rules! with_cpu {
+    ($token:expr, |$cpu:ident| $body:expr) => {
         match $token {
-            $crate::Token::Portable($cpu) => $crate::enter!($cpu, $body),
-            $crate::Token::Popcnt($cpu) => $crate::enter!($cpu, $body),
-            $crate::Token::Avx2($cpu) => $crate::enter!($cpu, $body),
-            $crate::Token::Avx2Bmi2($cpu) => $crate::enter!($cpu, $body),
-            $crate::Token::Avx512($cpu) => $crate::enter!($cpu, $body),
-            $crate::Token::Neon($cpu) => $crate::enter!($cpu, $body),
+            $crate::Token::Portable($cpu) => $body,
+            $crate::Token::Popcnt($cpu) => $body,
+            $crate::Token::Avx2($cpu) => $body,
+            $crate::Token::Avx2Bmi2($cpu) => $body,
+            $crate::Token::Avx512($cpu) => $body,
+            $crate::Token::Neon($cpu) => $body,
+        }
+    };
+}
+
+/// [`with_cpu!`] for the back end's [`Family`], which makes fewer copies of the body.
+#[macro_export]
+macro_rules! with_family {
+    ($token:expr, |$cpu:ident| $body:expr) => {
+        match $token.family() {
+            $crate::Family::Portable($cpu) => $body,
+            $crate::Family::Avx2($cpu) => $body,
+            $crate::Family::Avx512($cpu) => $body,
+            $crate::Family::Neon($cpu) => $body,
         }
     };
 }

@@ -158,10 +158,17 @@ pub fn advise_spare<T>(items: &mut Vec<T>) {
 /// Asks for huge pages, which Linux in its `madvise` mode gives only if asked before first touch.
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 fn advise_huge_pages(start: NonNull<u8>, len: usize) {
+    use core::ffi::{c_int, c_void};
+    // The libc crate would take longer to build than all of this one. With `std`, the C library is
+    // linked anyway, and this number is the same on every Linux that Rust supports.
+    const MADV_HUGEPAGE: c_int = 14;
+    unsafe extern "C" {
+        fn madvise(start: *mut c_void, len: usize, advice: c_int) -> c_int;
+    }
     if len > 0 {
         // SAFETY: the range lies in one allocation of ours, and the advice changes no contents.
         // A refusal costs only speed.
-        unsafe { libc::madvise(start.as_ptr().cast(), len, libc::MADV_HUGEPAGE) };
+        unsafe { madvise(start.as_ptr().cast(), len, MADV_HUGEPAGE) };
     }
 }
 

@@ -69,6 +69,12 @@ impl Cpu for Portable {
 
     crate::bound::entries!(Portable, [] []);
 
+    /// Every x86-64 CPU since 2008 has POPCNT.
+    #[inline(always)]
+    fn is_seldom_chosen(self) -> bool {
+        crate::x86::BUILT
+    }
+
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {
         let counts = running_byte_counts(word);

@@ -7,7 +7,7 @@
 use crate::inverse::NearInverse;
 use crate::near::{NearHomes, base};
 use crate::shuffle::squeeze;
-use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Table, Tuning, tuned};
+use crate::{BLOCK_SLOTS, CHUNK, Cursor, Place, Slot, Table, Tuning, any_width_pass, tuned_pass};
 
 /// A position among the fingerprints of a multiset.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl HashReader {
     }
 
     fn fill_by_block(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(table, |on| {
+        tuned_pass!(table, |on| {
             let (table, mut len) = (&table.as_borrowed(), 0);
             while let Some(blocks) = &mut self.blocks
                 && blocks.number < table.blocks()
@@ -63,7 +63,7 @@ impl HashReader {
     }
 
     fn fill_by_slot(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(table, |on| {
+        any_width_pass!(table, |on| {
             // Local copies stay in registers.
             let (table, mut cursor, mut len) = (table.as_borrowed(), self.cursor, 0);
             for _ in 0..core::mem::take(&mut self.passed) {

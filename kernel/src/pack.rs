@@ -1,7 +1,7 @@
 //! The remainders of a whole block, between their plane and an array that vectors can work on.
 
 use crate::remainders::load;
-use crate::{BLOCK_SLOTS, Lanes, Table, Width, rarely};
+use crate::{AnyWidth, BLOCK_SLOTS, Lanes, Table, Width};
 
 impl Table<'_> {
     /// The remainders of block `number`.
@@ -36,8 +36,7 @@ impl Table<'_> {
                 *four = load(bytes, nibble / 2) >> (nibble % 2 * 4);
             }
         } else {
-            rarely();
-            fours = core::array::from_fn(|i| self.word(width, first + 4 * i));
+            self.fours_near_end(first, &mut fours);
         }
         // Two steps spread them out, lowest bits first: `abcd....`, `ab..cd..`, `a.b.c.d.`.
         let (first_pair, first_of_each_half) = (mask << bits | mask, mask << 32 | mask);
@@ -45,6 +44,15 @@ impl Table<'_> {
             let pairs = four & first_pair | (four >> (2 * bits) & first_pair) << 32;
             let spread = pairs & first_of_each_half | (pairs >> bits & first_of_each_half) << 16;
             *values = [0, 16, 32, 48].map(|shift| (spread >> shift) as u16);
+        }
+    }
+
+    /// The word at every fourth slot from `first` on, where a borrowed plane may end among them.
+    #[cold]
+    #[inline(never)]
+    fn fours_near_end(&self, first: usize, fours: &mut [u64]) {
+        for (i, four) in fours.iter_mut().enumerate() {
+            *four = self.word(AnyWidth, first + 4 * i);
         }
     }
 

@@ -56,6 +56,7 @@ impl Table<'_> {
     }
 
     #[cold]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn rest_of_run(&self, home: usize, low: u64) -> (usize, usize) {
         dispatch!(self.token(), |cpu| self.span_anywhere(cpu, home, low, self.lanes.mask))
     }

@@ -3,7 +3,15 @@
 //! An algorithm is written once, with a parameter `on: impl Tuning`. [`tuned!`](crate::tuned)
 //! compiles a copy for each tuning, and runs the one that suits a table. A tuning has no size, so
 //! passing it costs nothing.
+//!
+//! Every copy is paid for in each user's build and binary. So only calls on keys get them all, and
+//! what is rare lies in one function for each tuning, which all its callers share.
+//!
+//! What many programs never call (batches, validation, maps and lines) is `inline` in release builds.
+//! Then only a crate that makes the call compiles its copies. In debug builds this crate does, so that
+//! they are not compiled again with each test, and are optimised whenever dependencies are.
 
+use crate::Geometry;
 use crate::arch::Cpu;
 
 /// What the compiler knows of the remainder width.
@@ -63,18 +71,51 @@ impl<C: Cpu, W: Width> Tuning for Tuned<C, W> {
 #[macro_export]
 macro_rules! tuned {
     ($table:expr, |$on:ident| $body:expr) => {
-        if $table.geometry().remainder_bits() == 8 {
-            $crate::arch::dispatch!($table.token(), |cpu| {
-                let $on = $crate::Tuned(cpu, $crate::ByteWidth);
-                $body
-            })
+        $crate::arch::with_cpu!($table.token(), |cpu| $crate::by_width!(cpu, $table, |$on| $body))
+    };
+}
+
+/// [`tuned!`](crate::tuned) for a pass over a whole table, which needs a copy only for each
+/// [family](crate::arch::Family) of back ends.
+#[macro_export]
+macro_rules! tuned_pass {
+    ($table:expr, |$on:ident| $body:expr) => {
+        $crate::arch::with_family!($table.token(), |cpu| $crate::by_width!(cpu, $table, |$on| {
+            $body
+        }))
+    };
+}
+
+/// [`tuned_pass!`](crate::tuned_pass) with one copy for all widths, for a pass that is rare or
+/// gains little from knowing the width.
+#[macro_export]
+macro_rules! any_width_pass {
+    ($table:expr, |$on:ident| $body:expr) => {
+        $crate::arch::with_family!($table.token(), |cpu| {
+            let $on = $crate::Tuned(cpu, $crate::AnyWidth);
+            $crate::arch::enter!(cpu, $body)
+        })
+    };
+}
+
+/// The half of [`tuned!`](crate::tuned) that follows the choice of `cpu`.
+#[macro_export]
+macro_rules! by_width {
+    ($cpu:ident, $table:expr, |$on:ident| $body:expr) => {
+        if $crate::has_byte_copy($cpu, $table.geometry()) {
+            let $on = $crate::Tuned($cpu, $crate::ByteWidth);
+            $crate::arch::enter!($cpu, $body)
         } else {
-            $crate::arch::dispatch!($table.token(), |cpu| {
-                let $on = $crate::Tuned(cpu, $crate::AnyWidth);
-                $body
-            })
+            let $on = $crate::Tuned($cpu, $crate::AnyWidth);
+            $crate::arch::enter!($cpu, $body)
         }
     };
+}
+
+/// Whether a table's remainders are bytes, and `cpu` has copies of the algorithms for those.
+#[inline(always)]
+pub fn has_byte_copy(cpu: impl Cpu, geometry: &Geometry) -> bool {
+    !cpu.is_seldom_chosen() && geometry.remainder_bits() == 8
 }
 
 /// Marks the branch that calls it as rarely taken.

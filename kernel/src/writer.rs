@@ -5,11 +5,11 @@
 //! being filled at any time: the slot's, with remainders and run ends, and the home's, with occupied
 //! bits. Each is stored when the writer leaves it. The counts of open runs are filled in at the end.
 
-use crate::arch::{Token, dispatch};
+use crate::arch::Token;
 use crate::bits::next_block_start;
 use crate::block::saturate;
 use crate::{AnyWidth, BLOCK_SLOTS, Block, CHUNK, Geometry, OutOfMemory, Place, Source, Table};
-use crate::{Tuning, Width, enter_rarely, tuned};
+use crate::{Tuning, Width, any_width_pass, enter_rarely, tuned_pass};
 
 /// Appends slots to an empty table. Quotients must not descend.
 pub struct Writer {
@@ -45,7 +45,7 @@ impl Writer {
 
     /// Appends one copy of each hash's fingerprint.
     pub fn push_hashes(&mut self, hashes: &[u64]) -> Result<(), OutOfMemory> {
-        tuned!(self.table, |on| {
+        tuned_pass!(self.table, |on| {
             let geometry = self.table.geometry;
             self.push(on, hashes.iter().map(|&hash| geometry.place(on, hash)))
         })
@@ -61,8 +61,7 @@ impl Writer {
             let (first, end) = (start.saturating_sub(1), hashes.len().min(start + 4 * CHUNK));
             let pairs = || hashes[first..end].iter().zip(&hashes[first + 1..end]);
             // Without an early exit, the test runs on vectors.
-            if dispatch!(self.table.token(), |_cpu| pairs()
-                .fold(false, |any, pair| any | falls(pair)))
+            if any_width_pass!(self.table, |_on| pairs().fold(false, |any, pair| any | falls(pair)))
             {
                 return Ok(pairs().position(falls).map(|i| first + i + 1));
             }
@@ -86,7 +85,7 @@ impl Writer {
 
     /// Appends a slot to each place's run. Remainders are stored as they come, in any order.
     pub fn push_places(&mut self, places: &[Place]) -> Result<(), OutOfMemory> {
-        tuned!(self.table, |on| self.push(on, places.iter().copied()))
+        tuned_pass!(self.table, |on| self.push(on, places.iter().copied()))
     }
 
     #[inline(always)]
@@ -102,8 +101,7 @@ impl Writer {
             pen.runends ^= goes_on << (pen.next.wrapping_sub(1) % BLOCK_SLOTS);
             let slot = pen.next.max(quotient);
             if slot >= pen.slots_end {
-                let (this, Pen { slots_end, runends, .. }) = (&mut *self, pen);
-                enter_rarely!(on.cpu(), this.store_slots(on, slots_end, runends))?;
+                self.leave_block(on, pen.slots_end, pen.runends)?;
                 (pen.runends, pen.slots_end) = (0, next_block_start(slot));
             }
             if quotient >= pen.homes_end {
@@ -118,6 +116,16 @@ impl Writer {
         }
         self.pen = pen;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn leave_block(
+        &mut self,
+        on: impl Tuning,
+        end: usize,
+        runends: u64,
+    ) -> Result<(), OutOfMemory> {
+        enter_rarely!(on.cpu(), self.store_slots(on, end, runends))
     }
 
     /// Stores the remainders and run ends of the block that ends before slot `end`.
@@ -150,7 +158,7 @@ impl Writer {
         self.store_slots(AnyWidth, self.pen.slots_end, self.pen.runends)?;
         self.store_homes(self.pen.homes_end, self.pen.occupieds);
         let table = &mut self.table;
-        dispatch!(table.token(), |_cpu| {
+        any_width_pass!(table, |_on| {
             let mut open = 0;
             for number in 0..table.blocks() {
                 let bytes = table.block_bytes_mut(number);

@@ -11,6 +11,11 @@ impl Absent {
     pub(crate) fn detect() -> Option<Self> {
         None
     }
+
+    #[allow(dead_code, reason = "only targets without the x86-64 back ends call it")]
+    pub(crate) fn without_pdep(self) -> Self {
+        self
+    }
 }
 
 impl Cpu for Absent {

@@ -2,6 +2,8 @@
 
 use crate::absent::Absent;
 
+pub const BUILT: bool = false;
+
 pub type Popcnt = Absent;
 pub type Avx2<const PDEP: bool> = Absent;
 pub type Avx512 = Absent;

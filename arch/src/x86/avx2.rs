@@ -24,6 +24,12 @@ impl<const PDEP: bool> Avx2<PDEP> {
         Self(())
     }
 
+    /// Both back ends need the same features.
+    #[inline(always)]
+    pub(crate) fn without_pdep(self) -> Avx2<false> {
+        Avx2(())
+    }
+
     /// The number of the first bit of each 64-bit lane.
     #[inline(always)]
     fn lane_starts(self) -> __m256i {

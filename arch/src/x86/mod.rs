@@ -11,6 +11,9 @@ pub use popcnt::Popcnt;
 
 use core::sync::atomic::{AtomicU8, Ordering};
 
+/// Whether the target has these back ends.
+pub const BUILT: bool = true;
+
 /// Whether PDEP is microcoded here, and so slower than selecting without it.
 pub fn pdep_is_slow() -> bool {
     const UNKNOWN: u8 = 2;

@@ -212,6 +212,7 @@ impl Counters<'_> {
                     0 => count_on(table, on, hash),
                     count => count,
                 },
+                |hash| self.count(hash),
             );
         })
     }

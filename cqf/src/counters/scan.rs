@@ -4,7 +4,7 @@ use super::Counters;
 use crate::Error;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
 use rsqf_core::error;
-use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Table, Tuning, tuned};
+use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Table, Tuning, tuned_pass};
 
 /// An entry as it lies in the table.
 struct Scanned {
@@ -35,7 +35,7 @@ pub(super) fn read(
     position: &mut Cursor,
     chunk: &mut [(u64, u64); CHUNK],
 ) -> usize {
-    tuned!(table, |on| {
+    tuned_pass!(table, |on| {
         // Local copies stay in registers.
         let (table, mut cursor) = (table.as_borrowed(), *position);
         let mut len = 0;
@@ -84,7 +84,7 @@ fn check_entries(table: &Table<'_>, on: impl Tuning) -> Result<(usize, u128), Fa
 pub(super) fn validate(counters: &Counters<'_>) -> Result<(), Error> {
     let table = &counters.table;
     let used = table.validate_layout()?;
-    let (len, total) = tuned!(table, |on| check_entries(&table.as_borrowed(), on))?;
+    let (len, total) = tuned_pass!(table, |on| check_entries(&table.as_borrowed(), on))?;
     if (len, used - len, total) != (counters.len, counters.extra, counters.total) {
         return Err(error::corrupt("the distinct count or the total is not that of the table"));
     }

@@ -10,7 +10,7 @@
 //! | `locate_eight` | Finds its run there, by arithmetic alone: see `locate` |
 //! | `load_words` | Loads the word of remainders at the start of the run |
 //! | the caller's `quickly` | Answers from that word, without a branch |
-//! | the caller's `slowly` | Answers the few that are left, by an ordinary lookup |
+//! | the caller's `apart` | Answers the few that are left, by an ordinary lookup |
 
 mod locate;
 
@@ -66,14 +66,16 @@ impl Table<'_> {
     /// Answers each hash, into the slice of equal length.
     ///
     /// `quickly` must not branch, and gives an answer and whether it is sure of it. If it is not, or
-    /// the run does not fit a word, `slowly` answers.
+    /// the run does not fit a word, `apart` answers by an ordinary lookup, through a call.
+    /// `inlined` is the same lookup, for a table so small that it takes every hash.
     #[inline(always)]
     pub fn answer_each<On: Tuning, T>(
         &self,
         on: On,
         (hashes, answers): (&[u64], &mut [T]),
         quickly: impl Fn(Gathered) -> (T, bool),
-        slowly: impl Fn(u64) -> T,
+        inlined: impl Fn(u64) -> T,
+        apart: impl Fn(u64) -> T,
     ) {
         // A local copy of the table's fields stays in registers.
         let (table, lanes) = (&self.as_borrowed(), self.lanes(on));
@@ -81,7 +83,7 @@ impl Table<'_> {
         let is_cached = table.remainders.bytes().len() <= CACHED;
         if On::Cpu::VECTOR && one_at_a_time(on.cpu().words()) && is_cached {
             for (&hash, answer) in hashes.iter().zip(answers) {
-                *answer = slowly(hash);
+                *answer = inlined(hash);
             }
             return;
         }
@@ -115,7 +117,7 @@ impl Table<'_> {
                 }
                 while unsure != 0 {
                     let i = unsure.trailing_zeros() as usize;
-                    answers[i] = slowly(hashes[i]);
+                    answers[i] = apart(hashes[i]);
                     unsure = without_first(unsure);
                 }
                 (now, next) = (next, now);
@@ -123,7 +125,7 @@ impl Table<'_> {
         }
         last_hashes.iter().for_each(|&hash| table.prefetch(on, hash));
         for (&hash, answer) in last_hashes.iter().zip(last_answers) {
-            *answer = slowly(hash);
+            *answer = apart(hash);
         }
     }
 

@@ -7,7 +7,8 @@ use super::Lines;
 use super::line::{Bits, Run};
 use super::plan::spill_room;
 use super::shape::Spot;
-use crate::arch::Line;
+use crate::arch::{Cpu, Line};
+use crate::multiset::ANY_COPIES;
 use crate::{AnyWidth, MAX_COPIES, Obstacle, Tuning, enter_rarely, tuned};
 
 /// How many hashes ahead a batch asks for lines: enough work to cover a miss to memory.
@@ -15,11 +16,13 @@ const AHEAD: usize = 32;
 
 impl Lines<'_> {
     /// Adds a copy of the fingerprint of `hash`. [`Obstacle::Tail`] asks for [`Self::roomier_spill`].
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
         tuned!(self, |on| self.insert_on(on, hash))
     }
 
     /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
         tuned!(self, |on| {
             for (i, &hash) in hashes.iter().enumerate() {
@@ -31,6 +34,7 @@ impl Lines<'_> {
     }
 
     /// As [`Multiset::insert_each_absent`](crate::Multiset::insert_each_absent).
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_each_absent(
         &mut self,
         rest: &mut &[u64],
@@ -58,11 +62,13 @@ impl Lines<'_> {
     }
 
     /// Removes one copy of the fingerprint of `hash`, if there is one.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn remove(&mut self, hash: u64) -> bool {
         tuned!(self, |on| self.remove_on(on, hash))
     }
 
     /// [`Self::remove`] for each hash.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn remove_each(&mut self, hashes: &[u64]) {
         tuned!(self, |on| {
             for (i, &hash) in hashes.iter().enumerate() {
@@ -129,22 +135,23 @@ impl Lines<'_> {
         let last = Spot { home, remainder: shape.remainder(on, line, slot), ..spot };
         if (spot.home, spot.remainder) >= (last.home, last.remainder) {
             let in_line = shape.slots - shape.lower_bound(on, line, run, spot.remainder);
-            return self.add_to_spill(hash, MAX_COPIES - in_line as usize);
+            return self.add_to_spill(on.cpu(), hash, MAX_COPIES - in_line as usize);
         }
         // Merges know no limit on copies, so an old fingerprint must not meet one here.
-        self.add_to_spill(layout.hash(last), usize::MAX / 2)?;
+        self.add_to_spill(on.cpu(), layout.hash(last), ANY_COPIES)?;
         let line = &mut self.plane.bytes_mut().as_chunks_mut().0[spot.line];
         let bits = shape.take_last(on, line, bits, home);
         shape.add(on, line, (bits, bits.run(on.cpu(), spot.home)), spot);
         Ok(())
     }
 
-    fn add_to_spill(&mut self, hash: u64, copies: usize) -> Result<(), Obstacle> {
+    #[inline(never)]
+    fn add_to_spill(&mut self, cpu: impl Cpu, hash: u64, copies: usize) -> Result<(), Obstacle> {
         if self.crowded || self.spill.len() >= spill_room(self.spill.table().geometry.slots()) {
             return Err(Obstacle::Tail);
         }
         // More lines are the best answer to a crowd. If none come, the next try asks for more spill.
-        let outcome = self.spill.insert_within(hash, copies);
+        let outcome = self.spill.insert_within(cpu, hash, copies);
         self.crowded = outcome == Err(Obstacle::Crowd) && self.may_spread();
         outcome.map(|()| self.len += 1)
     }
@@ -189,7 +196,7 @@ impl Lines<'_> {
         // This line's spilled fingerprints are those from `hash` to the end of its range.
         let last = (hash & layout.geometry.fingerprint_mask()).saturating_add(layout.span);
         let belongs = |spilled| layout.line(spilled) == spot.line;
-        if let Some(spilled) = self.spill.take_first(on.cpu(), hash, last, belongs) {
+        if let Some(spilled) = self.spill.take_first(hash, last, belongs) {
             let bits = shape.append(on, line, bits, layout.spot(on, spilled));
             shape.set_bits(on, line, bits);
         }

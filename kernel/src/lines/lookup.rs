@@ -5,9 +5,9 @@
 
 use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
-use crate::arch::{Bound, Cpu, Line, Question, Token, dispatch, prefetch};
+use crate::arch::{Bound, Cpu, Line, Question, Token, prefetch, with_cpu};
 use crate::bits::{bits_where, set_bits};
-use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, tuned};
+use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
 
 /// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
 const WAITING: usize = 64;
@@ -16,8 +16,10 @@ pub(super) enum Contains {}
 
 impl Contains {
     pub fn bind(layout: &Layout, token: Token) -> Bound<Contains> {
-        let bytes = layout.geometry.remainder_bits() == 8;
-        dispatch!(token, |cpu| if bytes { cpu.bind::<_, true>() } else { cpu.bind::<_, false>() })
+        with_cpu!(token, |cpu| match has_byte_copy(cpu, &layout.geometry) {
+            true => cpu.bind::<_, true>(),
+            false => cpu.bind::<_, false>(),
+        })
     }
 }
 
@@ -70,6 +72,7 @@ impl Lines<'_> {
     }
 
     /// [`Self::contains`] for each hash, into the slice of equal length.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
         tuned!(self, |on| {
             let (mut waiting, mut len) = ([0; WAITING + STAGE], 0);

@@ -5,7 +5,7 @@ use super::shape::Spot;
 use super::{LINE_LEN, Layout, Lines, Plan};
 use crate::arch::{Line, Plane, Token};
 use crate::{
-    AnyWidth, CHUNK, HashReader, Multiset, OutOfMemory, Width, Writer, try_reserve, tuned,
+    AnyWidth, CHUNK, HashReader, Multiset, OutOfMemory, Width, Writer, try_reserve, tuned_pass,
 };
 use alloc::vec::Vec;
 
@@ -51,8 +51,9 @@ impl LineReader {
     }
 
     /// Writes the next fingerprints, each in the top bits of a hash, and says how many.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn fill(&mut self, lines: &Lines<'_>, chunk: &mut [u64; CHUNK]) -> usize {
-        tuned!(lines, |on| {
+        tuned_pass!(lines, |on| {
             let (layout, mut len) = (lines.plan.layout, 0);
             loop {
                 while len < CHUNK
@@ -118,9 +119,10 @@ impl LineWriter {
     }
 
     /// Appends one copy of each hash's fingerprint.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn push_hashes(&mut self, hashes: &[u64]) -> Result<(), OutOfMemory> {
         self.len += hashes.len();
-        tuned!(self, |on| {
+        tuned_pass!(self, |on| {
             let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
             let lines: &mut [Line] = self.plane.bytes_mut().as_chunks_mut().0;
             let (mut line, mut bits) = (self.line, self.bits);
@@ -143,6 +145,7 @@ impl LineWriter {
     }
 
     /// [`Writer::push_ascending`], but it writes nothing if any fingerprint is out of order.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn push_ascending(&mut self, hashes: &[u64]) -> Result<Option<usize>, OutOfMemory> {
         let mask = self.geometry().fingerprint_mask();
         match hashes.windows(2).position(|pair| pair[0] & mask > pair[1] & mask) {

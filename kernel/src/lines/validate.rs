@@ -5,10 +5,11 @@
 
 use super::Lines;
 use super::line::Bits;
-use crate::{AnyWidth, CHUNK, Fault, HashReader, tuned};
+use crate::{AnyWidth, CHUNK, Fault, HashReader, tuned_pass};
 
 impl Lines<'_> {
     /// Checks the lines and the spill. Returns how many fingerprints each holds.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn validate(&self) -> Result<[usize; 2], Fault> {
         let counts = [self.check_lines()?, self.spill.table().validate_multiset()?];
         let (mut reader, mut chunk) = (HashReader::new(self.spill.table()), [0; CHUNK]);
@@ -22,8 +23,9 @@ impl Lines<'_> {
         Fault { slot: line * self.plan.layout.shape(AnyWidth).slots as usize, what }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn check_lines(&self) -> Result<usize, Fault> {
-        tuned!(self, |on| {
+        tuned_pass!(self, |on| {
             let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
             let (mut hashes, mut total) = ([0; 64], 0);
             for (number, line) in self.lines().iter().enumerate() {

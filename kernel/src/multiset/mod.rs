@@ -2,12 +2,15 @@
 
 mod valued;
 
-use crate::arch::{Bound, Cpu, Question, Token, dispatch};
+use crate::arch::{Bound, Cpu, Question, Token, dispatch, with_cpu};
 use crate::{AnyWidth, ByteWidth, CROWD, Crowding, Place, Table, Tuned, Tuning};
-use crate::{enter_rarely, tuned};
+use crate::{enter_rarely, has_byte_copy, tuned};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
 pub const MAX_COPIES: usize = 1024;
+
+/// Stands for no limit on copies.
+pub(crate) const ANY_COPIES: usize = 0;
 
 /// Why an insert did nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,15 +33,22 @@ pub struct Multiset<'a> {
     crowding: Crowding,
 }
 
+/// What the general path must know of an insert.
+#[derive(Clone, Copy)]
+struct Limits {
+    /// The most copies that the fingerprint may have.
+    copies: u32,
+    /// How many of its last bits are a map's value.
+    value_bits: u32,
+}
+
 enum Contains {}
 
 impl Contains {
     fn bind(table: &Table<'_>) -> Bound<Contains> {
-        let bytes = table.geometry.remainder_bits() == 8;
-        dispatch!(table.token(), |cpu| if bytes {
-            cpu.bind::<_, true>()
-        } else {
-            cpu.bind::<_, false>()
+        with_cpu!(table.token(), |cpu| match has_byte_copy(cpu, &table.geometry) {
+            true => cpu.bind::<_, true>(),
+            false => cpu.bind::<_, false>(),
         })
     }
 }
@@ -99,6 +109,7 @@ impl<'a> Multiset<'a> {
     }
 
     /// [`Self::contains`] for each hash, into the slice of equal length.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
         let table = &self.table;
         tuned!(table, |on| {
@@ -110,27 +121,39 @@ impl<'a> Multiset<'a> {
                 |run| (lanes.first_equal(run.word, run.wanted) & run.lanes != 0, true),
                 #[inline(always)]
                 |hash| table.contains_on(on, hash),
+                |hash| self.contains(hash),
             );
         })
     }
 
     /// Adds a copy of the fingerprint of `hash`.
     pub fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
-        tuned!(self.table, |on| self.insert_on::<false>(on, hash, MAX_COPIES))
+        tuned!(self.table, |on| self.insert_on::<false>(on, hash))
     }
 
-    /// [`Self::insert`], with another limit on copies, which is at least 64.
-    pub(crate) fn insert_within(&mut self, hash: u64, copies: usize) -> Result<(), Obstacle> {
-        tuned!(self.table, |on| self.insert_on::<false>(on, hash, copies))
+    /// [`Self::insert`] by the general path, with another limit on copies.
+    #[inline(always)]
+    pub(crate) fn insert_within(
+        &mut self,
+        cpu: impl Cpu,
+        hash: u64,
+        copies: usize,
+    ) -> Result<(), Obstacle> {
+        self.insert_rarely(
+            Tuned(cpu, AnyWidth),
+            hash,
+            Limits { copies: copies as u32, value_bits: 0 },
+        )
     }
 
     /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
         tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
             for (i, &hash) in hashes.iter().enumerate() {
                 self.table.prefetch_ahead(on, hashes, i);
-                self.insert_on::<false>(on, hash, MAX_COPIES)?;
+                self.insert_on::<false>(on, hash)?;
             }
             Ok(())
         })
@@ -140,6 +163,7 @@ impl<'a> Multiset<'a> {
     /// done. It stops at an obstacle, or at a new hash once there are `limit` copies.
     ///
     /// The new ones are also written to `added`, as far as that has room.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_each_absent(
         &mut self,
         rest: &mut &[u64],
@@ -157,7 +181,7 @@ impl<'a> Multiset<'a> {
                     }
                     return (i, Ok(()));
                 }
-                match self.insert_on::<true>(on, hash, 1) {
+                match self.insert_on::<true>(on, hash) {
                     Ok(()) => {
                         if let Some(slot) = added.get_mut(self.len - 1 - before) {
                             *slot = hash;
@@ -179,6 +203,7 @@ impl<'a> Multiset<'a> {
     }
 
     /// [`Self::remove`] for each hash.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn remove_each(&mut self, hashes: &[u64]) {
         tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
@@ -191,33 +216,38 @@ impl<'a> Multiset<'a> {
 
     /// Removes the least fingerprint from that of `first` on, if it is `wanted`, and gives its hash.
     /// It may not look past `last`.
-    #[inline(always)]
     pub(crate) fn take_first(
         &mut self,
-        cpu: impl Cpu,
         first: u64,
         last: u64,
         wanted: impl Fn(u64) -> bool,
     ) -> Option<u64> {
-        let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
-        let limit = geometry.place(on, last).quotient;
-        let next = self.table.successor(on, geometry.place(on, first), limit);
-        let hash =
-            (next.quotient <= limit).then(|| geometry.hash(next)).filter(|&hash| wanted(hash))?;
-        self.remove_on(on, hash).then_some(hash)
+        let hash = self.next_stored(first, last).filter(|&hash| wanted(hash))?;
+        self.remove(hash).then_some(hash)
     }
 
-    /// `copies` is the most allowed: 1 if `ABSENT`, and else more than a window can hold.
+    /// The least fingerprint from that of `first` on, unless its home is past that of `last`.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn next_stored(&self, first: u64, last: u64) -> Option<u64> {
+        dispatch!(self.table.token(), |cpu| {
+            let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
+            let limit = geometry.place(on, last).quotient;
+            let next = self.table.successor(on, geometry.place(on, first), limit);
+            (next.quotient <= limit).then(|| geometry.hash(next))
+        })
+    }
+
+    /// If `ABSENT`, a fingerprint that is stored already is refused with [`Obstacle::Copies`].
     #[inline(always)]
     fn insert_on<const ABSENT: bool>(
         &mut self,
         on: impl Tuning,
         hash: u64,
-        copies: usize,
     ) -> Result<(), Obstacle> {
+        let copies = if ABSENT { 1 } else { MAX_COPIES as u32 };
         match self.insert_in_window::<ABSENT>(on, hash) {
             Some(outcome) => outcome,
-            None => enter_rarely!(on.cpu(), self.insert_anywhere(on, hash, copies, 1)),
+            None => self.insert_rarely(on, hash, Limits { copies, value_bits: 0 }),
         }
     }
 
@@ -248,21 +278,31 @@ impl<'a> Multiset<'a> {
         None
     }
 
-    /// Only remainders that are at least `apart` count as different keys in a crowd.
+    #[inline(always)]
+    fn insert_rarely(
+        &mut self,
+        on: impl Tuning,
+        hash: u64,
+        limits: Limits,
+    ) -> Result<(), Obstacle> {
+        enter_rarely!(on.cpu(), self.insert_anywhere(on, hash, limits))
+    }
+
     #[inline(always)]
     fn insert_anywhere(
         &mut self,
         on: impl Tuning,
         hash: u64,
-        copies: usize,
-        apart: u64,
+        limits: Limits,
     ) -> Result<(), Obstacle> {
         let table = &mut self.table;
         let Place { quotient: home, remainder } = table.geometry.place(on, hash);
         let run = table.run(on.cpu(), home);
         let slot = table.lower_bound(on, run, remainder);
-        let last_allowed = slot + copies - 1;
-        if last_allowed < run.end() && table.remainder(on, last_allowed) == remainder {
+        let last_allowed = (slot + limits.copies as usize).wrapping_sub(1);
+        if (slot..run.end()).contains(&last_allowed)
+            && table.remainder(on, last_allowed) == remainder
+        {
             return Err(Obstacle::Copies);
         } else if self.crowding.take_due() {
             return Err(Obstacle::Crowd);
@@ -272,12 +312,21 @@ impl<'a> Multiset<'a> {
         let end = table.add_slot(on, home, run, slot, remainder);
         self.len += 1;
         if end - home > CROWD {
-            let value = |slot| table.remainder(AnyWidth, slot);
-            let differs = |&slot: &usize| value(slot).abs_diff(value(slot + 1)) >= apart;
-            let different = || (home..end).filter(differs).count();
-            self.crowding.charge(end - home, self.len, table.geometry.slots(), different);
+            self.note_crowd(home, end, limits.value_bits);
         }
         Ok(())
+    }
+
+    /// Call when an insert has walked far, from `home` to `end`.
+    #[cold]
+    #[inline(never)]
+    fn note_crowd(&mut self, home: usize, end: usize, value_bits: u32) {
+        // One key's values are no crowd. They cover fewer than twice as many places as they can be.
+        let apart = if value_bits == 0 { 1 } else { 2 << value_bits };
+        let value = |slot| self.table.remainder(AnyWidth, slot);
+        let differs = |&slot: &usize| value(slot).abs_diff(value(slot + 1)) >= apart;
+        let different = || (home..end).filter(differs).count();
+        self.crowding.charge(end - home, self.len, self.table.geometry.slots(), different);
     }
 
     #[inline(always)]
@@ -289,7 +338,7 @@ impl<'a> Multiset<'a> {
         let run = table.run(on.cpu(), home);
         let Some(slot) = table.find(on, run, remainder) else { return false };
         if !window.is_some_and(|window| table.take_slot_in_window(on, &window, run, slot)) {
-            table.take_slot(on, home, run, slot);
+            table.take_slot_rarely(on, home, run, slot);
         }
         self.len -= 1;
         true

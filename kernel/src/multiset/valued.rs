@@ -1,12 +1,13 @@
 //! Changing a multiset whose fingerprints end in a value, so that one key has a [span](crate::Span).
 
-use super::{MAX_COPIES, Multiset, Obstacle};
-use crate::arch::{dispatch, low_bits};
+use super::{ANY_COPIES, Limits, MAX_COPIES, Multiset, Obstacle};
+use crate::arch::{dispatch, low_bits, with_cpu};
 use crate::{AnyWidth, Tuned, Tuning, enter_rarely};
 
 impl Multiset<'_> {
     /// [`Self::insert`], if the last `value_bits` of a fingerprint are no part of its key. Then
     /// [`MAX_COPIES`] limits all of a key's values together, and they are no crowd.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_valued(&mut self, hash: u64, value_bits: u32) -> Result<(), Obstacle> {
         dispatch!(self.table.token(), |cpu| {
             self.insert_valued_on(Tuned(cpu, AnyWidth), hash, value_bits)
@@ -14,6 +15,7 @@ impl Multiset<'_> {
     }
 
     /// [`Self::insert_each`] in the same way.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn insert_each_valued(&mut self, hashes: &[u64], value_bits: u32) -> Result<(), Obstacle> {
         dispatch!(self.table.token(), |cpu| {
             let on = Tuned(cpu, AnyWidth);
@@ -43,32 +45,29 @@ impl Multiset<'_> {
         if one_run && self.insert_in_window::<false>(on, hash).is_some() {
             return Ok(());
         }
-        enter_rarely!(on.cpu(), {
-            let is_short = one_run && self.table.run(on.cpu(), home).len < MAX_COPIES;
-            if !is_short && self.table.span(first, last).count() >= MAX_COPIES {
-                return Err(Obstacle::Copies);
-            }
-            // A span covers fewer than twice as many places as it has fingerprints.
-            self.insert_anywhere(on, hash, MAX_COPIES, 2 << value_bits)
-        })
+        let table = &self.table;
+        if enter_rarely!(on.cpu(), {
+            let is_short = one_run && table.run(on.cpu(), home).len < MAX_COPIES;
+            !is_short && table.span(first, last).count() >= MAX_COPIES
+        }) {
+            return Err(Obstacle::Copies);
+        }
+        self.insert_rarely(on, hash, Limits { copies: MAX_COPIES as u32, value_bits })
     }
 
     /// Turns one copy of `old` into one of `new`, however many of those there are. Says whether
     /// there was one.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn replace(&mut self, old: u64, new: u64) -> Result<bool, Obstacle> {
         if !self.table.has_spare_tail() && self.contains(old) {
             return Err(Obstacle::Tail);
         } else if !self.remove(old) {
             return Ok(false);
         }
-        self.len += 1;
-        dispatch!(self.table.token(), |cpu| {
-            let (on, table) = (Tuned(cpu, AnyWidth), &mut self.table);
-            let place = table.geometry.place(on, new);
-            let run = table.run(cpu, place.quotient);
-            let slot = table.lower_bound(on, run, place.remainder);
-            table.add_slot(on, place.quotient, run, slot, place.remainder);
-        });
-        Ok(true)
+        // The table is no fuller than before, so growth that is due can wait for the next insert.
+        let crowding = core::mem::take(&mut self.crowding);
+        let outcome = with_cpu!(self.table.token(), |cpu| self.insert_within(cpu, new, ANY_COPIES));
+        self.crowding = crowding;
+        outcome.map(|()| true)
     }
 }

@@ -21,7 +21,7 @@ use super::bits_from;
 use crate::arch::Cpu;
 use crate::bits::{before_first, from_bit_on};
 use crate::block::saturate;
-use crate::{BLOCK_SLOTS, Block, Run, Table, Tuning, Window};
+use crate::{BLOCK_SLOTS, Block, Run, Table, Tuning, Window, enter_rarely};
 
 impl Window {
     /// The settled slots after the first slot of the run.
@@ -64,6 +64,18 @@ impl Table<'_> {
         self.edit_window(window, flips, window.blocks[0].occupieds ^ emptied_home);
         self.move_down(on, slot, window.home + stops.trailing_zeros() as usize);
         true
+    }
+
+    /// [`Self::take_slot`] in a function of its own.
+    #[inline(always)]
+    pub fn take_slot_rarely(
+        &mut self,
+        on: impl Tuning,
+        home: usize,
+        run: Run,
+        slot: usize,
+    ) -> usize {
+        enter_rarely!(on.cpu(), self.take_slot(on, home, run, slot))
     }
 
     /// Shortens `run`, the run of `home`, by taking out `slot`. Returns the stop: the slot after the

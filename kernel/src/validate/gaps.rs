@@ -7,7 +7,7 @@ use super::{Fault, Passed, slots_where};
 use crate::arch::Cpu;
 use crate::inverse::NearInverse;
 use crate::near::{NearHomes, base};
-use crate::{Cursor, Place, Slot, Table, Tuning, tuned};
+use crate::{Cursor, Place, Slot, Table, Tuning, any_width_pass};
 
 /// The quick check. It must see every block, in order.
 pub(super) struct NearGaps {
@@ -39,8 +39,9 @@ impl NearGaps {
 
 impl Table<'_> {
     /// A place is a gap if the way to a hash and back ends somewhere else.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn check_gaps_by_slot(&self) -> Result<(), Fault> {
-        tuned!(self, |on| {
+        any_width_pass!(self, |on| {
             let (table, mut cursor) = (self.as_borrowed(), Cursor::default());
             while let Some(Slot { index, quotient, .. }) = cursor.next(on.cpu(), &table) {
                 let place = Place { quotient, remainder: table.remainder(on, index) };

@@ -23,7 +23,7 @@ mod gaps;
 
 use crate::arch::{Cpu, LOOKUP_WINDOW};
 use crate::block::saturate;
-use crate::{BLOCK_SLOTS, Block, Table, Tuning, tuned};
+use crate::{BLOCK_SLOTS, Block, Table, Tuning, tuned_pass};
 use gaps::NearGaps;
 
 /// A broken invariant.
@@ -52,16 +52,19 @@ struct Passed<'a, T> {
 
 impl Table<'_> {
     /// Checks the metadata and the empty slots, whatever the runs hold. Returns the used slots.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn validate_layout(&self) -> Result<usize, Fault> {
         self.check_blocks(Order::Any, &mut None)
     }
 
     /// Checks the layout and that runs ascend. Returns the used slots.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn validate_sorted(&self) -> Result<usize, Fault> {
         self.check_blocks(Order::Ascending, &mut None)
     }
 
     /// Checks that the table is a multiset of fingerprints. Returns how many it holds.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn validate_multiset(&self) -> Result<usize, Fault> {
         if self.geometry.uses_every_place() {
             return self.validate_sorted();
@@ -78,8 +81,9 @@ impl Table<'_> {
     ///
     /// `gaps` rides along, and is dropped at the first block that it cannot clear. So if it is still
     /// there afterwards, no place is a gap.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn check_blocks(&self, order: Order, gaps: &mut Option<NearGaps>) -> Result<usize, Fault> {
-        tuned!(self, |on| {
+        tuned_pass!(self, |on| {
             let table = &self.as_borrowed();
             // Narrower numbers put more slots in a vector. Only they ever come with `gaps`.
             if table.lanes(on).bits <= u16::BITS {

@@ -3,41 +3,41 @@
 
 use crate::Cpu;
 
-/// A question about a subject and a hash, written once for every back end.
-pub trait Question {
-    /// What is asked.
-    type Subject<'a>;
+/// A lookup of one hash, written once for every back end.
+pub trait Lookup {
+    /// What it is looked up in.
+    type Table<'a>;
 
-    /// The answer, in one of two variants. It must be `#[inline(always)]`.
-    fn answer<const VARIANT: bool>(cpu: impl Cpu, subject: &Self::Subject<'_>, hash: u64) -> bool;
+    /// The answer, compiled for remainders of a byte or of any width. It must be `#[inline(always)]`.
+    fn answer<const BYTES: bool>(cpu: impl Cpu, table: &Self::Table<'_>, hash: u64) -> bool;
 }
 
-/// One variant of a [`Question`], compiled for a back end that this CPU can run.
-pub struct Bound<Q: Question>(unsafe fn(&Q::Subject<'_>, u64) -> bool);
+/// A [`Lookup`], compiled for one width and for a back end that this CPU can run.
+pub struct Bound<Q: Lookup>(unsafe fn(&Q::Table<'_>, u64) -> bool);
 
-impl<Q: Question> Bound<Q> {
+impl<Q: Lookup> Bound<Q> {
     /// # Safety
     ///
     /// `function` must be safe to call on this CPU.
-    pub(crate) unsafe fn new(function: unsafe fn(&Q::Subject<'_>, u64) -> bool) -> Self {
+    pub(crate) unsafe fn new(function: unsafe fn(&Q::Table<'_>, u64) -> bool) -> Self {
         Bound(function)
     }
 
     /// The answer.
     #[inline(always)]
-    pub fn ask(&self, subject: &Q::Subject<'_>, hash: u64) -> bool {
+    pub fn ask(&self, table: &Q::Table<'_>, hash: u64) -> bool {
         // SAFETY: the caller of `new` promised it.
-        unsafe { self.0(subject, hash) }
+        unsafe { self.0(table, hash) }
     }
 }
 
-impl<Q: Question> Clone for Bound<Q> {
+impl<Q: Lookup> Clone for Bound<Q> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<Q: Question> Copy for Bound<Q> {}
+impl<Q: Lookup> Copy for Bound<Q> {}
 
 /// Implements [`Cpu::enter`] and [`Cpu::bind`] with these target features, for the token that
 /// `$make` makes. Its generic parameters, if any, are in brackets.
@@ -54,16 +54,16 @@ macro_rules! entries {
             unsafe { entry(body) }
         }
 
-        fn bind<Q: $crate::Question, const VARIANT: bool>(self) -> $crate::Bound<Q> {
+        fn bind<Q: $crate::Lookup, const BYTES: bool>(self) -> $crate::Bound<Q> {
             $(#[target_feature(enable = $features)])*
-            unsafe fn entry<Q: $crate::Question, const VARIANT: bool, $($generics)*>(
-                subject: &Q::Subject<'_>,
+            unsafe fn entry<Q: $crate::Lookup, const BYTES: bool, $($generics)*>(
+                table: &Q::Table<'_>,
                 hash: u64,
             ) -> bool {
-                Q::answer::<VARIANT>($make, subject, hash)
+                Q::answer::<BYTES>($make, table, hash)
             }
             // SAFETY: `self` exists only where detection found these features.
-            unsafe { $crate::Bound::new(entry::<Q, VARIANT, $($arguments)*>) }
+            unsafe { $crate::Bound::new(entry::<Q, BYTES, $($arguments)*>) }
         }
     };
 }

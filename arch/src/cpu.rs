@@ -1,7 +1,7 @@
 //! What a back end provides. Every implementation gives the same answers as [`crate::Portable`].
 
 use crate::words::{Word, Words};
-use crate::{Bound, Question};
+use crate::{Bound, Lookup};
 
 /// The largest [`Cpu::STRIDE`] of any back end.
 pub const MAX_STRIDE: usize = 64;
@@ -50,8 +50,8 @@ pub trait Cpu: Copy {
     /// never inlined. Use it through [`enter!`](crate::enter).
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;
 
-    /// A variant of `Q`, compiled with this back end's instructions.
-    fn bind<Q: Question, const VARIANT: bool>(self) -> Bound<Q>;
+    /// The lookup `Q`, compiled with this back end's instructions.
+    fn bind<Q: Lookup, const BYTES: bool>(self) -> Bound<Q>;
 
     /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
     fn select_bit(self, word: u64, rank: u32) -> u64;

@@ -46,7 +46,7 @@ mod x86;
 )]
 mod neon;
 
-pub use bound::{Bound, Question};
+pub use bound::{Bound, Lookup};
 pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
 pub use detect::{Family, Isa, Token};

@@ -2,7 +2,7 @@
 
 use crate::support::assert_says;
 use rsqf::{Backend, BlockedRsqf, BlockedRsqfView, Error, Rsqf};
-use rsqf_kernel::lines::Plan;
+use rsqf_kernel::lines::Sizes;
 use rsqf_tests::filter::Reading;
 use rsqf_tests::keys::Random;
 use rsqf_tests::program::Via;
@@ -130,7 +130,7 @@ fn memory_is_as_the_manual_says() {
 fn every_fingerprint_length_has_a_plan() {
     for bits in 8..=64 {
         for keys in [1, 60, 61, 1000, 100_000, 20_000_000] {
-            let plan = Plan::new(keys, bits).unwrap_or_else(|| panic!("{keys} of {bits} bits"));
+            let plan = Sizes::new(keys, bits).unwrap_or_else(|| panic!("{keys} of {bits} bits"));
             assert!(plan.spill_for(keys).is_some() && plan.layout.lines() <= keys + 1);
         }
     }

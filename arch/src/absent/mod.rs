@@ -1,6 +1,6 @@
 //! What stands in for a back end that is not built for the target.
 
-use crate::{Bound, Cpu, Portable, Question};
+use crate::{Bound, Cpu, Lookup, Portable};
 use core::convert::Infallible;
 
 /// A back end with no values. Detection never finds it, and no code is generated for it.
@@ -27,7 +27,7 @@ impl Cpu for Absent {
         match self.0 {}
     }
 
-    fn bind<Q: Question, const VARIANT: bool>(self) -> Bound<Q> {
+    fn bind<Q: Lookup, const BYTES: bool>(self) -> Bound<Q> {
         match self.0 {}
     }
 

@@ -5,8 +5,8 @@
 
 use super::Lines;
 use super::line::{Bits, Run};
-use super::plan::spill_room;
 use super::shape::Spot;
+use super::sizes::spill_room;
 use crate::arch::{Cpu, Line};
 use crate::multiset::ANY_COPIES;
 use crate::{AnyWidth, MAX_COPIES, Obstacle, Tuning, enter_rarely, tuned};
@@ -73,10 +73,12 @@ impl Lines<'_> {
         tuned!(self, |on| {
             for (i, &hash) in hashes.iter().enumerate() {
                 self.prefetch_ahead(hashes, i);
-                // Half way, its line has come, and tells whether the spill will be needed.
+                // The line of a hash half as far ahead has arrived by now. If it is full, that remove
+                // will need the spill too.
                 if let Some(&later) = hashes.get(i + AHEAD / 2) {
-                    let (layout, shape) = (&self.plan.layout, self.plan.layout.shape(on));
+                    let (layout, shape) = (&self.sizes.layout, self.sizes.layout.shape(on));
                     let full = shape.is_full(shape.bits(&self.lines()[layout.line(later)]));
+                    // A branch would mispredict, so the others prefetch hash 0, which is in cache.
                     self.spill.table().prefetch(AnyWidth, later * u64::from(full));
                 }
                 self.remove_on(on, hash);
@@ -109,15 +111,15 @@ impl Lines<'_> {
     /// The spot of `hash`, its line, and its run there.
     #[inline(always)]
     fn open(&mut self, on: impl Tuning, hash: u64) -> (Spot, &mut Line, (Bits, Run)) {
-        let spot = self.plan.layout.spot(on, hash);
+        let spot = self.sizes.layout.spot(on, hash);
         let line = &mut self.plane.bytes_mut().as_chunks_mut().0[spot.line];
-        let bits = self.plan.layout.shape(on).bits(line);
+        let bits = self.sizes.layout.shape(on).bits(line);
         (spot, line, (bits, bits.run(on.cpu(), spot.home)))
     }
 
     #[inline(always)]
     fn insert_on(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
-        let shape = self.plan.layout.shape(on);
+        let shape = self.sizes.layout.shape(on);
         let (spot, line, found) = self.open(on, hash);
         if shape.is_full(found.0) {
             return enter_rarely!(on.cpu(), self.insert_into_full(on, hash));
@@ -129,15 +131,16 @@ impl Lines<'_> {
 
     #[inline(always)]
     fn insert_into_full(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
-        let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
+        let (layout, shape) = (self.sizes.layout, self.sizes.layout.shape(on));
         let (spot, line, (bits, run)) = self.open(on, hash);
         let (home, slot) = (bits.occupieds.ilog2(), shape.slots - 1);
         let last = Spot { home, remainder: shape.remainder(on, line, slot), ..spot };
         if (spot.home, spot.remainder) >= (last.home, last.remainder) {
+            // The line keeps its smaller fingerprints. Any copies at its end count towards the limit.
             let in_line = shape.slots - shape.lower_bound(on, line, run, spot.remainder);
             return self.add_to_spill(on.cpu(), hash, MAX_COPIES - in_line as usize);
         }
-        // Merges know no limit on copies, so an old fingerprint must not meet one here.
+        // The line's largest makes way. It is stored already, so no limit on copies may refuse it.
         self.add_to_spill(on.cpu(), layout.hash(last), ANY_COPIES)?;
         let line = &mut self.plane.bytes_mut().as_chunks_mut().0[spot.line];
         let bits = shape.take_last(on, line, bits, home);
@@ -160,16 +163,16 @@ impl Lines<'_> {
     /// for any crowd, and twice the slots of the lines.
     fn may_spread(&self) -> bool {
         let in_lines = self
-            .plan
+            .sizes
             .layout
             .lines()
-            .saturating_mul(self.plan.layout.shape(AnyWidth).slots as usize);
+            .saturating_mul(self.sizes.layout.shape(AnyWidth).slots as usize);
         self.spill.table().geometry.slots() <= in_lines.min(self.spill.len().saturating_mul(128))
     }
 
     #[inline(always)]
     fn remove_on(&mut self, on: impl Tuning, hash: u64) -> bool {
-        let shape = self.plan.layout.shape(on);
+        let shape = self.sizes.layout.shape(on);
         let (spot, line, found) = self.open(on, hash);
         if shape.is_full(found.0) {
             return enter_rarely!(on.cpu(), self.remove_from_full(on, hash));
@@ -182,7 +185,7 @@ impl Lines<'_> {
 
     #[inline(always)]
     fn remove_from_full(&mut self, on: impl Tuning, hash: u64) -> bool {
-        let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
+        let (layout, shape) = (self.sizes.layout, self.sizes.layout.shape(on));
         let spot = layout.spot(on, hash);
         let line = &mut self.plane.bytes_mut().as_chunks_mut().0[spot.line];
         let bits = shape.bits(line);
@@ -193,7 +196,8 @@ impl Lines<'_> {
             return removed;
         };
         let bits = shape.take(on, line, (bits, run), spot.home, slot);
-        // This line's spilled fingerprints are those from `hash` to the end of its range.
+        // The line has room again, and must take back its smallest spilled fingerprint. Those are all
+        // at least as large as `hash`, and no further from it than one line's range.
         let last = (hash & layout.geometry.fingerprint_mask()).saturating_add(layout.span);
         let belongs = |spilled| layout.line(spilled) == spot.line;
         if let Some(spilled) = self.spill.take_first(hash, last, belongs) {

@@ -39,31 +39,46 @@ pub(super) struct Run {
 }
 
 impl Bits {
-    /// The number of slots in use.
+    /// The number of slots in use. Runs have no gaps, so the last run end is in the last of them.
     #[inline(always)]
     pub fn len(self) -> u32 {
         64 - self.runends.leading_zeros()
     }
 
-    /// Rank and select. In a damaged line the run may be anything.
+    /// The run of `home`, by rank and select. In a damaged line it may be anything.
     #[inline(always)]
     pub fn run(self, cpu: impl Cpu, home: u32) -> Run {
         let rank = (self.occupieds & low_bits(home % 64)).count_ones();
-        let first = cpu.select_bit(self.runends << 1 | 1, rank);
+        let first = cpu.select_bit(self.starts(), rank);
         let all_if_occupied = (self.occupieds >> (home % 64) & 1).wrapping_neg();
-        // As in `Window::run_bits`.
-        Run { first, slots: (self.runends ^ self.runends.wrapping_sub(first)) & all_if_occupied }
+        Run { first, slots: self.through_end(first) & all_if_occupied }
     }
 
-    /// [`Self::run`] for less, where `first` may be 0 if the home has no run.
+    /// [`Self::run`] for lookups, which need not know where a missing run would go. That lets PEXT
+    /// and PDEP find it in two instructions. If the home has no run, `first` is 0.
     #[inline(always)]
     pub fn stored_run(self, cpu: impl Cpu, home: u32) -> Run {
-        let first = cpu.select_like(self.runends << 1 | 1, self.occupieds, home);
-        Run { first, slots: self.runends ^ self.runends.wrapping_sub(first) }
+        let first = cpu.select_like(self.starts(), self.occupieds, home);
+        Run { first, slots: self.through_end(first) }
+    }
+
+    /// The slots at which a run starts or could start: slot 0, and each one after a run end.
+    #[inline(always)]
+    fn starts(self) -> u64 {
+        self.runends << 1 | 1
+    }
+
+    /// The slots from the single bit `first` through the next run end. Subtracting `first` from the
+    /// run ends borrows up to the next of them, and so flips just these bits.
+    #[inline(always)]
+    fn through_end(self, first: u64) -> u64 {
+        self.runends ^ self.runends.wrapping_sub(first)
     }
 }
 
 impl Shape {
+    /// The two fields of `line`. The occupied bits are the top `homes` of its last word, and a shift
+    /// by the negated count, which wraps, is one by `64 - homes`.
     #[inline(always)]
     pub(super) fn bits(&self, line: &Line) -> Bits {
         let occupieds = word(line, 7).wrapping_shr(self.homes.wrapping_neg());
@@ -84,6 +99,8 @@ impl Shape {
         }
     }
 
+    /// Whether the last slot is used. Its run end is then the top bit of the field, which makes the
+    /// field larger than all the other bits together.
     #[inline(always)]
     pub(super) fn is_full(&self, bits: Bits) -> bool {
         bits.runends > self.runends >> 1
@@ -93,13 +110,15 @@ impl Shape {
     #[inline(always)]
     pub(super) fn may_spill(&self, bits: Bits, home: u32) -> bool {
         let full = bits.runends.wrapping_shr(self.slots - 1);
-        bits.occupieds >> (home % 64) >> 1 < full
+        let later_homes = bits.occupieds >> (home % 64) >> 1;
+        // `full` is 0 or 1, so one comparison asks both that it is 1 and that there is no later home.
+        later_homes < full
     }
 
     /// Whether `run` holds `remainder`. It has no branch, and so is not sure of a run longer than a
     /// word: the second answer says whether it is.
     #[inline(always)]
-    pub(super) fn glance<On: Tuning>(
+    pub(super) fn probe<On: Tuning>(
         &self,
         on: On,
         line: &Line,
@@ -173,8 +192,10 @@ impl Shape {
     ) {
         let slot = self.lower_bound(on, line, run, spot.remainder);
         self.open_slot(on, line, slot, spot.remainder);
-        // Adding bits to themselves moves them up by one.
+        // The run ends from the run's first slot on move up by one. Adding them to themselves doubles
+        // them, which is that shift, and leaves the earlier ones alone.
         let moved = bits.runends + (bits.runends & from_bit_on(run.first));
+        // A run that is new has no slots yet, and ends in its first.
         let runends = moved | run.first & !run.slots;
         self.set_bits(
             on,
@@ -194,6 +215,8 @@ impl Shape {
         slot: u32,
     ) -> Bits {
         self.close_slot(on, line, slot);
+        // The run ends after the run's first slot move down by one. If that slot was the whole run, its
+        // own end is overwritten, and its home is no longer occupied.
         let moving = from_bit_on(run.first);
         let runends = bits.runends & !moving | bits.runends >> 1 & moving;
         let emptied = u64::from(run.slots == run.first) << (home % 64);
@@ -215,7 +238,8 @@ impl Shape {
         let (slot, last) = (self.slots - 1, 1 << (self.slots - 1));
         self.flip_slot(width, line, slot, self.remainder(width, line, slot));
         // The run was alone in that slot if another ends just before it, or nothing does.
-        let emptied = u64::from((bits.runends << 1 | 1) & last != 0) << (home % 64);
+        let emptied = u64::from(bits.starts() & last != 0) << (home % 64);
+        // Either way a run now ends in the slot before: this one, or the one that did already.
         Bits { runends: bits.runends ^ last | last >> 1, occupieds: bits.occupieds ^ emptied }
     }
 
@@ -231,6 +255,7 @@ impl Shape {
     ) -> Bits {
         let (slot, home) = (bits.len(), 1 << (spot.home % 64));
         self.flip_slot(width, line, slot, spot.remainder);
+        // If its home has a run, that is the last one, and its end moves on from the slot before.
         let goes_on = u64::from(bits.occupieds & home != 0) << (slot % 64) >> 1;
         Bits {
             runends: bits.runends ^ goes_on | 1 << (slot % 64),

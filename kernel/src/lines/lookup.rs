@@ -1,11 +1,12 @@
 //! Lookups.
 //!
-//! Each starts with a *glance* at its line, which has no branch. A few in a hundred are not sure from
-//! that, since the spill may have the fingerprint, or the run is longer than a word.
+//! Each starts by probing its line, with no branch. That settles all but a few lookups in a hundred:
+//! those whose fingerprint may be in the spill, and those whose run is longer than a word. They are
+//! asked again by the general path.
 
 use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
-use crate::arch::{Bound, Cpu, Line, Question, Token, prefetch, with_cpu};
+use crate::arch::{Bound, Cpu, Line, Lookup, Token, prefetch, with_cpu};
 use crate::bits::{bits_where, set_bits};
 use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
 
@@ -23,8 +24,8 @@ impl Contains {
     }
 }
 
-impl Question for Contains {
-    type Subject<'a> = Lines<'a>;
+impl Lookup for Contains {
+    type Table<'a> = Lines<'a>;
 
     #[inline(always)]
     fn answer<const BYTES: bool>(cpu: impl Cpu, lines: &Lines<'_>, hash: u64) -> bool {
@@ -38,12 +39,11 @@ impl Question for Contains {
 
 /// Whether the line has the fingerprint of `hash`, and whether that is sure to be the answer.
 #[inline(always)]
-fn glance(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool, bool) {
+fn probe(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool, bool) {
     let (shape, spot) = (layout.shape(on), layout.spot(on, hash));
     let line = &lines[spot.line];
     let bits = shape.bits(line);
-    let (found, sure) =
-        shape.glance(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder);
+    let (found, sure) = shape.probe(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder);
     (found, sure & !shape.may_spill(bits, spot.home))
 }
 
@@ -56,7 +56,7 @@ impl Lines<'_> {
 
     #[inline(always)]
     pub(super) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
-        match glance(on, &self.plan.layout, self.lines(), hash) {
+        match probe(on, &self.sizes.layout, self.lines(), hash) {
             (found, true) => found,
             _ => enter_rarely!(on.cpu(), self.contains_anywhere(on, hash)),
         }
@@ -64,7 +64,7 @@ impl Lines<'_> {
 
     #[inline(always)]
     fn contains_anywhere(&self, on: impl Tuning, hash: u64) -> bool {
-        let (shape, spot) = (self.plan.layout.shape(on), self.plan.layout.spot(on, hash));
+        let (shape, spot) = (self.sizes.layout.shape(on), self.sizes.layout.spot(on, hash));
         let line = &self.lines()[spot.line];
         let run = shape.bits(line).run(on.cpu(), spot.home);
         // Asking both is quicker than a branch between them.
@@ -82,7 +82,7 @@ impl Lines<'_> {
                 let answers = &mut found[start..start + these.len()];
                 let unsure = match (these.first_chunk(), answers.first_chunk_mut()) {
                     (Some(these), Some(answers)) => {
-                        self.glance_at_stage(on, these, rest.first_chunk(), answers)
+                        self.probe_stage(on, these, rest.first_chunk(), answers)
                     }
                     _ => {
                         these.iter().for_each(|&hash| self.prefetch(hash));
@@ -108,16 +108,16 @@ impl Lines<'_> {
 
     /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure.
     #[inline(always)]
-    fn glance_at_stage<On: Tuning>(
+    fn probe_stage<On: Tuning>(
         &self,
         on: On,
         hashes: &[u64; STAGE],
         coming: Option<&[u64; STAGE]>,
         found: &mut [bool; STAGE],
     ) -> u64 {
-        // The portable back end is as fast either way, and so lets the stages be tested anywhere.
-        if On::BYTE && (!On::Cpu::VECTOR || On::Cpu::STRIDE == 64) {
-            return self.glance_across(
+        // Only AVX-512 counts bits in vectors.
+        if On::BYTE && On::Cpu::STRIDE == 64 {
+            return self.probe_across(
                 on,
                 on.cpu().words(),
                 hashes,
@@ -126,7 +126,7 @@ impl Lines<'_> {
             );
         }
         // Local copies stay in registers.
-        let (layout, lines) = (self.plan.layout, self.lines());
+        let (layout, lines) = (self.sizes.layout, self.lines());
         let coming = coming.unwrap_or(hashes);
         !bits_where(
             STAGE,
@@ -134,7 +134,7 @@ impl Lines<'_> {
             |i| {
                 prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
                 let sure;
-                (found[i], sure) = glance(on, &layout, lines, hashes[i]);
+                (found[i], sure) = probe(on, &layout, lines, hashes[i]);
                 sure
             },
         )

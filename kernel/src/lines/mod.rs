@@ -6,7 +6,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `shape`, `plan` | Where everything lies, and the sizes for a number of keys |
+//! | `shape`, `sizes` | Where everything lies, and the sizes for a number of keys |
 //! | `line`, `slots` | Finding, adding and taking a slot within one line |
 //! | `change` | Inserts and removes, and what they move to and from the spill |
 //! | `lookup`, `stages` | Lookups: one by one and in batches, and across keys in vectors |
@@ -15,15 +15,15 @@
 mod change;
 mod line;
 mod lookup;
-mod plan;
 mod shape;
+mod sizes;
 mod slots;
 mod stages;
 mod stream;
 mod validate;
 
-pub use plan::Plan;
 pub use shape::{LINE_LEN, Layout, Shape};
+pub use sizes::Sizes;
 pub use stream::{LineReader, LineWriter};
 
 use crate::arch::{Bound, Line, Plane, Token, prefetch};
@@ -35,7 +35,7 @@ pub struct Lines<'a> {
     /// As in [`Multiset`].
     contains: Bound<Contains>,
     plane: Plane<'a>,
-    plan: Plan,
+    sizes: Sizes,
     len: usize,
     spill: Multiset<'a>,
     /// Whether the latest obstacle was a crowd in the spill.
@@ -43,22 +43,22 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// `len` fingerprints, in a `plane` that has the lines of `plan`, and in `spill`.
-    pub fn new(plane: Plane<'a>, plan: Plan, spill: Multiset<'a>, len: usize) -> Self {
-        assert!(plane.bytes().len() / LINE_LEN == plan.layout.lines());
-        let contains = Contains::bind(&plan.layout, spill.table().token());
-        Lines { contains, plane, plan, len, spill, crowded: false }
+    /// `len` fingerprints, in a `plane` that has the lines of `sizes`, and in `spill`.
+    pub fn new(plane: Plane<'a>, sizes: Sizes, spill: Multiset<'a>, len: usize) -> Self {
+        assert!(plane.bytes().len() / LINE_LEN == sizes.layout.lines());
+        let contains = Contains::bind(&sizes.layout, spill.table().token());
+        Lines { contains, plane, sizes, len, spill, crowded: false }
     }
 
     /// The same fingerprints, in a copy or a borrow of the lines and the spill.
     pub fn with_parts<'b>(&self, plane: Plane<'b>, spill: Multiset<'b>) -> Lines<'b> {
-        let Lines { contains, plan, len, .. } = *self;
-        Lines { contains, plane, plan, len, spill, crowded: false }
+        let Lines { contains, sizes, len, .. } = *self;
+        Lines { contains, plane, sizes, len, spill, crowded: false }
     }
 
     /// The sizes.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    pub fn sizes(&self) -> &Sizes {
+        &self.sizes
     }
 
     /// The bytes of the lines.
@@ -86,7 +86,7 @@ impl<'a> Lines<'a> {
     /// For [`tuned!`](crate::tuned), as is the next.
     #[inline(always)]
     fn geometry(&self) -> &Geometry {
-        &self.plan.layout.geometry
+        &self.sizes.layout.geometry
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl<'a> Lines<'a> {
     /// Changes the back end.
     pub fn set_token(&mut self, token: Token) {
         self.spill.set_token(token);
-        self.contains = Contains::bind(&self.plan.layout, token);
+        self.contains = Contains::bind(&self.sizes.layout, token);
     }
 
     /// Removes every copy.
@@ -115,6 +115,6 @@ impl<'a> Lines<'a> {
     /// Starts loading the line of `hash`.
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        prefetch(self.plane.bytes(), self.plan.layout.line(hash) * LINE_LEN);
+        prefetch(self.plane.bytes(), self.sizes.layout.line(hash) * LINE_LEN);
     }
 }

@@ -114,7 +114,9 @@ impl Layout {
         if W::BYTE { Shape::BYTE } else { self.shape }
     }
 
-    /// [`Geometry::place`] in two steps, which spares dividing its quotient by a line's homes.
+    /// [`Geometry::place`] in two steps, which spares dividing its quotient by a line's homes. The
+    /// fingerprint times the lines has the line as its whole part. The fraction that is left, times
+    /// the homes, has the home as its whole part, and the remainder at the top of its own fraction.
     #[inline(always)]
     pub(super) fn spot<W: Width>(&self, width: W, hash: u64) -> Spot {
         let Shape { homes, lanes, .. } = self.shape(width);

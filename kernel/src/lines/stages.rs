@@ -1,4 +1,4 @@
-//! Glancing at 64 lines of bytes together, for back ends that count bits in vectors.
+//! Probing 64 lines of bytes together, for back ends that count bits in vectors.
 //!
 //! Select is slow in vectors, so this turns the question round. Each line is compared whole, which
 //! flags the slots that have the remainder. The run ends before a flagged slot are the rank of its
@@ -20,7 +20,7 @@ impl Lines<'_> {
     /// Answers `hashes`, prefetches for those `coming`, and returns a bit for each answer that is not
     /// sure.
     #[inline(always)]
-    pub(super) fn glance_across<V: Words>(
+    pub(super) fn probe_across<V: Words>(
         &self,
         on: impl Tuning,
         vector: V,
@@ -28,7 +28,7 @@ impl Lines<'_> {
         coming: &[u64; STAGE],
         found: &mut [bool; STAGE],
     ) -> u64 {
-        let (layout, lines) = (self.plan.layout, self.lines());
+        let (layout, lines) = (self.sizes.layout, self.lines());
         let (mut homes, mut equal, mut fields) = ([0; STAGE], [0; STAGE], [[0; 2]; STAGE]);
         for i in 0..STAGE {
             self.prefetch(coming[i]);
@@ -58,6 +58,7 @@ fn judge<V: Words>(home: V, equal: V, [runends, occupieds]: [V; 2]) -> V {
     // Empty slots match remainder 0, but have a rank that no occupied home has.
     let mut slots = equal >> home.splat(FIRST_BYTE.into()) & home.splat(Shape::BYTE.runends);
     let mut found = zero;
+    // Each turn takes the first flagged slot, and compares the rank of its run with the home's.
     for _ in 0..3 {
         let before_first = !slots & (slots - one);
         let difference = (runends & before_first).count_ones() - rank;
@@ -65,6 +66,8 @@ fn judge<V: Words>(home: V, equal: V, [runends, occupieds]: [V; 2]) -> V {
         slots = slots & (slots - one);
     }
     let from_home = occupieds >> home;
+    // The lowest bit of `from_home` says whether the home has a run at all. A flagged slot that is
+    // still left makes the answer unsure.
     let verdict = slots.if_below(one, found & from_home, home.splat(UNSURE));
     // As in `Shape::may_spill`.
     let full = runends >> home.splat((Shape::BYTE.slots - 1).into());

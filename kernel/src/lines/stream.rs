@@ -2,7 +2,7 @@
 
 use super::line::Bits;
 use super::shape::Spot;
-use super::{LINE_LEN, Layout, Lines, Plan};
+use super::{LINE_LEN, Layout, Lines, Sizes};
 use crate::arch::{Line, Plane, Token};
 use crate::{
     AnyWidth, CHUNK, HashReader, Multiset, OutOfMemory, Width, Writer, try_reserve, tuned_pass,
@@ -36,7 +36,7 @@ impl Layout {
             let (home, remainder) =
                 (occupieds.trailing_zeros(), shape.remainder(width, line, slot));
             hashes[slot as usize % 64] = self.hash(Spot { line: number, home, remainder });
-            // The home is dropped at the end of its run, with no branch.
+            // At a run end this clears the lowest occupied bit, and elsewhere it subtracts nothing.
             (occupieds, runends) = (occupieds & occupieds.wrapping_sub(runends & 1), runends >> 1);
         }
         bits.len() as usize
@@ -54,7 +54,7 @@ impl LineReader {
     #[cfg_attr(not(debug_assertions), inline)]
     pub fn fill(&mut self, lines: &Lines<'_>, chunk: &mut [u64; CHUNK]) -> usize {
         tuned_pass!(lines, |on| {
-            let (layout, mut len) = (lines.plan.layout, 0);
+            let (layout, mut len) = (lines.sizes.layout, 0);
             loop {
                 while len < CHUNK
                     && let Some(hash) =
@@ -85,7 +85,7 @@ impl LineReader {
 /// Fills empty lines from hashes that do not descend.
 pub struct LineWriter {
     plane: Plane<'static>,
-    plan: Plan,
+    sizes: Sizes,
     token: Token,
     /// The line being filled, and its bits, which are stored when the writer leaves it.
     line: usize,
@@ -96,12 +96,12 @@ pub struct LineWriter {
 }
 
 impl LineWriter {
-    /// Starts the lines of `plan`.
-    pub fn new(plan: Plan, token: Token) -> Result<Self, OutOfMemory> {
-        let plane = Plane::new(&[], plan.layout.lines() as u64 * LINE_LEN as u64)?;
+    /// Starts the lines of `sizes`.
+    pub fn new(sizes: Sizes, token: Token) -> Result<Self, OutOfMemory> {
+        let plane = Plane::new(&[], sizes.layout.lines() as u64 * LINE_LEN as u64)?;
         Ok(LineWriter {
             plane,
-            plan,
+            sizes,
             token,
             line: 0,
             bits: Bits::default(),
@@ -111,7 +111,7 @@ impl LineWriter {
     }
 
     fn geometry(&self) -> &crate::Geometry {
-        &self.plan.layout.geometry
+        &self.sizes.layout.geometry
     }
 
     fn token(&self) -> Token {
@@ -123,7 +123,7 @@ impl LineWriter {
     pub fn push_hashes(&mut self, hashes: &[u64]) -> Result<(), OutOfMemory> {
         self.len += hashes.len();
         tuned_pass!(self, |on| {
-            let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
+            let (layout, shape) = (self.sizes.layout, self.sizes.layout.shape(on));
             let lines: &mut [Line] = self.plane.bytes_mut().as_chunks_mut().0;
             let (mut line, mut bits) = (self.line, self.bits);
             for &hash in hashes {
@@ -157,12 +157,12 @@ impl LineWriter {
     /// The finished lines.
     pub fn finish(mut self) -> Result<Lines<'static>, OutOfMemory> {
         let last = &mut self.plane.bytes_mut().as_chunks_mut().0[self.line];
-        self.plan.layout.shape(AnyWidth).set_bits(AnyWidth, last, self.bits);
+        self.sizes.layout.shape(AnyWidth).set_bits(AnyWidth, last, self.bits);
         let too_many = OutOfMemory { bytes: size_of_val(&self.spilled[..]) as u64 };
         let mut writer =
-            Writer::new(self.plan.spill_for(self.spilled.len()).ok_or(too_many)?, self.token)?;
+            Writer::new(self.sizes.spill_for(self.spilled.len()).ok_or(too_many)?, self.token)?;
         writer.push_hashes(&self.spilled)?;
         let spill = Multiset::new(writer.finish()?, self.spilled.len());
-        Ok(Lines::new(self.plane, self.plan, spill, self.len))
+        Ok(Lines::new(self.plane, self.sizes, spill, self.len))
     }
 }

@@ -20,13 +20,13 @@ impl Lines<'_> {
     }
 
     fn fault(&self, line: usize, what: &'static str) -> Fault {
-        Fault { slot: line * self.plan.layout.shape(AnyWidth).slots as usize, what }
+        Fault { slot: line * self.sizes.layout.shape(AnyWidth).slots as usize, what }
     }
 
     #[cfg_attr(not(debug_assertions), inline)]
     fn check_lines(&self) -> Result<usize, Fault> {
         tuned_pass!(self, |on| {
-            let (layout, shape) = (self.plan.layout, self.plan.layout.shape(on));
+            let (layout, shape) = (self.sizes.layout, self.sizes.layout.shape(on));
             let (mut hashes, mut total) = ([0; 64], 0);
             for (number, line) in self.lines().iter().enumerate() {
                 let len = layout.decode(on, number, line, &mut hashes);
@@ -51,7 +51,7 @@ impl Lines<'_> {
 
     fn check_spilled(&self, hash: u64) -> Result<(), Fault> {
         let (shape, spot) =
-            (self.plan.layout.shape(AnyWidth), self.plan.layout.spot(AnyWidth, hash));
+            (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
         let line = &self.lines()[spot.line];
         let bits = shape.bits(line);
         let last = || (bits.occupieds.ilog2(), shape.remainder(AnyWidth, line, shape.slots - 1));

@@ -2,7 +2,7 @@
 
 mod valued;
 
-use crate::arch::{Bound, Cpu, Question, Token, dispatch, with_cpu};
+use crate::arch::{Bound, Cpu, Lookup, Token, dispatch, with_cpu};
 use crate::{AnyWidth, ByteWidth, CROWD, Crowding, Place, Table, Tuned, Tuning};
 use crate::{enter_rarely, has_byte_copy, tuned};
 
@@ -53,8 +53,8 @@ impl Contains {
     }
 }
 
-impl Question for Contains {
-    type Subject<'a> = Table<'a>;
+impl Lookup for Contains {
+    type Table<'a> = Table<'a>;
 
     #[inline(always)]
     fn answer<const BYTES: bool>(cpu: impl Cpu, table: &Table<'_>, hash: u64) -> bool {

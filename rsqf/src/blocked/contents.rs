@@ -5,7 +5,7 @@ use crate::Error;
 use rsqf_core::copies::{self, Copies};
 use rsqf_core::{Blank, Contents, Entries, Owned, Pause, Plane, Stored, Takes, error, sizing};
 use rsqf_kernel::arch::Token;
-use rsqf_kernel::lines::{LineReader, LineWriter, Lines, Plan};
+use rsqf_kernel::lines::{LineReader, LineWriter, Lines, Sizes};
 use rsqf_kernel::{AnyWidth, CHUNK, Multiset, Obstacle, OutOfMemory, Source, Table};
 
 pub(super) struct Blocked<'a> {
@@ -14,9 +14,9 @@ pub(super) struct Blocked<'a> {
     pub size: usize,
 }
 
-fn plan_for(size: usize, fingerprint_bits: u32) -> Result<Plan, OutOfMemory> {
+fn plan_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
     let too_large = OutOfMemory { bytes: (size as u64).saturating_mul(8) };
-    Plan::new(sizing::load_limit(size), fingerprint_bits).ok_or(too_large)
+    Sizes::new(sizing::load_limit(size), fingerprint_bits).ok_or(too_large)
 }
 
 impl Blocked<'_> {
@@ -86,7 +86,8 @@ impl<'a> Contents<'a> for Blocked<'a> {
     }
 
     fn shape(&self) -> (usize, u32) {
-        let (layout, shape) = (self.lines.plan().layout, self.lines.plan().layout.shape(AnyWidth));
+        let (layout, shape) =
+            (self.lines.sizes().layout, self.lines.sizes().layout.shape(AnyWidth));
         (layout.lines() * shape.slots as usize, shape.remainder_bits())
     }
 
@@ -178,7 +179,7 @@ impl Owned for Blocked<'static> {
 
     fn has_excess(&self) -> bool {
         let planned = plan_for(self.size, self.blank().fingerprint_bits);
-        planned != Ok(*self.lines.plan())
+        planned != Ok(*self.lines.sizes())
             || files::shrunken_spill(&self.lines).is_some()
             || self.lines.spill().has_excess()
     }

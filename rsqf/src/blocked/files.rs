@@ -4,14 +4,14 @@ use super::contents::Blocked;
 use crate::Error;
 use rsqf_core::error::corrupt;
 use rsqf_core::{Contents, Entries, Plane, Stored, file};
-use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Plan, Shape};
+use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Shape, Sizes};
 use rsqf_kernel::{AnyWidth, Geometry, Multiset, Place, Places, Source, Unwritten};
 
 const FIELDS: usize = 72;
 const USED: usize = 26;
 
 pub(super) fn fields(lines: &Lines<'_>) -> [u8; FIELDS] {
-    let Plan { layout, spill_slots } = lines.plan();
+    let Sizes { layout, spill_slots } = lines.sizes();
     let mut fields = [0; FIELDS];
     for (field, size) in
         fields.as_chunks_mut().0.iter_mut().zip([layout.lines(), *spill_slots, lines.spill().len()])
@@ -23,20 +23,24 @@ pub(super) fn fields(lines: &Lines<'_>) -> [u8; FIELDS] {
     fields
 }
 
-/// The plan, and the spill's geometry and length, if the header's sizes agree.
-fn sizes(stored: &Stored<'_>) -> Option<(Plan, Geometry, usize)> {
+/// The sizes, and the spill's geometry and length, if the header's sizes agree.
+fn sizes(stored: &Stored<'_>) -> Option<(Sizes, Geometry, usize)> {
     let [lines, spill_slots, spilled] =
         [0, 8, 16].map(|at| usize::try_from(file::number(&stored.fields[at..at + 8])).ok());
     let shape = Shape::new(stored.fields[24].into(), stored.fields[25].into())?;
     let layout = Layout::new(lines?, shape, stored.geometry.fingerprint_bits())?;
-    let plan = Plan {
+    let sizes = Sizes {
         layout,
         spill_slots: spill_slots.filter(|slots| slots.is_multiple_of(64) && *slots > 0)?,
     };
     // Otherwise a small file could make its next rewrite ask for any amount of memory.
     let in_proportion =
         stored.geometry.slots() / 2 <= lines?.checked_mul(shape.slots as usize)?.saturating_add(64);
-    (in_proportion && spilled? <= stored.len).then_some((plan, plan.spill_for(spilled?)?, spilled?))
+    (in_proportion && spilled? <= stored.len).then_some((
+        sizes,
+        sizes.spill_for(spilled?)?,
+        spilled?,
+    ))
 }
 
 pub(super) fn load<'a, E: From<Error>>(
@@ -46,14 +50,17 @@ pub(super) fn load<'a, E: From<Error>>(
     if stored.fields[USED..] != [0; FIELDS - USED] {
         return Err(corrupt("reserved header bytes are not zero").into());
     }
-    let (plan, geometry, len) =
+    let (sizes, geometry, len) =
         sizes(stored).ok_or(corrupt("the sizes of the lines or the spill are impossible"))?;
-    let lines_len = plan.layout.lines() as u64 * LINE_LEN as u64;
+    let lines_len = sizes.layout.lines() as u64 * LINE_LEN as u64;
     let body_len = stored.body_len.checked_sub(lines_len);
     let body_len = body_len.ok_or(corrupt("the header claims more lines than the body has"))?;
     let plane = next_plane(lines_len, lines_len)?;
     let spill = Multiset::load(&Stored { geometry, len, body_len, fields: &[] }, next_plane)?;
-    Ok(Blocked { lines: Lines::new(plane, plan, spill, stored.len), size: stored.geometry.slots() })
+    Ok(Blocked {
+        lines: Lines::new(plane, sizes, spill, stored.len),
+        size: stored.geometry.slots(),
+    })
 }
 
 /// The places of a spill's fingerprints in a table of another size.
@@ -70,7 +77,7 @@ impl Places for Moved<'_> {
 pub(super) fn shrunken_spill<'s>(lines: &'s Lines<'_>) -> Option<Unwritten<Moved<'s>>> {
     let spill = lines.spill();
     let geometry =
-        lines.plan().spill_for(spill.len()).filter(|stored| stored != spill.table().geometry())?;
+        lines.sizes().spill_for(spill.len()).filter(|stored| stored != spill.table().geometry())?;
     Some(Unwritten::new(geometry, Moved(spill.as_borrowed(), geometry)))
 }
 

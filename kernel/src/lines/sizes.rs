@@ -1,8 +1,13 @@
 //! Choosing the lines and the spill for a number of keys.
 //!
-//! Fuller lines take less memory, and send more keys to the spill, which is slow. Lines of bytes are
-//! filled to 87%, which keeps them under 12 bits a key. Wider ones are as empty as 2.5 bits a key more
-//! than a two-plane table's allow. A spare slot costs its width, so that is 83% at 9 bits and 95% at 20.
+//! Fuller lines take less memory, but send more keys to the spill, which is slow. So lines are left
+//! as empty as the promised memory allows:
+//!
+//! - Lines of 8-bit remainders are filled to 87%, which keeps them under 12 bits a key.
+//! - Wider lines may take 2.5 bits a key more than a two-plane table of the same keys. An empty slot
+//!   costs its whole width, so the wider they are the fuller they must be: from 83% at 9 bits to 95%
+//!   at 20.
+//!
 //! Files state their sizes, so none of this is part of the format.
 
 use super::shape::{Layout, NARROWEST, Shape};
@@ -13,7 +18,7 @@ const BYTE_BONUS: f64 = 1.1;
 
 /// The sizes of a table of lines.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plan {
+pub struct Sizes {
     /// The lines.
     pub layout: Layout,
     /// The slots of the spill, unless it holds too much for them.
@@ -24,9 +29,11 @@ fn round_up(value: f64) -> usize {
     value as usize + 1
 }
 
-impl Plan {
-    /// The plan for `keys` random fingerprints, unless it is too large for this platform.
-    pub fn new(keys: usize, fingerprint_bits: u32) -> Option<Plan> {
+impl Sizes {
+    /// The cheapest sizes for `keys` random fingerprints, unless they are too large for this platform.
+    pub fn new(keys: usize, fingerprint_bits: u32) -> Option<Sizes> {
+        // A home tells about log2(keys) bits of a fingerprint, and the remainder must hold the rest.
+        // Every shape within a bit or two of that width is priced.
         let spare_bits = fingerprint_bits.saturating_sub(keys.checked_ilog2()?);
         let narrowest = spare_bits.saturating_sub(2).clamp(NARROWEST, MAX_REMAINDER_BITS);
         let widths = narrowest..=MAX_REMAINDER_BITS.min(narrowest + 3);
@@ -37,7 +44,9 @@ impl Plan {
         // With fewer homes, runs would often be longer than a word.
         let offers = shapes.filter(|shape| 4 * shape.homes >= 3 * shape.slots).map(|shape| {
             let (bits, homes) = (shape.remainder_bits(), u128::from(shape.homes));
+            // The straight line through the loads that the top of this file gives.
             let load = if bits == 8 { 0.87 } else { (0.726 + 0.0113 * f64::from(bits)).min(1.0) };
+            // There must also be lines enough to give each fingerprint a place of its own.
             let for_places = (1u128 << fingerprint_bits).div_ceil(homes << bits);
             let lines = round_up(keys as f64 / (load * f64::from(shape.slots)))
                 .max(for_places.try_into().unwrap_or(usize::MAX));
@@ -48,13 +57,14 @@ impl Plan {
         let (_, lines, shape) = offers.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let [mean, square] =
             overflow(keys as f64 / lines as f64, shape.slots).map(|each| each * lines as f64);
-        // The spill is 75% full on average, and seven deviations from having to grow.
+        // The spill is at most 75% full on average. It also has room for seven standard deviations
+        // above that mean, so that chance never makes it grow.
         let most = mean + 7.0 * (square as u64).isqrt() as f64;
         let spill_slots = round_up((mean / 0.75).max(most / 0.875)).next_multiple_of(BLOCK_SLOTS);
-        Some(Plan { layout: Layout::new(lines, shape, fingerprint_bits)?, spill_slots })
+        Some(Sizes { layout: Layout::new(lines, shape, fingerprint_bits)?, spill_slots })
     }
 
-    /// The spill that a file has for `len` fingerprints: the planned one, doubled until they fit.
+    /// The spill that a file has for `len` fingerprints: the usual one, doubled until they fit.
     pub fn spill_for(&self, len: usize) -> Option<Geometry> {
         let mut slots = self.spill_slots.max(1);
         while spill_room(slots) < len {
@@ -69,7 +79,8 @@ pub(super) fn spill_room(slots: usize) -> usize {
     slots - slots / 8
 }
 
-/// The mean of what passes `slots` in a line with a Poisson count of keys, and that of its square.
+/// How many keys a line of `slots` spills on average, and the average of that number's square. The
+/// keys that fall in a line have a Poisson distribution with this `mean`.
 fn overflow(mean: f64, slots: u32) -> [f64; 2] {
     // Each term is its chance times e^mean, which their sum divides out.
     let (mut term, mut sum, mut moments) = (1.0, 1.0, [0.0; 2]);

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # benches/instructions.sh [COMMIT]: the instructions that each operation takes for a key, at COMMIT
-# and in the working tree, as a Markdown table. COMMIT is the first release unless given.
+# and in the working tree, as a Markdown table. COMMIT is the latest release unless given.
 # Needs valgrind. A commit's counts are kept in target/instructions, so a rerun builds only once.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 command -v valgrind >/dev/null || { echo "valgrind must be on PATH" >&2 && exit 1; }
-commit=$(git rev-parse --short=7 --verify "${1:-c3ae572}^{commit}")
+commit=$(git rev-parse --short=7 --verify "${1:-04d86eb}^{commit}")
 program=$PWD/benches/src/bin/instructions.rs
 work=$PWD/target/instructions
 
@@ -25,7 +25,9 @@ rsqf.path = "$tree/rsqf"
 cqf.path = "$tree/cqf"
 rsqf-range.path = "$tree/range"
 END
-    cargo build --quiet --release --manifest-path "$folder/Cargo.toml" --target-dir "$work/target"
+    local api=()
+    grep -rq RsqfSet "$tree/rsqf/src" || api=(--cfg v0_1)
+    cargo rustc --quiet --release --manifest-path "$folder/Cargo.toml" --target-dir "$work/target" -- "${api[@]}"
     rm -f "$folder"/calls*
     valgrind --quiet --tool=callgrind --callgrind-out-file="$folder/calls" \
         --zero-before=instructions::measured --dump-after=instructions::measured \

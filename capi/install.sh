@@ -20,7 +20,7 @@ libdir=$(realpath -ms "${LIBDIR:-$prefix/lib}")
 cd "$(dirname "$0")"
 
 # Symbols are only ever added, so this number stays.
-soname=librsqf.so.1
+soname=librsqf.so.2
 version=$(cargo pkgid | sed 's/.*[#@]//')
 target=$(cargo metadata --format-version 1 --no-deps | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
 

@@ -16,6 +16,7 @@ mod cpu;
 mod detect;
 #[cfg(feature = "failing-allocator")]
 pub mod failing;
+mod hash;
 mod memory;
 mod portable;
 mod words;
@@ -50,7 +51,8 @@ pub use bound::{Bound, Lookup};
 pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
 pub use detect::{Family, Isa, Token};
-pub use memory::{OutOfMemory, Plane, advise_spare, prefetch};
+pub use hash::{KeyHash, bits_of};
+pub use memory::{OutOfMemory, Plane, Reuse, advise_spare, prefetch};
 pub use portable::Portable;
 pub use words::Words;
 

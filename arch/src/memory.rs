@@ -34,6 +34,12 @@ pub struct Plane<'a> {
     borrow: PhantomData<&'a [u8]>,
 }
 
+/// How a copy gets its bytes: this gives a plane over the same ones, or `None` to have them copied.
+///
+/// It is [`Plane::lend`] for a view, [`Plane::share`] for a clone, or [`Plane::withhold`] for a copy
+/// that owns everything.
+pub type Reuse<'s, 'a, 'b> = fn(&'s Plane<'a>) -> Option<Plane<'b>>;
+
 enum Owner {
     Borrowed,
     Sole(#[expect(dead_code, reason = "it is only dropped")] AVec<u8, RuntimeAlign>),
@@ -114,6 +120,23 @@ impl<'a> Plane<'a> {
     /// Another plane over the same bytes, unless they are owned.
     pub fn share(&self) -> Option<Self> {
         self.part(0..self.len)
+    }
+
+    /// Another plane over the same bytes, which borrows this one.
+    #[inline]
+    pub fn lend(&self) -> Option<Plane<'_>> {
+        Some(Plane::borrowed(self.bytes()))
+    }
+
+    /// No plane, so that the bytes are copied.
+    pub fn withhold(&self) -> Option<Plane<'static>> {
+        None
+    }
+
+    /// A plane with the same bytes, which are copied unless `reuse` gives them.
+    #[inline]
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Plane<'b>, OutOfMemory> {
+        reuse(self).map_or_else(|| Plane::new(self.bytes(), self.len as u64), Ok)
     }
 
     /// The bytes.

@@ -4,7 +4,7 @@
 use cqf::Cqf;
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use rsqf::{Backend, Rsqf};
-use rsqf_benches::keys;
+use rsqf_benches::keys::{self, many, one};
 
 const SLOTS: usize = 1 << 19;
 const LEN: usize = SLOTS * 9 / 10;
@@ -32,30 +32,34 @@ fn operations(c: &mut Criterion) {
         let case = &format!("{backend}/{bits}");
         let mut rsqf = Rsqf::with_slots(SLOTS, bits).unwrap();
         rsqf.set_backend(backend).unwrap();
-        rsqf.insert_hashes(hashes).unwrap();
+        rsqf.insert_many(many(hashes)).unwrap();
+        // A resize and a merge double the keys.
+        rsqf.set_rate(2.0 * rsqf.promised_rate()).unwrap();
         let (all, some) = ((&rsqf, LEN), (&rsqf, CHANGED));
         bench((c, case), "contains", all, |f| {
-            hashes.iter().filter(|&&h| f.contains_hash(h)).count()
+            hashes.iter().filter(|&&h| f.contains(one(h))).count()
         });
         bench((c, case), "contains_batch", all, |f| {
-            f.contains_hashes(hashes, &mut vec![false; LEN])
+            f.contains_many(many(hashes), &mut vec![false; LEN])
         });
-        bench((c, case), "insert", some, |f| new.iter().for_each(|&h| f.insert_hash(h).unwrap()));
-        bench((c, case), "insert_batch", some, |f| f.insert_hashes(new).unwrap());
-        bench((c, case), "remove", some, |f| old.iter().filter(|&&h| f.remove_hash(h)).count());
-        bench((c, case), "iterate", all, |f| f.hashes().fold(0, u64::wrapping_add));
+        bench((c, case), "insert", some, |f| new.iter().for_each(|&h| f.insert(one(h)).unwrap()));
+        bench((c, case), "insert_batch", some, |f| f.insert_many(many(new)).unwrap());
+        bench((c, case), "remove", some, |f| old.iter().filter(|&&h| f.remove(one(h))).count());
+        bench((c, case), "iterate", all, |f| {
+            f.fingerprints().fold(0, |sum, one| one.to_bits() ^ sum)
+        });
         bench((c, case), "resize", all, |f| f.resize(2 * LEN).unwrap());
         bench((c, case), "merge", (&rsqf, 2 * LEN), |f| f.merge(&rsqf).unwrap());
         bench((c, case), "validate", all, |f| f.validate().unwrap());
 
         let mut cqf = Cqf::with_slots(SLOTS, bits).unwrap();
         cqf.set_backend(backend).unwrap();
-        cqf.add_hashes(hashes).unwrap();
+        cqf.add_many(many(hashes)).unwrap();
         let (all, some) = ((&cqf, LEN), (&cqf, CHANGED));
-        bench((c, case), "count", all, |f| hashes.iter().map(|&h| f.count_hash(h)).sum::<u64>());
-        bench((c, case), "add_new", some, |f| f.add_hashes(new).unwrap());
-        bench((c, case), "add_again", some, |f| f.add_hashes(old).unwrap());
-        bench((c, case), "subtract", some, |f| f.remove_hashes(old));
+        bench((c, case), "count", all, |f| hashes.iter().map(|&h| f.count(one(h))).sum::<u64>());
+        bench((c, case), "add_new", some, |f| f.add_many(many(new)).unwrap());
+        bench((c, case), "add_again", some, |f| f.add_many(many(old)).unwrap());
+        bench((c, case), "subtract", some, |f| f.remove_many(many(old)));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every filter behind one trait. A call covers many keys, so each loop is compiled for its filter.
 
+use crate::keys::{many, one};
 use cqf::Cqf;
 use fastbloom_rs::{CountingBloomFilter, Deletable, FilterBuilder, Membership};
 use hashbrown::HashMap;
@@ -50,13 +51,13 @@ macro_rules! membership {
                 self.clear();
             }
             fn insert(&mut self, hashes: &[u64]) {
-                hashes.iter().for_each(|&hash| self.insert_hash(hash).unwrap());
+                hashes.iter().for_each(|&hash| self.insert(one(hash)).unwrap());
             }
             fn lookup(&mut self, hashes: &[u64]) -> usize {
-                hits(hashes, |hash| self.contains_hash(hash))
+                hits(hashes, |hash| self.contains(one(hash)))
             }
             fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
-                Some(hits(hashes, |hash| self.remove_hash(hash)))
+                Some(hits(hashes, |hash| self.remove(one(hash))))
             }
             fn bytes(&self) -> usize {
                 self.memory_bytes()
@@ -68,18 +69,18 @@ macro_rules! membership {
                 self.0.clear();
             }
             fn insert(&mut self, hashes: &[u64]) {
-                self.0.insert_hashes(hashes).unwrap();
+                self.0.insert_many(many(hashes)).unwrap();
             }
             fn lookup(&mut self, hashes: &[u64]) -> usize {
                 let mut found = [false; BATCH];
                 let batch = |hashes: &[u64]| {
-                    self.0.contains_hashes(hashes, &mut found[..hashes.len()]);
+                    self.0.contains_many(many(hashes), &mut found[..hashes.len()]);
                     usize::from(found[..hashes.len()].iter().map(|&found| u16::from(found)).sum::<u16>())
                 };
                 hashes.chunks(BATCH).map(batch).sum()
             }
             fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
-                Some(self.0.remove_hashes(hashes))
+                Some(self.0.remove_many(many(hashes)))
             }
             fn bytes(&self) -> usize {
                 self.0.memory_bytes()
@@ -95,14 +96,14 @@ impl Contender for Cqf {
         self.clear();
     }
     fn insert(&mut self, hashes: &[u64]) {
-        hashes.iter().for_each(|&hash| _ = self.add_hash(hash, 1).unwrap());
+        hashes.iter().for_each(|&hash| _ = self.add(one(hash), 1).unwrap());
     }
     fn lookup(&mut self, hashes: &[u64]) -> usize {
-        hits(hashes, |hash| self.count_hash(hash) > 0)
+        hits(hashes, |hash| self.count(one(hash)) > 0)
     }
     fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
         let before = self.total();
-        hashes.iter().for_each(|&hash| _ = self.remove_hash(hash, 1));
+        hashes.iter().for_each(|&hash| _ = self.remove(one(hash), 1));
         Some((before - self.total()) as usize)
     }
     fn bytes(&self) -> usize {
@@ -115,19 +116,19 @@ impl Contender for Batched<Cqf> {
         self.0.clear();
     }
     fn insert(&mut self, hashes: &[u64]) {
-        self.0.add_hashes(hashes).unwrap();
+        self.0.add_many(many(hashes)).unwrap();
     }
     fn lookup(&mut self, hashes: &[u64]) -> usize {
         let mut counts = [0; BATCH];
         let batch = |hashes: &[u64]| {
-            self.0.count_hashes(hashes, &mut counts[..hashes.len()]);
+            self.0.count_many(many(hashes), &mut counts[..hashes.len()]);
             hits(&counts[..hashes.len()], |count| count > 0)
         };
         hashes.chunks(BATCH).map(batch).sum()
     }
     fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
         let before = self.0.total();
-        self.0.remove_hashes(hashes);
+        self.0.remove_many(many(hashes));
         Some((before - self.0.total()) as usize)
     }
     fn bytes(&self) -> usize {

@@ -1,6 +1,19 @@
 //! The hashed keys that every benchmark uses. They are the same in every run.
 
+use rsqf::KeyHash;
 use std::ops::Range;
+
+/// A hash as rsqf takes it, which is with no more hashing, as its rivals do.
+#[inline]
+pub fn one(hash: u64) -> KeyHash {
+    KeyHash::assume_uniform(hash)
+}
+
+/// [`one`] for a slice.
+#[inline]
+pub fn many(hashes: &[u64]) -> &[KeyHash] {
+    KeyHash::assume_uniform_slice(hashes)
+}
 
 /// The hash of key number `index`: SplitMix64, which is one-to-one.
 pub fn hash(index: u64) -> u64 {

@@ -21,15 +21,15 @@ int main(int argc, char **argv) {
     }
 
     // The integers below KEYS go in. As many others are only asked for.
-    static uint64_t hashes[2 * KEYS];
-    for (uint64_t key = 0; key < 2 * KEYS; key++) hashes[key] = rsqf_hash_u64(key, RSQF_DEFAULT_SEED);
+    static uint64_t keys[2 * KEYS];
+    for (uint64_t key = 0; key < 2 * KEYS; key++) keys[key] = key;
 
-    // Each half is told the final size, so that the merged filter keeps the rate.
+    // One filter is sized for the whole, and the other is made like it, so that the merge keeps the rate.
     rsqf_filter *filter, *other;
-    check(rsqf_filter_new_with(HALF, 0.01, RSQF_DEFAULT_SEED, KEYS + 1, &filter));
-    check(rsqf_filter_new_with(HALF, 0.01, RSQF_DEFAULT_SEED, KEYS + 1, &other));
-    check(rsqf_filter_insert_hashes(filter, hashes, HALF));
-    check(rsqf_filter_insert_hashes(other, hashes + HALF, HALF));
+    check(rsqf_filter_new(KEYS + 1, 0.01, &filter));
+    check(rsqf_filter_empty_like(filter, &other));
+    check(rsqf_filter_insert_many_u64(filter, keys, HALF));
+    check(rsqf_filter_insert_many_u64(other, keys + HALF, HALF));
     check(rsqf_filter_merge(filter, other));
     rsqf_filter_free(other);
     check(rsqf_filter_insert(filter, "apple", 5));
@@ -44,7 +44,7 @@ int main(int argc, char **argv) {
     rsqf_filter *view;
     static bool found[2 * KEYS];
     check(rsqf_filter_view(bytes, len, &view));
-    check(rsqf_filter_contains_hashes(view, hashes, 2 * KEYS, found));
+    check(rsqf_filter_contains_many_u64(view, keys, 2 * KEYS, found));
     rsqf_filter_free(view);
 
     int present = 0, absent = 0;

@@ -13,9 +13,13 @@
 //          But a single number or bool is written last, and so may lie over the call's keys.
 // Views    A view has the type of its filter and all the calls that take it as const; the others
 //          give RSQF_READ_ONLY. Its bytes must stay in place, unchanged, until it is freed.
-// Hashes   The `_hash` and `_hashes` calls take any well-mixed 64 bits, such as from rsqf_hash().
-//          NOT those that `iter` lists, unless the filter that takes them has fingerprints no
-//          longer than their own: their low bits are gone, so their keys would be lost.
+// Keys     A `_u64` call takes integers of any values. Each is the key of its 8 little-endian
+//          bytes. If you have hashes of your own, pass them so.
+// Uniform  A `_uniform` call takes hashes as they are, such as those of rsqf_hash(). ALL 64 BITS
+//          MUST BE RANDOM, over the whole range. Hashes from one shard of a store, 32-bit hashes
+//          and the bits of fingerprints are not, and would pass the rate or lose keys.
+// Sets     A membership filter from `new_set`, `make_set` or a set's bytes takes each key once. Its
+//          removes are RSQF_WRONG_KIND, and so is merging it into a filter that is no set.
 // Callback A function that a call is given must return, and must not use that call's handle.
 // Threads  Any thread may use a handle. Calls that take it as const may run at the same time; any
 //          other call needs it to itself.
@@ -67,9 +71,9 @@ enum rsqf_status
   RSQF_TOO_MANY_COPIES = 5,
   // A count would pass `UINT64_MAX`.
   RSQF_COUNT_OVERFLOW = 6,
-  // Filters cannot be combined, since their seeds, key lengths or fingerprint lengths differ.
+  // Filters cannot be combined, since their settings differ, or a difference would lose keys.
   RSQF_INCOMPATIBLE = 7,
-  // The false-positive rate would pass 25%, or the limit that the call was given.
+  // The false-positive rate would pass the one that the filter promises.
   RSQF_RATE_TOO_HIGH = 8,
   // A view cannot be changed.
   RSQF_READ_ONLY = 9,
@@ -79,7 +83,7 @@ enum rsqf_status
   RSQF_NOT_A_FILTER = 11,
   // The bytes use a format that this release does not know.
   RSQF_UNSUPPORTED_FORMAT = 12,
-  // The bytes hold another kind of filter.
+  // The bytes hold another kind of filter, or the call is only for a set, or not for one.
   RSQF_WRONG_KIND = 13,
   // The stored filter is cut short, or other bytes follow it.
   RSQF_WRONG_LENGTH = 14,
@@ -97,7 +101,8 @@ typedef int32_t rsqf_status;
 #endif // __cplusplus
 
 // A membership filter with one block in each cache line, or a view of a stored one. It has the calls
-// and the answers of `rsqf_filter`, and is faster and a little larger. It is Rust's `BlockedRsqf`.
+// and the answers of `rsqf_filter`, and is faster and a little larger. It is Rust's `BlockedRsqf`
+// or `BlockedRsqfSet`.
 typedef struct rsqf_blocked rsqf_blocked;
 
 // A counting filter, or a view of a stored one. It is Rust's `Cqf`.
@@ -106,10 +111,13 @@ typedef struct rsqf_cqf rsqf_cqf;
 // An exact map from integers to counts, or a view of a stored one. It is Rust's `ExactCqf`.
 typedef struct rsqf_exact rsqf_exact;
 
-// A membership filter, or a view of a stored one. It is Rust's `Rsqf`.
+// A membership filter, a set, or a view of a stored one. It is Rust's `Rsqf` or `RsqfSet`.
 typedef struct rsqf_filter rsqf_filter;
 
-// A place in the contents of a filter, which must not be changed or freed while this is used.
+// A place among the fingerprints of a filter, which must not be changed or freed while this is used.
+typedef struct rsqf_fingerprints rsqf_fingerprints;
+
+// A place among the keys of an `rsqf_exact`, which must not be changed or freed while this is used.
 typedef struct rsqf_iter rsqf_iter;
 
 // A filter with values on its keys, or a view of a stored one. It is Rust's `RsqfMap`.
@@ -119,16 +127,20 @@ typedef struct rsqf_map rsqf_map;
 
 // A range filter of the keys' leading bits, or a view of a stored one. It is Rust's `PrefixFilter`.
 //
-// Its `rsqf_info` has only `memory_bytes` and `stored_len`. The rate is NaN, and the rest are 0.
+// Its `rsqf_info` has only `memory_bytes` and `stored_len`. The rates are NaN, and the rest are 0.
 typedef struct rsqf_prefix rsqf_prefix;
 
 // A filter for ranges of any width, built once, or a view of a stored one. It is Rust's
 // `RangeFilter`. It cannot clear a range that starts just after a key, or ends just before one.
 //
-// Its `rsqf_info` counts distinct keys, and has 0 for the seed and the bits, and NaN for the rate.
+// Its `rsqf_info` counts distinct keys, and has 0 for the seed and the bits, and NaN for the rates.
 typedef struct rsqf_range rsqf_range;
 
-// A membership filter with no capacity, or a view of a stored one. It is Rust's `ScalableRsqf`.
+// A membership filter or a set with no capacity, or a view of a stored one. It is Rust's `ScalableRsqf`
+// or `ScalableRsqfSet`.
+//
+// Merging a part, from `empty_like`, is as good as inserting its keys, however many parts come. Any other
+// filter brings its own rate, and is taken while the promise has room for that.
 //
 // In its `rsqf_info`, `capacity` is the room in its tables now, and `fingerprint_bits` is their
 // longest, or 0 if it has none.
@@ -140,8 +152,17 @@ typedef struct rsqf_scalable rsqf_scalable;
 // Its `rsqf_info` counts each copy of a key, and has the rate for the longest promised range.
 typedef struct rsqf_short_range rsqf_short_range;
 
-// Says whether to keep a copy of a fingerprint, as an iterator would list it.
-typedef bool (*rsqf_keep)(void *context, uint64_t fingerprint);
+// What a filter keeps of a key: the top bits of its hash. It is neither a key nor a hash, since the rest
+// is gone. To move keys between filters, merge them.
+typedef struct {
+  // Its bits, at the top of the word. The others are 0.
+  uint64_t bits;
+  // How many it has.
+  uint32_t bit_len;
+} rsqf_fingerprint;
+
+// Says whether to keep a copy of a fingerprint.
+typedef bool (*rsqf_keep)(void *context, rsqf_fingerprint fingerprint);
 
 // One key of a batch.
 typedef struct {
@@ -151,7 +172,7 @@ typedef struct {
   size_t len;
 } rsqf_key;
 
-// The sizes and settings of a filter of any kind. No release will change this struct.
+// The sizes and settings of a filter of any kind.
 typedef struct {
   // The keys that it holds: each copy in an `rsqf_filter`, and distinct ones in the others.
   uint64_t len;
@@ -173,17 +194,32 @@ typedef struct {
   uint64_t fingerprint_bits;
   // The chance that an absent key seems present, with these contents.
   double false_positive_rate;
+  // The rate that it was asked for. No call passes it, unless it names a new one.
+  double promised_rate;
+  // Whether it is a set, or a view of one.
+  bool is_set;
 } rsqf_info;
 
 // Called with its `context` when a view no longer needs its bytes.
 typedef void (*rsqf_release)(void *context);
 
-// Gives the new count of an entry, as an iterator would list it. 0 drops the entry.
+// Gives the new count of a fingerprint.
+typedef uint64_t (*rsqf_cqf_recount)(void *context, rsqf_fingerprint fingerprint, uint64_t count);
+
+// Gives the new count of a key.
 typedef uint64_t (*rsqf_recount)(void *context, uint64_t key, uint64_t count);
 
-// A key of an `rsqf_exact`, or a hash from one of the other filters, with its count.
+// An entry of any filter but an `rsqf_exact`.
 typedef struct {
-  // The key or the hash.
+  // Its fingerprint.
+  rsqf_fingerprint fingerprint;
+  // Its count, a map's value, or 1 for each copy in a membership filter.
+  uint64_t value;
+} rsqf_listed;
+
+// A key of an `rsqf_exact`, with its count.
+typedef struct {
+  // The key.
   uint64_t key;
   // Its count.
   uint64_t count;
@@ -236,11 +272,20 @@ uint64_t rsqf_hash_none(uint64_t seed);
 // overwrites it, and it lasts as long as the thread.
 const char *rsqf_last_error(void);
 
-// A filter for `capacity` keys, whose false-positive rate is at most the one given when full.
+// A filter for `capacity` keys that come and go, whose false-positive rate is at most the one
+// given when it is full.
 //
 // The rate must be between 0 and 1, and the capacity at most 2^46 (2^29 on 32-bit targets).
 RSQF_NODISCARD
 rsqf_status rsqf_filter_new(size_t capacity, double false_positive_rate, rsqf_filter **out);
+
+// `new` for keys that repeat and stay. A set takes each key once, and cannot remove.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_new_set(size_t capacity, double false_positive_rate, rsqf_filter **out);
+
+// `new` with the lowest rate that fits in `bits_per_key` of memory for each key.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_with_bits_per_key(size_t capacity, double bits_per_key, rsqf_filter **out);
 
 // `new` with a seed, and the right to grow by itself. Only equal seeds merge.
 //
@@ -253,65 +298,85 @@ rsqf_status rsqf_filter_new_with(size_t capacity,
                                  size_t grow_to,
                                  rsqf_filter **out);
 
-// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that
-// they were made with. Many copies of one slow the lookups of others.
+// A full filter or set of exactly these integer keys, in any order, in linear time. Only a set
+// takes over 1,024 copies of one.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_from_hashes(const uint64_t *hashes,
-                                    size_t len,
-                                    double false_positive_rate,
-                                    uint64_t seed,
-                                    rsqf_filter **out);
+rsqf_status rsqf_filter_from_u64(const uint64_t *keys,
+                                 size_t len,
+                                 double false_positive_rate,
+                                 uint64_t seed,
+                                 bool is_set,
+                                 rsqf_filter **out);
 
-// `from_hashes` with one copy of each fingerprint, for hashes that repeat. It is not for
-// callers that remove.
+// `from_u64` for uniform hashes. `seed` is the one that they were made with.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_from_distinct_hashes(const uint64_t *hashes,
-                                             size_t len,
-                                             double false_positive_rate,
-                                             uint64_t seed,
-                                             rsqf_filter **out);
+rsqf_status rsqf_filter_from_uniform(const uint64_t *keys,
+                                     size_t len,
+                                     double false_positive_rate,
+                                     uint64_t seed,
+                                     bool is_set,
+                                     rsqf_filter **out);
 
-// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the
-// fingerprint are zero.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_iter(const rsqf_filter *filter, rsqf_iter **out);
-
-// Keeps the copies that `keep` accepts. It asks once for each, in the order of `iter`, and takes
-// linear time. The filter keeps its room.
+// Keeps the copies that `keep` accepts. That drops every key which has one of the others. It asks
+// once for each, in the order of `fingerprints`, and takes linear time. The filter keeps its room.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_retain(rsqf_filter *filter, rsqf_keep keep, void *context);
 
-// Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
-// safe.
+// Makes the filter a set, in linear time. From then on it takes each key once, and cannot
+// remove: keys that share a fingerprint share one entry.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_make_set(rsqf_filter *filter);
+
+// Adds the `len` bytes at `key`. A set passes over a key that seems to be there. Any other
+// filter adds a copy, so that a remove is safe.
 //
 // Fails if the filter is full, or has 1,024 copies of the key.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_insert(rsqf_filter *filter, const void *key, size_t len);
 
-// Adds the key unless it seems to be there, and says whether it was new.
-//
-// Keys that share a fingerprint then share one copy, so removing one loses the other.
+// `insert` for a set, which also says whether the key was new. True is always right.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_if_absent(rsqf_filter *filter,
-                                         const void *key,
-                                         size_t len,
-                                         bool *out);
+rsqf_status rsqf_filter_insert_new(rsqf_filter *filter, const void *key, size_t len, bool *out);
 
 // Whether the key may be in the filter. False is always right.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_contains(const rsqf_filter *filter, const void *key, size_t len, bool *out);
 
-// Removes one copy of the key, and says whether there was one.
+// Removes one copy of the key, and says whether there was one. A set refuses.
 //
 // Removing a key that was not inserted can lose another that shares its fingerprint.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_remove(rsqf_filter *filter, const void *key, size_t len, bool *out);
 
-// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+// `insert` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_insert_uniform(rsqf_filter *filter, uint64_t hash);
+
+// `insert_new` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_insert_new_uniform(rsqf_filter *filter, uint64_t hash, bool *out);
+
+// `contains` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_contains_uniform(const rsqf_filter *filter, uint64_t hash, bool *out);
+
+// `remove` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_remove_uniform(rsqf_filter *filter, uint64_t hash, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_insert_many(rsqf_filter *filter, const rsqf_key *keys, size_t len);
 
-// Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+// Inserts `len` keys into a set, all or none, and writes whether each was new.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_insert_and_mark(rsqf_filter *filter,
+                                        const rsqf_key *keys,
+                                        size_t len,
+                                        bool *out);
+
+// Looks up `len` keys, and writes `len` answers.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_contains_many(const rsqf_filter *filter,
                                       const rsqf_key *keys,
@@ -325,152 +390,147 @@ rsqf_status rsqf_filter_remove_many(rsqf_filter *filter,
                                     size_t len,
                                     size_t *out);
 
-// `insert` for a key that is already hashed.
+// Inserts `len` integer keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_hash(rsqf_filter *filter, uint64_t hash);
+rsqf_status rsqf_filter_insert_many_u64(rsqf_filter *filter, const uint64_t *keys, size_t len);
 
-// `insert_if_absent` for a key that is already hashed.
+// Inserts `len` integer keys into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_hash_if_absent(rsqf_filter *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_filter_insert_and_mark_u64(rsqf_filter *filter,
+                                            const uint64_t *keys,
+                                            size_t len,
+                                            bool *out);
 
-// `contains` for a key that is already hashed.
+// Looks up `len` integer keys, and writes `len` answers.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_contains_hash(const rsqf_filter *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_filter_contains_many_u64(const rsqf_filter *filter,
+                                          const uint64_t *keys,
+                                          size_t len,
+                                          bool *out);
 
-// `remove` for a key that is already hashed.
+// Removes one copy of each of `len` integer keys, and says how many there were.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_remove_hash(rsqf_filter *filter, uint64_t hash, bool *out);
-
-// `insert_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_hashes(rsqf_filter *filter, const uint64_t *hashes, size_t len);
-
-// `contains_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_contains_hashes(const rsqf_filter *filter,
-                                        const uint64_t *hashes,
+rsqf_status rsqf_filter_remove_many_u64(rsqf_filter *filter,
+                                        const uint64_t *keys,
                                         size_t len,
-                                        bool *out);
+                                        size_t *out);
 
-// `remove_many` for keys that are already hashed.
+// Inserts `len` uniform hashes, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_remove_hashes(rsqf_filter *filter,
-                                      const uint64_t *hashes,
-                                      size_t len,
-                                      size_t *out);
+rsqf_status rsqf_filter_insert_many_uniform(rsqf_filter *filter, const uint64_t *keys, size_t len);
 
-// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
-// new.
+// Inserts `len` uniform hashes into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_many_if_absent(rsqf_filter *filter,
-                                              const rsqf_key *keys,
-                                              size_t len,
-                                              size_t *out);
-
-// `insert_many_if_absent` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_insert_hashes_if_absent(rsqf_filter *filter,
-                                                const uint64_t *hashes,
+rsqf_status rsqf_filter_insert_and_mark_uniform(rsqf_filter *filter,
+                                                const uint64_t *keys,
                                                 size_t len,
-                                                size_t *out);
+                                                bool *out);
 
-// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+// Looks up `len` uniform hashes, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_contains_many_uniform(const rsqf_filter *filter,
+                                              const uint64_t *keys,
+                                              size_t len,
+                                              bool *out);
+
+// Removes one copy of each of `len` uniform hashes, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_remove_many_uniform(rsqf_filter *filter,
+                                            const uint64_t *keys,
+                                            size_t len,
+                                            size_t *out);
+
+// What the filter keeps of the `len` bytes at `key`.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_fingerprint(const rsqf_filter *filter,
                                     const void *key,
                                     size_t len,
-                                    uint64_t *out);
+                                    rsqf_fingerprint *out);
 
-// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
-// ignores null.
-void rsqf_filter_prefetch_hash(const rsqf_filter *filter, uint64_t hash);
+// Lists the entries, in the order of their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_fingerprints(const rsqf_filter *filter, rsqf_fingerprints **out);
+
+// Makes this the promised rate, and takes the least memory that keeps it, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_shrink_to_rate(rsqf_filter *filter, double false_positive_rate);
+
+// Starts loading what a lookup of a uniform hash will read, for asking many filters about one
+// key. It ignores null.
+void rsqf_filter_prefetch_uniform(const rsqf_filter *filter, uint64_t hash);
 
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_info(const rsqf_filter *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_empty_like(const rsqf_filter *filter, rsqf_filter **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_clear(rsqf_filter *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_resize(rsqf_filter *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_reserve(rsqf_filter *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_shrink_to_fit(rsqf_filter *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_filter_resize(rsqf_filter *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_set_max_capacity(rsqf_filter *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_shrink_to_fit(rsqf_filter *filter);
+rsqf_status rsqf_filter_set_rate(rsqf_filter *filter, double rate);
 
-// Takes the least memory that has at most this rate for the present keys, by cutting
-// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+// `set_rate` and `merge`, both or neither.
 RSQF_NODISCARD
-rsqf_status rsqf_filter_shrink_to_rate(rsqf_filter *filter, double false_positive_rate);
+rsqf_status rsqf_filter_merge_within(rsqf_filter *filter, const rsqf_filter *other, double rate);
 
-// A merge that is refused unless the result keeps this filter's capacity and maximum, and
-// has a rate of at most `max_rate` when full.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_merge_within(rsqf_filter *filter,
-                                     const rsqf_filter *other,
-                                     double max_rate);
-
-// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
-// or count in it, in linear time, growing as needed. To keep a rate, make every part with
-// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
 //
-// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
-// `UINT64_MAX`, or `other` is `filter` itself.
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_merge(rsqf_filter *filter, const rsqf_filter *other);
 
-// `merge` for `len` others, in one pass.
+// `merge` for `len` others, all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_merge_all(rsqf_filter *filter,
                                   const rsqf_filter *const *others,
                                   size_t len);
 
-// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
-// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
-//
-// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_union_with(rsqf_filter *filter,
-                                   const rsqf_filter *const *others,
-                                   size_t len);
-
-// A new, full filter of what both have, with the longer fingerprints, in linear time.
+// A new filter of what both have, in linear time. It promises the higher of their rates.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_intersection(const rsqf_filter *filter,
                                      const rsqf_filter *other,
                                      rsqf_filter **out);
 
-// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
-// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+// A new filter with the copies or counts of `other` taken off, in linear time. A set refuses.
+//
+// Unless they are exact, it is `RSQF_INCOMPATIBLE` if `other` has anything that `filter`
+// lacks, or shorter fingerprints, since that would lose keys.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_difference(const rsqf_filter *filter,
                                    const rsqf_filter *other,
                                    rsqf_filter **out);
-
-// A new, full filter without any key that `other` has, or at its rate seems to have.
-RSQF_NODISCARD
-rsqf_status rsqf_filter_without(const rsqf_filter *filter,
-                                const rsqf_filter *other,
-                                rsqf_filter **out);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_filter_free(rsqf_filter *filter);
@@ -489,6 +549,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_filter_to_bytes(const rsqf_filter *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_filter_from_bytes(const void *bytes, size_t len, rsqf_filter **out);
 
@@ -513,11 +574,22 @@ rsqf_status rsqf_filter_from_owner(const void *bytes,
                                    void *context,
                                    rsqf_filter **out);
 
-// A filter for `capacity` keys, whose false-positive rate is at most the one given when full.
+// A filter for `capacity` keys that come and go, whose false-positive rate is at most the one
+// given when it is full.
 //
 // The rate must be between 0 and 1, and the capacity at most 2^46 (2^29 on 32-bit targets).
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_new(size_t capacity, double false_positive_rate, rsqf_blocked **out);
+
+// `new` for keys that repeat and stay. A set takes each key once, and cannot remove.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_new_set(size_t capacity, double false_positive_rate, rsqf_blocked **out);
+
+// `new` with the lowest rate that fits in `bits_per_key` of memory for each key.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_with_bits_per_key(size_t capacity,
+                                           double bits_per_key,
+                                           rsqf_blocked **out);
 
 // `new` with a seed, and the right to grow by itself. Only equal seeds merge.
 //
@@ -530,49 +602,45 @@ rsqf_status rsqf_blocked_new_with(size_t capacity,
                                   size_t grow_to,
                                   rsqf_blocked **out);
 
-// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that
-// they were made with. Many copies of one slow the lookups of others.
+// A full filter or set of exactly these integer keys, in any order, in linear time. Only a set
+// takes over 1,024 copies of one.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_from_hashes(const uint64_t *hashes,
-                                     size_t len,
-                                     double false_positive_rate,
-                                     uint64_t seed,
-                                     rsqf_blocked **out);
+rsqf_status rsqf_blocked_from_u64(const uint64_t *keys,
+                                  size_t len,
+                                  double false_positive_rate,
+                                  uint64_t seed,
+                                  bool is_set,
+                                  rsqf_blocked **out);
 
-// `from_hashes` with one copy of each fingerprint, for hashes that repeat. It is not for
-// callers that remove.
+// `from_u64` for uniform hashes. `seed` is the one that they were made with.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_from_distinct_hashes(const uint64_t *hashes,
-                                              size_t len,
-                                              double false_positive_rate,
-                                              uint64_t seed,
-                                              rsqf_blocked **out);
+rsqf_status rsqf_blocked_from_uniform(const uint64_t *keys,
+                                      size_t len,
+                                      double false_positive_rate,
+                                      uint64_t seed,
+                                      bool is_set,
+                                      rsqf_blocked **out);
 
-// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the
-// fingerprint are zero.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_iter(const rsqf_blocked *filter, rsqf_iter **out);
-
-// Keeps the copies that `keep` accepts. It asks once for each, in the order of `iter`, and takes
-// linear time. The filter keeps its room.
+// Keeps the copies that `keep` accepts. That drops every key which has one of the others. It asks
+// once for each, in the order of `fingerprints`, and takes linear time. The filter keeps its room.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_retain(rsqf_blocked *filter, rsqf_keep keep, void *context);
 
-// Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
-// safe.
+// Makes the filter a set, in linear time. From then on it takes each key once, and cannot
+// remove: keys that share a fingerprint share one entry.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_make_set(rsqf_blocked *filter);
+
+// Adds the `len` bytes at `key`. A set passes over a key that seems to be there. Any other
+// filter adds a copy, so that a remove is safe.
 //
 // Fails if the filter is full, or has 1,024 copies of the key.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_insert(rsqf_blocked *filter, const void *key, size_t len);
 
-// Adds the key unless it seems to be there, and says whether it was new.
-//
-// Keys that share a fingerprint then share one copy, so removing one loses the other.
+// `insert` for a set, which also says whether the key was new. True is always right.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_if_absent(rsqf_blocked *filter,
-                                          const void *key,
-                                          size_t len,
-                                          bool *out);
+rsqf_status rsqf_blocked_insert_new(rsqf_blocked *filter, const void *key, size_t len, bool *out);
 
 // Whether the key may be in the filter. False is always right.
 RSQF_NODISCARD
@@ -581,17 +649,41 @@ rsqf_status rsqf_blocked_contains(const rsqf_blocked *filter,
                                   size_t len,
                                   bool *out);
 
-// Removes one copy of the key, and says whether there was one.
+// Removes one copy of the key, and says whether there was one. A set refuses.
 //
 // Removing a key that was not inserted can lose another that shares its fingerprint.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_remove(rsqf_blocked *filter, const void *key, size_t len, bool *out);
 
-// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+// `insert` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_uniform(rsqf_blocked *filter, uint64_t hash);
+
+// `insert_new` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_new_uniform(rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// `contains` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains_uniform(const rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// `remove` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove_uniform(rsqf_blocked *filter, uint64_t hash, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_insert_many(rsqf_blocked *filter, const rsqf_key *keys, size_t len);
 
-// Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+// Inserts `len` keys into a set, all or none, and writes whether each was new.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_insert_and_mark(rsqf_blocked *filter,
+                                         const rsqf_key *keys,
+                                         size_t len,
+                                         bool *out);
+
+// Looks up `len` keys, and writes `len` answers.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_contains_many(const rsqf_blocked *filter,
                                        const rsqf_key *keys,
@@ -605,152 +697,149 @@ rsqf_status rsqf_blocked_remove_many(rsqf_blocked *filter,
                                      size_t len,
                                      size_t *out);
 
-// `insert` for a key that is already hashed.
+// Inserts `len` integer keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_hash(rsqf_blocked *filter, uint64_t hash);
+rsqf_status rsqf_blocked_insert_many_u64(rsqf_blocked *filter, const uint64_t *keys, size_t len);
 
-// `insert_if_absent` for a key that is already hashed.
+// Inserts `len` integer keys into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_hash_if_absent(rsqf_blocked *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_blocked_insert_and_mark_u64(rsqf_blocked *filter,
+                                             const uint64_t *keys,
+                                             size_t len,
+                                             bool *out);
 
-// `contains` for a key that is already hashed.
+// Looks up `len` integer keys, and writes `len` answers.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_contains_hash(const rsqf_blocked *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_blocked_contains_many_u64(const rsqf_blocked *filter,
+                                           const uint64_t *keys,
+                                           size_t len,
+                                           bool *out);
 
-// `remove` for a key that is already hashed.
+// Removes one copy of each of `len` integer keys, and says how many there were.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_remove_hash(rsqf_blocked *filter, uint64_t hash, bool *out);
-
-// `insert_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_hashes(rsqf_blocked *filter, const uint64_t *hashes, size_t len);
-
-// `contains_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_contains_hashes(const rsqf_blocked *filter,
-                                         const uint64_t *hashes,
+rsqf_status rsqf_blocked_remove_many_u64(rsqf_blocked *filter,
+                                         const uint64_t *keys,
                                          size_t len,
-                                         bool *out);
+                                         size_t *out);
 
-// `remove_many` for keys that are already hashed.
+// Inserts `len` uniform hashes, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_remove_hashes(rsqf_blocked *filter,
-                                       const uint64_t *hashes,
-                                       size_t len,
-                                       size_t *out);
+rsqf_status rsqf_blocked_insert_many_uniform(rsqf_blocked *filter,
+                                             const uint64_t *keys,
+                                             size_t len);
 
-// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
-// new.
+// Inserts `len` uniform hashes into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_many_if_absent(rsqf_blocked *filter,
-                                               const rsqf_key *keys,
-                                               size_t len,
-                                               size_t *out);
-
-// `insert_many_if_absent` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_insert_hashes_if_absent(rsqf_blocked *filter,
-                                                 const uint64_t *hashes,
+rsqf_status rsqf_blocked_insert_and_mark_uniform(rsqf_blocked *filter,
+                                                 const uint64_t *keys,
                                                  size_t len,
-                                                 size_t *out);
+                                                 bool *out);
 
-// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+// Looks up `len` uniform hashes, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_contains_many_uniform(const rsqf_blocked *filter,
+                                               const uint64_t *keys,
+                                               size_t len,
+                                               bool *out);
+
+// Removes one copy of each of `len` uniform hashes, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_remove_many_uniform(rsqf_blocked *filter,
+                                             const uint64_t *keys,
+                                             size_t len,
+                                             size_t *out);
+
+// What the filter keeps of the `len` bytes at `key`.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_fingerprint(const rsqf_blocked *filter,
                                      const void *key,
                                      size_t len,
-                                     uint64_t *out);
+                                     rsqf_fingerprint *out);
 
-// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
-// ignores null.
-void rsqf_blocked_prefetch_hash(const rsqf_blocked *filter, uint64_t hash);
+// Lists the entries, in the order of their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_fingerprints(const rsqf_blocked *filter, rsqf_fingerprints **out);
+
+// Makes this the promised rate, and takes the least memory that keeps it, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_shrink_to_rate(rsqf_blocked *filter, double false_positive_rate);
+
+// Starts loading what a lookup of a uniform hash will read, for asking many filters about one
+// key. It ignores null.
+void rsqf_blocked_prefetch_uniform(const rsqf_blocked *filter, uint64_t hash);
 
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_info(const rsqf_blocked *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_empty_like(const rsqf_blocked *filter, rsqf_blocked **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_clear(rsqf_blocked *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_resize(rsqf_blocked *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_reserve(rsqf_blocked *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_shrink_to_fit(rsqf_blocked *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_blocked_resize(rsqf_blocked *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_set_max_capacity(rsqf_blocked *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_shrink_to_fit(rsqf_blocked *filter);
+rsqf_status rsqf_blocked_set_rate(rsqf_blocked *filter, double rate);
 
-// Takes the least memory that has at most this rate for the present keys, by cutting
-// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+// `set_rate` and `merge`, both or neither.
 RSQF_NODISCARD
-rsqf_status rsqf_blocked_shrink_to_rate(rsqf_blocked *filter, double false_positive_rate);
+rsqf_status rsqf_blocked_merge_within(rsqf_blocked *filter, const rsqf_blocked *other, double rate);
 
-// A merge that is refused unless the result keeps this filter's capacity and maximum, and
-// has a rate of at most `max_rate` when full.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_merge_within(rsqf_blocked *filter,
-                                      const rsqf_blocked *other,
-                                      double max_rate);
-
-// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
-// or count in it, in linear time, growing as needed. To keep a rate, make every part with
-// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
 //
-// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
-// `UINT64_MAX`, or `other` is `filter` itself.
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_merge(rsqf_blocked *filter, const rsqf_blocked *other);
 
-// `merge` for `len` others, in one pass.
+// `merge` for `len` others, all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_merge_all(rsqf_blocked *filter,
                                    const rsqf_blocked *const *others,
                                    size_t len);
 
-// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
-// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
-//
-// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_union_with(rsqf_blocked *filter,
-                                    const rsqf_blocked *const *others,
-                                    size_t len);
-
-// A new, full filter of what both have, with the longer fingerprints, in linear time.
+// A new filter of what both have, in linear time. It promises the higher of their rates.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_intersection(const rsqf_blocked *filter,
                                       const rsqf_blocked *other,
                                       rsqf_blocked **out);
 
-// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
-// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+// A new filter with the copies or counts of `other` taken off, in linear time. A set refuses.
+//
+// Unless they are exact, it is `RSQF_INCOMPATIBLE` if `other` has anything that `filter`
+// lacks, or shorter fingerprints, since that would lose keys.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_difference(const rsqf_blocked *filter,
                                     const rsqf_blocked *other,
                                     rsqf_blocked **out);
-
-// A new, full filter without any key that `other` has, or at its rate seems to have.
-RSQF_NODISCARD
-rsqf_status rsqf_blocked_without(const rsqf_blocked *filter,
-                                 const rsqf_blocked *other,
-                                 rsqf_blocked **out);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_blocked_free(rsqf_blocked *filter);
@@ -769,6 +858,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_blocked_to_bytes(const rsqf_blocked *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_blocked_from_bytes(const void *bytes, size_t len, rsqf_blocked **out);
 
@@ -813,111 +903,103 @@ rsqf_status rsqf_cqf_new_with(size_t distinct_keys,
                               size_t grow_to,
                               rsqf_cqf **out);
 
-// A full filter that counts ascending hashes, in linear time. `seed` is the one that they were
+// A full filter that counts ascending uniform hashes, in linear time. `seed` is the one that they were
 // made with. Fails if they are out of order.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_from_sorted_hashes(const uint64_t *hashes,
-                                        size_t len,
-                                        double false_positive_rate,
-                                        uint64_t seed,
-                                        rsqf_cqf **out);
+rsqf_status rsqf_cqf_from_sorted_uniform(const uint64_t *keys,
+                                         size_t len,
+                                         double false_positive_rate,
+                                         uint64_t seed,
+                                         rsqf_cqf **out);
 
-// Lists each hash with its count. They ascend, and the bits below the fingerprint are zero.
+// Gives each entry the count that `recount` returns, and drops it for 0. It asks once for
+// each, in the order that they are listed, and takes linear time. The filter keeps its room.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_iter(const rsqf_cqf *filter, rsqf_iter **out);
+rsqf_status rsqf_cqf_map_counts(rsqf_cqf *filter, rsqf_cqf_recount recount, void *context);
 
-// Gives each entry the count that `recount` returns. It asks once for each, in the order of
-// `iter`, and takes linear time. The filter keeps its room.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_map_counts(rsqf_cqf *filter, rsqf_recount recount, void *context);
-
-// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+// What the filter keeps of the `len` bytes at `key`.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_fingerprint(const rsqf_cqf *filter,
                                  const void *key,
                                  size_t len,
-                                 uint64_t *out);
+                                 rsqf_fingerprint *out);
 
-// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
-// ignores null.
-void rsqf_cqf_prefetch_hash(const rsqf_cqf *filter, uint64_t hash);
+// Lists the entries, in the order of their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_fingerprints(const rsqf_cqf *filter, rsqf_fingerprints **out);
+
+// Makes this the promised rate, and takes the least memory that keeps it, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_shrink_to_rate(rsqf_cqf *filter, double false_positive_rate);
+
+// Starts loading what a lookup of a uniform hash will read, for asking many filters about one
+// key. It ignores null.
+void rsqf_cqf_prefetch_uniform(const rsqf_cqf *filter, uint64_t hash);
 
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_info(const rsqf_cqf *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_empty_like(const rsqf_cqf *filter, rsqf_cqf **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_clear(rsqf_cqf *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_resize(rsqf_cqf *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_reserve(rsqf_cqf *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_shrink_to_fit(rsqf_cqf *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_resize(rsqf_cqf *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_set_max_capacity(rsqf_cqf *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_shrink_to_fit(rsqf_cqf *filter);
+rsqf_status rsqf_cqf_set_rate(rsqf_cqf *filter, double rate);
 
-// Takes the least memory that has at most this rate for the present keys, by cutting
-// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+// `set_rate` and `merge`, both or neither.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_shrink_to_rate(rsqf_cqf *filter, double false_positive_rate);
+rsqf_status rsqf_cqf_merge_within(rsqf_cqf *filter, const rsqf_cqf *other, double rate);
 
-// A merge that is refused unless the result keeps this filter's capacity and maximum, and
-// has a rate of at most `max_rate` when full.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_merge_within(rsqf_cqf *filter, const rsqf_cqf *other, double max_rate);
-
-// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
-// or count in it, in linear time, growing as needed. To keep a rate, make every part with
-// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
 //
-// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
-// `UINT64_MAX`, or `other` is `filter` itself.
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_merge(rsqf_cqf *filter, const rsqf_cqf *other);
 
-// `merge` for `len` others, in one pass.
+// `merge` for `len` others, all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_merge_all(rsqf_cqf *filter, const rsqf_cqf *const *others, size_t len);
 
-// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
-// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
-//
-// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_union_with(rsqf_cqf *filter, const rsqf_cqf *const *others, size_t len);
-
-// A new, full filter of what both have, with the longer fingerprints, in linear time.
+// A new filter of what both have, in linear time. It promises the higher of their rates.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_intersection(const rsqf_cqf *filter, const rsqf_cqf *other, rsqf_cqf **out);
 
-// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
-// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+// A new filter with the copies or counts of `other` taken off, in linear time. A set refuses.
+//
+// Unless they are exact, it is `RSQF_INCOMPATIBLE` if `other` has anything that `filter`
+// lacks, or shorter fingerprints, since that would lose keys.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_difference(const rsqf_cqf *filter,
-                                const rsqf_cqf *other,
-                                rsqf_cqf **out);
-
-// A new, full filter without any key that `other` has, or at its rate seems to have.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_without(const rsqf_cqf *filter, const rsqf_cqf *other, rsqf_cqf **out);
+rsqf_status rsqf_cqf_difference(const rsqf_cqf *filter, const rsqf_cqf *other, rsqf_cqf **out);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_cqf_free(rsqf_cqf *filter);
@@ -936,6 +1018,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_cqf_to_bytes(const rsqf_cqf *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_from_bytes(const void *bytes, size_t len, rsqf_cqf **out);
 
@@ -980,69 +1063,86 @@ rsqf_status rsqf_cqf_remove(rsqf_cqf *filter,
                             uint64_t n,
                             uint64_t *out);
 
-// Sets the count of the key, and of any that shares its fingerprint. 0 deletes it.
+// `add` for a uniform hash.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_set(rsqf_cqf *filter, const void *key, size_t len, uint64_t n);
+rsqf_status rsqf_cqf_add_uniform(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
 
-// Adds 1 for each of `len` keys, with their cache misses overlapped. It adds all or none.
+// `count` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_count_uniform(const rsqf_cqf *filter, uint64_t hash, uint64_t *out);
+
+// `remove` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_remove_uniform(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
+
+// Adds 1 for each of `len` keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_add_many(rsqf_cqf *filter, const rsqf_key *keys, size_t len);
 
-// Looks up `len` keys, with their cache misses overlapped, and writes `len` counts.
+// Looks up `len` keys, and writes `len` counts.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_count_many(const rsqf_cqf *filter,
                                 const rsqf_key *keys,
                                 size_t len,
                                 uint64_t *out);
 
-// Removes 1 for each of `len` keys.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_remove_many(rsqf_cqf *filter, const rsqf_key *keys, size_t len);
-
-// `rsqf_cqf_add` for a key that is already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_add_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
-
-// `rsqf_cqf_count` for a key that is already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_count_hash(const rsqf_cqf *filter, uint64_t hash, uint64_t *out);
-
-// `rsqf_cqf_remove` for a key that is already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_remove_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n, uint64_t *out);
-
-// `rsqf_cqf_set` for a key that is already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_set_hash(rsqf_cqf *filter, uint64_t hash, uint64_t n);
-
-// `rsqf_cqf_add_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_add_hashes(rsqf_cqf *filter, const uint64_t *hashes, size_t len);
-
-// `rsqf_cqf_count_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_count_hashes(const rsqf_cqf *filter,
-                                  const uint64_t *hashes,
-                                  size_t len,
-                                  uint64_t *out);
-
-// `rsqf_cqf_remove_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_cqf_remove_hashes(rsqf_cqf *filter, const uint64_t *hashes, size_t len);
-
-// `rsqf_cqf_count_many`, for only whether each count is above 0.
+// The same, for only whether each count is above 0.
 RSQF_NODISCARD
 rsqf_status rsqf_cqf_contains_many(const rsqf_cqf *filter,
                                    const rsqf_key *keys,
                                    size_t len,
                                    bool *out);
 
-// `rsqf_cqf_contains_many` for keys that are already hashed.
+// Removes 1 for each of `len` keys.
 RSQF_NODISCARD
-rsqf_status rsqf_cqf_contains_hashes(const rsqf_cqf *filter,
-                                     const uint64_t *hashes,
-                                     size_t len,
-                                     bool *out);
+rsqf_status rsqf_cqf_remove_many(rsqf_cqf *filter, const rsqf_key *keys, size_t len);
+
+// Adds 1 for each of `len` integer keys, with their cache misses overlapped.
+// It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_add_many_u64(rsqf_cqf *filter, const uint64_t *keys, size_t len);
+
+// Looks up `len` integer keys, and writes `len` counts.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_count_many_u64(const rsqf_cqf *filter,
+                                    const uint64_t *keys,
+                                    size_t len,
+                                    uint64_t *out);
+
+// The same, for only whether each count is above 0.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_contains_many_u64(const rsqf_cqf *filter,
+                                       const uint64_t *keys,
+                                       size_t len,
+                                       bool *out);
+
+// Removes 1 for each of `len` integer keys.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_remove_many_u64(rsqf_cqf *filter, const uint64_t *keys, size_t len);
+
+// Adds 1 for each of `len` uniform hashes, with their cache misses overlapped.
+// It adds all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_add_many_uniform(rsqf_cqf *filter, const uint64_t *keys, size_t len);
+
+// Looks up `len` uniform hashes, and writes `len` counts.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_count_many_uniform(const rsqf_cqf *filter,
+                                        const uint64_t *keys,
+                                        size_t len,
+                                        uint64_t *out);
+
+// The same, for only whether each count is above 0.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_contains_many_uniform(const rsqf_cqf *filter,
+                                           const uint64_t *keys,
+                                           size_t len,
+                                           bool *out);
+
+// Removes 1 for each of `len` uniform hashes.
+RSQF_NODISCARD
+rsqf_status rsqf_cqf_remove_many_uniform(rsqf_cqf *filter, const uint64_t *keys, size_t len);
 
 // A map for keys below 2^`key_bits`, which is from 1 to 64. It has room for `distinct_keys` before
 // it first grows, and grows without limit.
@@ -1061,8 +1161,18 @@ rsqf_status rsqf_exact_new_with(uint32_t key_bits,
 RSQF_NODISCARD
 rsqf_status rsqf_exact_iter(const rsqf_exact *filter, rsqf_iter **out);
 
-// Gives each entry the count that `recount` returns. It asks once for each, in the order of
-// `iter`, and takes linear time. The filter keeps its room.
+// Gives each key its largest count here or in any of `len` others, in one pass. Fails as `merge` does.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_union_with(rsqf_exact *filter,
+                                  const rsqf_exact *const *others,
+                                  size_t len);
+
+// A new map without any key that `other` has, whatever its count.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_without(const rsqf_exact *filter, const rsqf_exact *other, rsqf_exact **out);
+
+// Gives each entry the count that `recount` returns, and drops it for 0. It asks once for
+// each, in the order that they are listed, and takes linear time. The filter keeps its room.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_map_counts(rsqf_exact *filter, rsqf_recount recount, void *context);
 
@@ -1070,70 +1180,60 @@ rsqf_status rsqf_exact_map_counts(rsqf_exact *filter, rsqf_recount recount, void
 RSQF_NODISCARD
 rsqf_status rsqf_exact_info(const rsqf_exact *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_empty_like(const rsqf_exact *filter, rsqf_exact **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_clear(rsqf_exact *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_exact_resize(rsqf_exact *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_reserve(rsqf_exact *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_shrink_to_fit(rsqf_exact *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_resize(rsqf_exact *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_set_max_capacity(rsqf_exact *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
-RSQF_NODISCARD
-rsqf_status rsqf_exact_shrink_to_fit(rsqf_exact *filter);
-
-// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
-// or count in it, in linear time, growing as needed. To keep a rate, make every part with
-// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
 //
-// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
-// `UINT64_MAX`, or `other` is `filter` itself.
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_merge(rsqf_exact *filter, const rsqf_exact *other);
 
-// `merge` for `len` others, in one pass.
+// `merge` for `len` others, all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_merge_all(rsqf_exact *filter, const rsqf_exact *const *others, size_t len);
 
-// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
-// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
-//
-// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
-RSQF_NODISCARD
-rsqf_status rsqf_exact_union_with(rsqf_exact *filter, const rsqf_exact *const *others, size_t len);
-
-// A new, full filter of what both have, with the longer fingerprints, in linear time.
+// A new filter of what both have, in linear time. It promises the higher of their rates.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_intersection(const rsqf_exact *filter,
                                     const rsqf_exact *other,
                                     rsqf_exact **out);
 
-// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
-// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
+// A new filter with the copies or counts of `other` taken off, in linear time. A set refuses.
+//
+// Unless they are exact, it is `RSQF_INCOMPATIBLE` if `other` has anything that `filter`
+// lacks, or shorter fingerprints, since that would lose keys.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_difference(const rsqf_exact *filter,
                                   const rsqf_exact *other,
                                   rsqf_exact **out);
-
-// A new, full filter without any key that `other` has, or at its rate seems to have.
-RSQF_NODISCARD
-rsqf_status rsqf_exact_without(const rsqf_exact *filter, const rsqf_exact *other, rsqf_exact **out);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_exact_free(rsqf_exact *filter);
@@ -1152,6 +1252,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_exact_to_bytes(const rsqf_exact *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_from_bytes(const void *bytes, size_t len, rsqf_exact **out);
 
@@ -1195,33 +1296,44 @@ rsqf_status rsqf_exact_remove(rsqf_exact *filter, uint64_t key, uint64_t n, uint
 RSQF_NODISCARD
 rsqf_status rsqf_exact_set(rsqf_exact *filter, uint64_t key, uint64_t n);
 
-// As `rsqf_cqf_add_many`.
+// Adds 1 for each of `len` keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_add_many(rsqf_exact *filter, const uint64_t *keys, size_t len);
 
-// As `rsqf_cqf_count_many`.
+// Looks up `len` keys, and writes `len` counts.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_count_many(const rsqf_exact *filter,
                                   const uint64_t *keys,
                                   size_t len,
                                   uint64_t *out);
 
-// As `rsqf_cqf_remove_many`.
-RSQF_NODISCARD
-rsqf_status rsqf_exact_remove_many(rsqf_exact *filter, const uint64_t *keys, size_t len);
-
-// As `rsqf_cqf_contains_many`.
+// The same, for only whether each count is above 0.
 RSQF_NODISCARD
 rsqf_status rsqf_exact_contains_many(const rsqf_exact *filter,
                                      const uint64_t *keys,
                                      size_t len,
                                      bool *out);
 
+// Removes 1 for each of `len` keys.
+RSQF_NODISCARD
+rsqf_status rsqf_exact_remove_many(rsqf_exact *filter, const uint64_t *keys, size_t len);
+
 // Starts loading what `rsqf_exact_count` will read, for asking many maps about one key. It ignores
 // null.
 void rsqf_exact_prefetch(const rsqf_exact *filter, uint64_t key);
 
 // Writes up to `len` more entries, and their number to `out`. Fewer than `len` means the end.
+RSQF_NODISCARD
+rsqf_status rsqf_fingerprints_next(rsqf_fingerprints *iter,
+                                   rsqf_listed *entries,
+                                   size_t len,
+                                   size_t *out);
+
+// Frees an iterator. Like `free`, it ignores null.
+void rsqf_fingerprints_free(rsqf_fingerprints *iter);
+
+// As `rsqf_fingerprints_next`.
 RSQF_NODISCARD
 rsqf_status rsqf_iter_next(rsqf_iter *iter, rsqf_entry *entries, size_t len, size_t *out);
 
@@ -1248,94 +1360,97 @@ rsqf_status rsqf_map_new_with(size_t capacity,
                               rsqf_map **out);
 
 // A full map of exactly these `len` pairs, in any order, in linear time. `seed` is the one that the
-// hashes were made with.
+// uniform hashes were made with.
 RSQF_NODISCARD
-rsqf_status rsqf_map_from_hashes(const uint64_t *hashes,
-                                 const uint64_t *values,
-                                 size_t len,
-                                 double false_positive_rate,
-                                 uint32_t value_bits,
-                                 uint64_t seed,
-                                 rsqf_map **out);
+rsqf_status rsqf_map_from_uniform(const uint64_t *keys,
+                                  const uint64_t *values,
+                                  size_t len,
+                                  double false_positive_rate,
+                                  uint32_t value_bits,
+                                  uint64_t seed,
+                                  rsqf_map **out);
 
 // The width of a value.
 RSQF_NODISCARD
 rsqf_status rsqf_map_value_bits(const rsqf_map *filter, uint32_t *out);
-
-// Lists each copy of a pair, ascending. An entry's `key` is the hash, with the bits below the
-// fingerprint zero, and its `count` is the value.
-RSQF_NODISCARD
-rsqf_status rsqf_map_iter(const rsqf_map *filter, rsqf_iter **out);
 
 // Lets `relabel` change or drop the value of each pair, in linear time. No other pair is lost, so
 // this is the safe way to forget a value. Fails if a new value does not fit.
 RSQF_NODISCARD
 rsqf_status rsqf_map_map_values(rsqf_map *filter, rsqf_relabel relabel, void *context);
 
-// CUTS THIS MAP'S FINGERPRINTS to those of `other` if they are shorter, and adds every pair in it,
-// in linear time. To keep a rate, make every part with `empty_like`, or use `merge_within`.
-//
-// Fails if the rate would pass 25%, the seeds or `value_bits` differ, or `other` is `filter` itself.
-RSQF_NODISCARD
-rsqf_status rsqf_map_merge(rsqf_map *filter,
-                           const rsqf_map *other);
-
-// `merge` for `len` others, in one pass.
-RSQF_NODISCARD
-rsqf_status rsqf_map_merge_all(rsqf_map *filter, const rsqf_map *const *others, size_t len);
-
-// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
+// What the filter keeps of the `len` bytes at `key`.
 RSQF_NODISCARD
 rsqf_status rsqf_map_fingerprint(const rsqf_map *filter,
                                  const void *key,
                                  size_t len,
-                                 uint64_t *out);
+                                 rsqf_fingerprint *out);
 
-// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
-// ignores null.
-void rsqf_map_prefetch_hash(const rsqf_map *filter, uint64_t hash);
+// Lists the entries, in the order of their fingerprints.
+RSQF_NODISCARD
+rsqf_status rsqf_map_fingerprints(const rsqf_map *filter, rsqf_fingerprints **out);
+
+// Makes this the promised rate, and takes the least memory that keeps it, by cutting
+// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+RSQF_NODISCARD
+rsqf_status rsqf_map_shrink_to_rate(rsqf_map *filter, double false_positive_rate);
+
+// Starts loading what a lookup of a uniform hash will read, for asking many filters about one
+// key. It ignores null.
+void rsqf_map_prefetch_uniform(const rsqf_map *filter, uint64_t hash);
 
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_map_info(const rsqf_map *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_map_empty_like(const rsqf_map *filter, rsqf_map **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_map_clear(rsqf_map *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_map_resize(rsqf_map *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_map_reserve(rsqf_map *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_map_shrink_to_fit(rsqf_map *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_map_resize(rsqf_map *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_map_set_max_capacity(rsqf_map *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
 RSQF_NODISCARD
-rsqf_status rsqf_map_shrink_to_fit(rsqf_map *filter);
+rsqf_status rsqf_map_set_rate(rsqf_map *filter, double rate);
 
-// Takes the least memory that has at most this rate for the present keys, by cutting
-// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+// `set_rate` and `merge`, both or neither.
 RSQF_NODISCARD
-rsqf_status rsqf_map_shrink_to_rate(rsqf_map *filter, double false_positive_rate);
+rsqf_status rsqf_map_merge_within(rsqf_map *filter, const rsqf_map *other, double rate);
 
-// A merge that is refused unless the result keeps this filter's capacity and maximum, and
-// has a rate of at most `max_rate` when full.
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
+//
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
 RSQF_NODISCARD
-rsqf_status rsqf_map_merge_within(rsqf_map *filter, const rsqf_map *other, double max_rate);
+rsqf_status rsqf_map_merge(rsqf_map *filter, const rsqf_map *other);
+
+// `merge` for `len` others, all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_map_merge_all(rsqf_map *filter, const rsqf_map *const *others, size_t len);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_map_free(rsqf_map *filter);
@@ -1354,6 +1469,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_map_to_bytes(const rsqf_map *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_map_from_bytes(const void *bytes, size_t len, rsqf_map **out);
 
@@ -1385,15 +1501,6 @@ rsqf_status rsqf_map_from_owner(const void *bytes,
 RSQF_NODISCARD
 rsqf_status rsqf_map_insert(rsqf_map *filter, const void *key, size_t len, uint64_t value);
 
-// Adds the pair unless it seems to be there, and says whether it was new. It is not for callers
-// that remove.
-RSQF_NODISCARD
-rsqf_status rsqf_map_insert_if_absent(rsqf_map *filter,
-                                      const void *key,
-                                      size_t len,
-                                      uint64_t value,
-                                      bool *out);
-
 // Removes one copy of the pair, and says whether there was one.
 //
 // Removing a pair that was not inserted, even one that `get` gave, can lose another key's.
@@ -1414,14 +1521,31 @@ rsqf_status rsqf_map_replace(rsqf_map *filter,
                              uint64_t to,
                              bool *out);
 
-// Inserts `len` keys with their `len` values, with their cache misses overlapped. It adds all or none.
+// `insert` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_map_insert_uniform(rsqf_map *filter, uint64_t hash, uint64_t value);
+
+// `remove` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_map_remove_uniform(rsqf_map *filter, uint64_t hash, uint64_t value, bool *out);
+
+// `replace` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_map_replace_uniform(rsqf_map *filter,
+                                     uint64_t hash,
+                                     uint64_t from,
+                                     uint64_t to,
+                                     bool *out);
+
+// Inserts `len` keys with their `len` values, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_map_insert_many(rsqf_map *filter,
                                  const rsqf_key *keys,
                                  const uint64_t *values,
                                  size_t len);
 
-// Removes one copy of each of `len` pairs, and says how many there were.
+// Removes one copy of each of `len` such pairs, and says how many there were.
 RSQF_NODISCARD
 rsqf_status rsqf_map_remove_many(rsqf_map *filter,
                                  const rsqf_key *keys,
@@ -1429,43 +1553,37 @@ rsqf_status rsqf_map_remove_many(rsqf_map *filter,
                                  size_t len,
                                  size_t *out);
 
-// `insert` for a key that is already hashed.
+// Inserts `len` integer keys with their `len` values, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_map_insert_hash(rsqf_map *filter, uint64_t hash, uint64_t value);
+rsqf_status rsqf_map_insert_many_u64(rsqf_map *filter,
+                                     const uint64_t *keys,
+                                     const uint64_t *values,
+                                     size_t len);
 
-// `insert_if_absent` for a key that is already hashed.
+// Removes one copy of each of `len` such pairs, and says how many there were.
 RSQF_NODISCARD
-rsqf_status rsqf_map_insert_hash_if_absent(rsqf_map *filter,
-                                           uint64_t hash,
-                                           uint64_t value,
-                                           bool *out);
+rsqf_status rsqf_map_remove_many_u64(rsqf_map *filter,
+                                     const uint64_t *keys,
+                                     const uint64_t *values,
+                                     size_t len,
+                                     size_t *out);
 
-// `remove` for a key that is already hashed.
+// Inserts `len` uniform hashes with their `len` values, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_map_remove_hash(rsqf_map *filter, uint64_t hash, uint64_t value, bool *out);
+rsqf_status rsqf_map_insert_many_uniform(rsqf_map *filter,
+                                         const uint64_t *keys,
+                                         const uint64_t *values,
+                                         size_t len);
 
-// `replace` for a key that is already hashed.
+// Removes one copy of each of `len` such pairs, and says how many there were.
 RSQF_NODISCARD
-rsqf_status rsqf_map_replace_hash(rsqf_map *filter,
-                                  uint64_t hash,
-                                  uint64_t from,
-                                  uint64_t to,
-                                  bool *out);
-
-// `insert_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_map_insert_hashes(rsqf_map *filter,
-                                   const uint64_t *hashes,
-                                   const uint64_t *values,
-                                   size_t len);
-
-// `remove_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_map_remove_hashes(rsqf_map *filter,
-                                   const uint64_t *hashes,
-                                   const uint64_t *values,
-                                   size_t len,
-                                   size_t *out);
+rsqf_status rsqf_map_remove_many_uniform(rsqf_map *filter,
+                                         const uint64_t *keys,
+                                         const uint64_t *values,
+                                         size_t len,
+                                         size_t *out);
 
 // Says how many values the `len` bytes at `key` have, and writes the least `room` of them to
 // `values`, ascending. At the false-positive rate, those of another key are among them.
@@ -1481,7 +1599,20 @@ rsqf_status rsqf_map_get(const rsqf_map *filter,
 RSQF_NODISCARD
 rsqf_status rsqf_map_mask(const rsqf_map *filter, const void *key, size_t len, uint64_t *out);
 
-// Calls `found` with each value of each of `len` keys, in order, with their cache misses overlapped.
+// `get` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_map_get_uniform(const rsqf_map *filter,
+                                 uint64_t hash,
+                                 uint64_t *values,
+                                 size_t room,
+                                 size_t *out);
+
+// `mask` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_map_mask_uniform(const rsqf_map *filter, uint64_t hash, uint64_t *out);
+
+// Calls `found` with each value of each of `len` keys, in order.
+// Their cache misses overlap.
 RSQF_NODISCARD
 rsqf_status rsqf_map_get_many(const rsqf_map *filter,
                               const rsqf_key *keys,
@@ -1489,102 +1620,77 @@ rsqf_status rsqf_map_get_many(const rsqf_map *filter,
                               rsqf_found found,
                               void *context);
 
-// `mask` for `len` keys, with their cache misses overlapped. It writes `len` masks.
+// `mask` for `len` keys. It writes `len` masks.
 RSQF_NODISCARD
 rsqf_status rsqf_map_mask_many(const rsqf_map *filter,
                                const rsqf_key *keys,
                                size_t len,
                                uint64_t *out);
 
-// `get` for a key that is already hashed.
+// Calls `found` with each value of each of `len` integer keys, in order.
+// Their cache misses overlap.
 RSQF_NODISCARD
-rsqf_status rsqf_map_get_hash(const rsqf_map *filter,
-                              uint64_t hash,
-                              uint64_t *values,
-                              size_t room,
-                              size_t *out);
+rsqf_status rsqf_map_get_many_u64(const rsqf_map *filter,
+                                  const uint64_t *keys,
+                                  size_t len,
+                                  rsqf_found found,
+                                  void *context);
 
-// `mask` for a key that is already hashed.
+// `mask` for `len` integer keys. It writes `len` masks.
 RSQF_NODISCARD
-rsqf_status rsqf_map_mask_hash(const rsqf_map *filter, uint64_t hash, uint64_t *out);
+rsqf_status rsqf_map_mask_many_u64(const rsqf_map *filter,
+                                   const uint64_t *keys,
+                                   size_t len,
+                                   uint64_t *out);
 
-// `get_many` for keys that are already hashed.
+// Calls `found` with each value of each of `len` uniform hashes, in order.
+// Their cache misses overlap.
 RSQF_NODISCARD
-rsqf_status rsqf_map_get_hashes(const rsqf_map *filter,
-                                const uint64_t *hashes,
-                                size_t len,
-                                rsqf_found found,
-                                void *context);
+rsqf_status rsqf_map_get_many_uniform(const rsqf_map *filter,
+                                      const uint64_t *keys,
+                                      size_t len,
+                                      rsqf_found found,
+                                      void *context);
 
-// `mask_many` for keys that are already hashed.
+// `mask` for `len` uniform hashes. It writes `len` masks.
 RSQF_NODISCARD
-rsqf_status rsqf_map_mask_hashes(const rsqf_map *filter,
-                                 const uint64_t *hashes,
-                                 size_t len,
-                                 uint64_t *out);
+rsqf_status rsqf_map_mask_many_uniform(const rsqf_map *filter,
+                                       const uint64_t *keys,
+                                       size_t len,
+                                       uint64_t *out);
 
 // An empty filter whose false-positive rate stays below the one given, however many keys are
 // inserted. It takes 2^40, or as many as 64-bit hashes allow at that rate.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_new(double false_positive_rate, rsqf_scalable **out);
 
+// `new` for keys that repeat and stay. A set takes each key once, and cannot remove.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_new_set(double false_positive_rate, rsqf_scalable **out);
+
 // `new` with a seed. Only equal seeds merge.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_new_with(double false_positive_rate, uint64_t seed, rsqf_scalable **out);
-
-// An empty filter with this one's seed and promised rate.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_empty_like(const rsqf_scalable *filter, rsqf_scalable **out);
-
-// Removes every key, and frees the tables.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_clear(rsqf_scalable *filter);
-
-// Frees empty tables and the room in the others, in linear time.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_shrink_to_fit(rsqf_scalable *filter);
-
-// Adds every copy in `other`, whatever its size and rate. It cuts no fingerprint, so the rates
-// add, at worst. Fails if the seeds differ, or `other` is `filter` itself.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_merge(rsqf_scalable *filter, const rsqf_scalable *other);
-
-// `merge` for `len` others.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_merge_all(rsqf_scalable *filter,
-                                    const rsqf_scalable *const *others,
-                                    size_t len);
 
 // `merge` for an `rsqf_filter`.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_merge_filter(rsqf_scalable *filter, const rsqf_filter *other);
 
-// `merge_all` that leaves one copy of each fingerprint, in time linear in the keys of all. It is
-// not for callers that remove.
+// Makes the filter a set, in linear time. From then on it takes each key once, and cannot
+// remove: keys that share a fingerprint share one entry.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_union_with(rsqf_scalable *filter,
-                                     const rsqf_scalable *const *others,
-                                     size_t len);
+rsqf_status rsqf_scalable_make_set(rsqf_scalable *filter);
 
-// `union_with` for an `rsqf_filter`.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_union_with_filter(rsqf_scalable *filter, const rsqf_filter *other);
-
-// Adds a copy of the `len` bytes at `key`, even if they seem to be there, so that a remove is
-// safe.
+// Adds the `len` bytes at `key`. A set passes over a key that seems to be there. Any other
+// filter adds a copy, so that a remove is safe.
 //
 // Fails if the filter is full, or has 1,024 copies of the key.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_insert(rsqf_scalable *filter, const void *key, size_t len);
 
-// Adds the key unless it seems to be there, and says whether it was new.
-//
-// Keys that share a fingerprint then share one copy, so removing one loses the other.
+// `insert` for a set, which also says whether the key was new. True is always right.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_if_absent(rsqf_scalable *filter,
-                                           const void *key,
-                                           size_t len,
-                                           bool *out);
+rsqf_status rsqf_scalable_insert_new(rsqf_scalable *filter, const void *key, size_t len, bool *out);
 
 // Whether the key may be in the filter. False is always right.
 RSQF_NODISCARD
@@ -1593,17 +1699,41 @@ rsqf_status rsqf_scalable_contains(const rsqf_scalable *filter,
                                    size_t len,
                                    bool *out);
 
-// Removes one copy of the key, and says whether there was one.
+// Removes one copy of the key, and says whether there was one. A set refuses.
 //
 // Removing a key that was not inserted can lose another that shares its fingerprint.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_remove(rsqf_scalable *filter, const void *key, size_t len, bool *out);
 
-// Inserts `len` keys, with their cache misses overlapped. It adds all or none.
+// `insert` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_uniform(rsqf_scalable *filter, uint64_t hash);
+
+// `insert_new` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_new_uniform(rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// `contains` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains_uniform(const rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// `remove` for a uniform hash.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove_uniform(rsqf_scalable *filter, uint64_t hash, bool *out);
+
+// Inserts `len` keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_insert_many(rsqf_scalable *filter, const rsqf_key *keys, size_t len);
 
-// Looks up `len` keys, with their cache misses overlapped, and writes `len` answers.
+// Inserts `len` keys into a set, all or none, and writes whether each was new.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_insert_and_mark(rsqf_scalable *filter,
+                                          const rsqf_key *keys,
+                                          size_t len,
+                                          bool *out);
+
+// Looks up `len` keys, and writes `len` answers.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_contains_many(const rsqf_scalable *filter,
                                         const rsqf_key *keys,
@@ -1617,58 +1747,112 @@ rsqf_status rsqf_scalable_remove_many(rsqf_scalable *filter,
                                       size_t len,
                                       size_t *out);
 
-// `insert` for a key that is already hashed.
+// Inserts `len` integer keys, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_hash(rsqf_scalable *filter, uint64_t hash);
+rsqf_status rsqf_scalable_insert_many_u64(rsqf_scalable *filter, const uint64_t *keys, size_t len);
 
-// `insert_if_absent` for a key that is already hashed.
+// Inserts `len` integer keys into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_hash_if_absent(rsqf_scalable *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_scalable_insert_and_mark_u64(rsqf_scalable *filter,
+                                              const uint64_t *keys,
+                                              size_t len,
+                                              bool *out);
 
-// `contains` for a key that is already hashed.
+// Looks up `len` integer keys, and writes `len` answers.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_contains_hash(const rsqf_scalable *filter, uint64_t hash, bool *out);
+rsqf_status rsqf_scalable_contains_many_u64(const rsqf_scalable *filter,
+                                            const uint64_t *keys,
+                                            size_t len,
+                                            bool *out);
 
-// `remove` for a key that is already hashed.
+// Removes one copy of each of `len` integer keys, and says how many there were.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_remove_hash(rsqf_scalable *filter, uint64_t hash, bool *out);
-
-// `insert_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_hashes(rsqf_scalable *filter, const uint64_t *hashes, size_t len);
-
-// `contains_many` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_contains_hashes(const rsqf_scalable *filter,
-                                          const uint64_t *hashes,
+rsqf_status rsqf_scalable_remove_many_u64(rsqf_scalable *filter,
+                                          const uint64_t *keys,
                                           size_t len,
-                                          bool *out);
+                                          size_t *out);
 
-// `remove_many` for keys that are already hashed.
+// Inserts `len` uniform hashes, with their cache misses overlapped.
+// It adds all or none.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_remove_hashes(rsqf_scalable *filter,
-                                        const uint64_t *hashes,
-                                        size_t len,
-                                        size_t *out);
+rsqf_status rsqf_scalable_insert_many_uniform(rsqf_scalable *filter,
+                                              const uint64_t *keys,
+                                              size_t len);
 
-// `insert_if_absent` for `len` keys, which may repeat. It adds all or none, and says how many were
-// new.
+// Inserts `len` uniform hashes into a set, all or none, and writes whether each was new.
 RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_many_if_absent(rsqf_scalable *filter,
-                                                const rsqf_key *keys,
-                                                size_t len,
-                                                size_t *out);
-
-// `insert_many_if_absent` for keys that are already hashed.
-RSQF_NODISCARD
-rsqf_status rsqf_scalable_insert_hashes_if_absent(rsqf_scalable *filter,
-                                                  const uint64_t *hashes,
+rsqf_status rsqf_scalable_insert_and_mark_uniform(rsqf_scalable *filter,
+                                                  const uint64_t *keys,
                                                   size_t len,
-                                                  size_t *out);
+                                                  bool *out);
+
+// Looks up `len` uniform hashes, and writes `len` answers.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_contains_many_uniform(const rsqf_scalable *filter,
+                                                const uint64_t *keys,
+                                                size_t len,
+                                                bool *out);
+
+// Removes one copy of each of `len` uniform hashes, and says how many there were.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_remove_many_uniform(rsqf_scalable *filter,
+                                              const uint64_t *keys,
+                                              size_t len,
+                                              size_t *out);
 
 // The sizes and settings.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_info(const rsqf_scalable *filter, rsqf_info *out);
+
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_empty_like(const rsqf_scalable *filter, rsqf_scalable **out);
+
+// Removes every key.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_clear(rsqf_scalable *filter);
+
+// Makes room for `additional` new keys now. Fails if they would pass the maximum.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_reserve(rsqf_scalable *filter, size_t additional);
+
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_shrink_to_fit(rsqf_scalable *filter);
+
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_set_rate(rsqf_scalable *filter, double rate);
+
+// `set_rate` and `merge`, both or neither.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge_within(rsqf_scalable *filter,
+                                       const rsqf_scalable *other,
+                                       double rate);
+
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
+//
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge(rsqf_scalable *filter, const rsqf_scalable *other);
+
+// `merge` for `len` others, all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_merge_all(rsqf_scalable *filter,
+                                    const rsqf_scalable *const *others,
+                                    size_t len);
+
+// A new filter of what both have, in linear time. It promises the higher of their rates.
+RSQF_NODISCARD
+rsqf_status rsqf_scalable_intersection(const rsqf_scalable *filter,
+                                       const rsqf_scalable *other,
+                                       rsqf_scalable **out);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_scalable_free(rsqf_scalable *filter);
@@ -1687,6 +1871,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_scalable_to_bytes(const rsqf_scalable *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_scalable_from_bytes(const void *bytes, size_t len, rsqf_scalable **out);
 
@@ -1762,6 +1947,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_range_to_bytes(const rsqf_range *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_range_from_bytes(const void *bytes, size_t len, rsqf_range **out);
 
@@ -1843,6 +2029,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_prefix_to_bytes(const rsqf_prefix *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_prefix_from_bytes(const void *bytes, size_t len, rsqf_prefix **out);
 
@@ -1904,12 +2091,6 @@ rsqf_status rsqf_short_range_max_range_len(const rsqf_short_range *filter, uint6
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_insert(rsqf_short_range *filter, uint64_t key);
 
-// Adds `key` unless it seems to be there, and says whether it was new.
-//
-// Keys that share a fingerprint then share one copy, so removing one loses the other.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert_if_absent(rsqf_short_range *filter, uint64_t key, bool *out);
-
 // Removes one copy of `key`, and says whether there was one.
 //
 // Removing a key that was not inserted can lose another that shares its fingerprint.
@@ -1922,45 +2103,12 @@ rsqf_status rsqf_short_range_insert_many(rsqf_short_range *filter,
                                          const uint64_t *keys,
                                          size_t len);
 
-// `insert_if_absent` for each of `len` keys. It adds all or none, and says how many were new.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_insert_many_if_absent(rsqf_short_range *filter,
-                                                   const uint64_t *keys,
-                                                   size_t len,
-                                                   size_t *out);
-
 // Removes one copy of each of `len` keys, and says how many there were.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_remove_many(rsqf_short_range *filter,
                                          const uint64_t *keys,
                                          size_t len,
                                          size_t *out);
-
-// Adds every copy in `other`, in linear time, growing as needed.
-//
-// Fails if the rate would pass 25%, or `other` is `filter` itself, or the two differ in seed,
-// longest range or fingerprint length. So make every part with `empty_like`.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge(rsqf_short_range *filter, const rsqf_short_range *other);
-
-// `merge` for `len` others, in one pass.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge_all(rsqf_short_range *filter,
-                                       const rsqf_short_range *const *others,
-                                       size_t len);
-
-// Gives each fingerprint of `filter` or of `len` others one copy, so it is not for callers that
-// remove. It fails as a merge does.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_union_with(rsqf_short_range *filter,
-                                        const rsqf_short_range *const *others,
-                                        size_t len);
-
-// A merge that is refused if the rate when full would pass `max_rate`.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_merge_within(rsqf_short_range *filter,
-                                          const rsqf_short_range *other,
-                                          double max_rate);
 
 // Whether a key from `first` to `last`, BOTH INCLUDED, may be in the filter. False is always
 // right, and is the answer if `first` is the larger.
@@ -1981,33 +2129,58 @@ rsqf_status rsqf_short_range_may_contain_many(const rsqf_short_range *filter,
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_info(const rsqf_short_range *filter, rsqf_info *out);
 
-// An empty filter with this one's seed, fingerprints and maximum. It starts small and grows
-// by itself, and merges with this one at no cost in rate.
+// An empty filter with this one's seed and rate, for a part of its keys. It starts small and
+// grows by itself, and merges into this one at no cost in rate.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_empty_like(const rsqf_short_range *filter, rsqf_short_range **out);
 
-// Removes every key, and keeps the memory.
+// Removes every key.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_clear(rsqf_short_range *filter);
-
-// Changes the capacity, in linear time. The rate when full changes in step with it.
-//
-// Fails if that would pass 25%, or the keys would not fit.
-RSQF_NODISCARD
-rsqf_status rsqf_short_range_resize(rsqf_short_range *filter, size_t capacity);
 
 // Makes room for `additional` new keys now. Fails if they would pass the maximum.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_reserve(rsqf_short_range *filter, size_t additional);
 
+// Takes the least memory that holds the keys, in linear time. The filter can grow again.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_shrink_to_fit(rsqf_short_range *filter);
+
+// Changes the capacity, in linear time. The rate when full changes in step with it.
+//
+// Fails if that would pass the promised rate, or the keys would not fit.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_resize(rsqf_short_range *filter, size_t capacity);
+
 // Lets the filter grow by itself to this many keys and no further. It fails as `resize` does.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_set_max_capacity(rsqf_short_range *filter, size_t max_capacity);
 
-// Takes the least memory that holds the keys, in linear time. An approximate filter is then
-// full, and an exact one has no maximum.
+// Promises another false-positive rate, of at most 25%. A higher one lets it take more keys or
+// coarser filters. Fails if its fingerprints cannot keep that when it is full.
 RSQF_NODISCARD
-rsqf_status rsqf_short_range_shrink_to_fit(rsqf_short_range *filter);
+rsqf_status rsqf_short_range_set_rate(rsqf_short_range *filter, double rate);
+
+// `set_rate` and `merge`, both or neither.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge_within(rsqf_short_range *filter,
+                                          const rsqf_short_range *other,
+                                          double rate);
+
+// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
+//
+// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+// make one filter for the whole, and every part with `empty_like`. It also fails if their
+// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge(rsqf_short_range *filter, const rsqf_short_range *other);
+
+// `merge` for `len` others, all or none.
+RSQF_NODISCARD
+rsqf_status rsqf_short_range_merge_all(rsqf_short_range *filter,
+                                       const rsqf_short_range *const *others,
+                                       size_t len);
 
 // Frees a filter or a view, but not a view's bytes. Like `free`, it ignores null.
 void rsqf_short_range_free(rsqf_short_range *filter);
@@ -2026,6 +2199,7 @@ RSQF_NODISCARD
 rsqf_status rsqf_short_range_to_bytes(const rsqf_short_range *filter, void *buffer, size_t len);
 
 // Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+// It is a set if they are a set's.
 RSQF_NODISCARD
 rsqf_status rsqf_short_range_from_bytes(const void *bytes, size_t len, rsqf_short_range **out);
 

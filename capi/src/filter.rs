@@ -1,19 +1,14 @@
 //! `rsqf_filter`.
 
 use crate::calls::*;
-use rsqf::{Rsqf, RsqfView};
+use rsqf::{Rsqf, RsqfSet, RsqfView};
 
-/// A membership filter, or a view of a stored one. It is Rust's `Rsqf`.
+/// A membership filter, a set, or a view of a stored one. It is Rust's `Rsqf` or `RsqfSet`.
 pub enum Filter {
     Owned(Rsqf),
+    Set(RsqfSet),
     View(RsqfView<'static>, Lent),
 }
 
-multiset_calls!("rsqf_filter", Filter, Rsqf);
-membership_calls!("rsqf_filter", Filter);
-hashing_calls!("rsqf_filter", Filter);
-info_calls!("rsqf_filter", Filter, |f| info!(f, f.len(), f.len() as u128, f.false_positive_rate()));
-sizing_calls!("rsqf_filter", Filter);
-rate_calls!("rsqf_filter", Filter);
-combining_calls!("rsqf_filter", Filter);
+multiset_calls!("rsqf_filter", Filter, Rsqf, RsqfSet);
 storage_calls!("rsqf_filter", Filter, Rsqf, RsqfView, to_rsqf);

@@ -5,7 +5,7 @@ use rsqf::Backend;
 use std::ffi::c_char;
 use std::sync::LazyLock;
 
-/// The sizes and settings of a filter of any kind. No release will change this struct.
+/// The sizes and settings of a filter of any kind.
 #[repr(C)]
 pub struct Info {
     /// The keys that it holds: each copy in an `rsqf_filter`, and distinct ones in the others.
@@ -28,6 +28,30 @@ pub struct Info {
     pub fingerprint_bits: u64,
     /// The chance that an absent key seems present, with these contents.
     pub false_positive_rate: f64,
+    /// The rate that it was asked for. No call passes it, unless it names a new one.
+    pub promised_rate: f64,
+    /// Whether it is a set, or a view of one.
+    pub is_set: bool,
+}
+
+impl Info {
+    /// That of a full filter with no seed, fingerprints or rate.
+    pub fn new(len: usize, total: u128, memory_bytes: usize, stored_len: usize) -> Info {
+        Info {
+            len: len as u64,
+            capacity: len as u64,
+            max_capacity: len as u64,
+            total_low: total as u64,
+            total_high: (total >> 64) as u64,
+            memory_bytes: memory_bytes as u64,
+            stored_len: stored_len as u64,
+            seed: 0,
+            fingerprint_bits: 0,
+            false_positive_rate: 0.0,
+            promised_rate: 0.0,
+            is_set: false,
+        }
+    }
 }
 
 /// The library's version, such as "0.1.0". The string lasts for ever.

@@ -1,9 +1,9 @@
 //! Keys as C passes them, and their hashes.
 
 use crate::overlap::Span;
-use crate::pointers::{answer_last, input};
+use crate::pointers::{answer_last, answers, input};
 use crate::status::{Result, Status};
-use rsqf::Key;
+use rsqf::{Key, KeyHash};
 use std::ffi::c_void;
 use std::slice;
 
@@ -59,9 +59,61 @@ pub unsafe fn batch<'a>(keys: *const RawKey, len: usize) -> Result<&'a [CheckedK
     Ok(keys)
 }
 
-/// Where the bytes of a batch's keys lie.
-pub fn spans(keys: &[CheckedKey]) -> impl Iterator<Item = Span> {
-    keys.iter().map(|CheckedKey(key)| Span::array(key.data.cast::<u8>(), key.len))
+/// A batch of integer keys.
+///
+/// # Safety
+///
+/// As for [`input`].
+pub unsafe fn integers<'a>(keys: *const u64, len: usize) -> Result<&'a [u64]> {
+    // SAFETY: the caller's promise.
+    unsafe { input(keys, len, "keys") }
+}
+
+/// A batch of uniform hashes.
+///
+/// # Safety
+///
+/// As for [`input`].
+pub unsafe fn uniforms<'a>(keys: *const u64, len: usize) -> Result<&'a [KeyHash]> {
+    // SAFETY: the caller's promise.
+    unsafe { integers(keys, len) }.map(KeyHash::assume_uniform_slice)
+}
+
+#[inline]
+pub fn uniform(hash: u64) -> KeyHash {
+    KeyHash::assume_uniform(hash)
+}
+
+/// A key of a batch.
+pub trait Batched {
+    /// Where its bytes lie, if they are not in the batch itself.
+    fn span(&self) -> Span {
+        Span::default()
+    }
+}
+
+impl Batched for CheckedKey {
+    fn span(&self) -> Span {
+        Span::array(self.0.data.cast::<u8>(), self.0.len)
+    }
+}
+
+impl Batched for u64 {}
+
+impl Batched for KeyHash {}
+
+/// The keys, and an array for their answers that is apart from them and from their `filter`.
+///
+/// # Safety
+///
+/// As for [`answers`].
+pub unsafe fn asked<'a, K: Batched, T: Copy + Default>(
+    keys: &[K],
+    filter: [Span; 2],
+    out: *mut T,
+) -> Result<(&[K], &'a mut [T])> {
+    // SAFETY: the caller's promise.
+    Ok((keys, unsafe { answers(keys.iter().map(K::span).chain(filter), out, keys)? }))
 }
 
 /// The hash that a filter with this `seed` gives to the `len` bytes at `key`.

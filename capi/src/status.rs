@@ -28,9 +28,9 @@ pub enum Status {
     TOO_MANY_COPIES = 5,
     /// A count would pass `UINT64_MAX`.
     COUNT_OVERFLOW = 6,
-    /// Filters cannot be combined, since their seeds, key lengths or fingerprint lengths differ.
+    /// Filters cannot be combined, since their settings differ, or a difference would lose keys.
     INCOMPATIBLE = 7,
-    /// The false-positive rate would pass 25%, or the limit that the call was given.
+    /// The false-positive rate would pass the one that the filter promises.
     RATE_TOO_HIGH = 8,
     /// A view cannot be changed.
     READ_ONLY = 9,
@@ -40,7 +40,7 @@ pub enum Status {
     NOT_A_FILTER = 11,
     /// The bytes use a format that this release does not know.
     UNSUPPORTED_FORMAT = 12,
-    /// The bytes hold another kind of filter.
+    /// The bytes hold another kind of filter, or the call is only for a set, or not for one.
     WRONG_KIND = 13,
     /// The stored filter is cut short, or other bytes follow it.
     WRONG_LENGTH = 14,
@@ -86,9 +86,11 @@ impl From<Error> for Failure {
             Error::InvalidParameter { .. } => Status::INVALID_ARGUMENT,
             Error::OutOfMemory { .. } => Status::OUT_OF_MEMORY,
             Error::Full { .. } => Status::FULL,
-            Error::TooManyCopies { .. } | Error::TooManyValues { .. } => Status::TOO_MANY_COPIES,
+            Error::TooManyCopies { .. } => Status::TOO_MANY_COPIES,
             Error::CountOverflow { .. } => Status::COUNT_OVERFLOW,
-            Error::DifferentSeeds { .. } | Error::Incompatible { .. } => Status::INCOMPATIBLE,
+            Error::DifferentSeeds { .. }
+            | Error::Incompatible { .. }
+            | Error::NotASubset { .. } => Status::INCOMPATIBLE,
             Error::RateTooHigh { .. } => Status::RATE_TOO_HIGH,
             Error::NotAFilter { .. } => Status::NOT_A_FILTER,
             Error::UnsupportedFormat { .. } => Status::UNSUPPORTED_FORMAT,

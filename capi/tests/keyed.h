@@ -21,64 +21,60 @@ static void keyed_membership(const rsqf_key *key, const uint64_t *hash) {
     bool yes;
     size_t removed;
     HANDLES(RSQF_READ_ONLY, filter, insert, "k", 1);
-    HANDLES(RSQF_READ_ONLY, filter, insert_hash, *hash);
+    HANDLES(RSQF_READ_ONLY, filter, insert_uniform, *hash);
     HANDLES(RSQF_READ_ONLY, filter, insert_many, key, 1);
-    HANDLES(RSQF_READ_ONLY, filter, insert_hashes, hash, 1);
-    ANSWERS(RSQF_READ_ONLY, filter, insert_if_absent, &yes, "k", 1);
-    ANSWERS(RSQF_READ_ONLY, filter, insert_hash_if_absent, &yes, *hash);
+    HANDLES(RSQF_READ_ONLY, filter, insert_many_uniform, hash, 1);
+    ANSWERS(RSQF_READ_ONLY, filter, insert_new, &yes, "k", 1);
+    ANSWERS(RSQF_READ_ONLY, filter, insert_and_mark, &yes, key, 1);
     ANSWERS(RSQF_READ_ONLY, filter, remove, &yes, "k", 1);
-    ANSWERS(RSQF_READ_ONLY, filter, remove_hash, &yes, *hash);
+    ANSWERS(RSQF_READ_ONLY, filter, remove_uniform, &yes, *hash);
     ANSWERS(RSQF_READ_ONLY, filter, remove_many, &removed, key, 1);
-    ANSWERS(RSQF_READ_ONLY, filter, remove_hashes, &removed, hash, 1);
+    ANSWERS(RSQF_READ_ONLY, filter, remove_many_uniform, &removed, hash, 1);
 
     bool found[4] = {false};
     ANSWERS(RSQF_OK, filter, contains, found, "k", 1);
-    ANSWERS(RSQF_OK, filter, contains_hash, found + 1, *hash);
+    ANSWERS(RSQF_OK, filter, contains_uniform, found + 1, *hash);
     ANSWERS(RSQF_OK, filter, contains_many, found + 2, key, 1);
-    ANSWERS(RSQF_OK, filter, contains_hashes, found + 3, hash, 1);
+    ANSWERS(RSQF_OK, filter, contains_many_uniform, found + 3, hash, 1);
     CHECK(found[0] && found[1] && found[2] && found[3]);
 
     KEYS(filter, insert, 1);
     KEYS(filter, insert_many, 1);
-    KEYS(filter, insert_hashes, 1);
-    KEYS(filter, insert_if_absent, 1, &yes);
+    KEYS(filter, insert_many_uniform, 1);
     KEYS(filter, remove, 1, &yes);
     KEYS(filter, remove_many, 1, &removed);
-    KEYS(filter, remove_hashes, 1, &removed);
+    KEYS(filter, remove_many_uniform, 1, &removed);
     KEYS(filter, contains, 1, &yes);
     KEYS(filter, contains_many, 1, &yes);
-    KEYS(filter, contains_hashes, 1, &yes);
+    KEYS(filter, contains_many_uniform, 1, &yes);
 }
 
 static void keyed_counting(const rsqf_key *key, const uint64_t *hash) {
     uint64_t n, counts[4] = {0};
-    HANDLES(RSQF_READ_ONLY, cqf, set, "k", 1, 9);
-    HANDLES(RSQF_READ_ONLY, cqf, set_hash, *hash, 9);
     HANDLES(RSQF_READ_ONLY, cqf, add_many, key, 1);
-    HANDLES(RSQF_READ_ONLY, cqf, add_hashes, hash, 1);
+    HANDLES(RSQF_READ_ONLY, cqf, add_many_uniform, hash, 1);
     HANDLES(RSQF_READ_ONLY, cqf, remove_many, key, 1);
-    HANDLES(RSQF_READ_ONLY, cqf, remove_hashes, hash, 1);
+    HANDLES(RSQF_READ_ONLY, cqf, remove_many_uniform, hash, 1);
     ANSWERS(RSQF_READ_ONLY, cqf, add, &n, "k", 1, 1);
-    ANSWERS(RSQF_READ_ONLY, cqf, add_hash, &n, *hash, 1);
+    ANSWERS(RSQF_READ_ONLY, cqf, add_uniform, &n, *hash, 1);
     ANSWERS(RSQF_READ_ONLY, cqf, remove, &n, "k", 1, 1);
-    ANSWERS(RSQF_READ_ONLY, cqf, remove_hash, &n, *hash, 1);
+    ANSWERS(RSQF_READ_ONLY, cqf, remove_uniform, &n, *hash, 1);
 
     ANSWERS(RSQF_OK, cqf, count, counts, "k", 1);
-    ANSWERS(RSQF_OK, cqf, count_hash, counts + 1, *hash);
+    ANSWERS(RSQF_OK, cqf, count_uniform, counts + 1, *hash);
     ANSWERS(RSQF_OK, cqf, count_many, counts + 2, key, 1);
-    ANSWERS(RSQF_OK, cqf, count_hashes, counts + 3, hash, 1);
+    ANSWERS(RSQF_OK, cqf, count_many_uniform, counts + 3, hash, 1);
     CHECK(counts[0] == 5 && counts[1] == 5 && counts[2] == 5 && counts[3] == 5);
 
-    KEYS(cqf, set, 1, 9);
     KEYS(cqf, add, 1, 1, &n);
     KEYS(cqf, add_many, 1);
-    KEYS(cqf, add_hashes, 1);
+    KEYS(cqf, add_many_uniform, 1);
     KEYS(cqf, remove, 1, 1, &n);
     KEYS(cqf, remove_many, 1);
-    KEYS(cqf, remove_hashes, 1);
+    KEYS(cqf, remove_many_uniform, 1);
     KEYS(cqf, count, 1, &n);
     KEYS(cqf, count_many, 1, &n);
-    KEYS(cqf, count_hashes, 1, &n);
+    KEYS(cqf, count_many_uniform, 1, &n);
 }
 
 static void keyed_exact(const uint64_t *key) {
@@ -115,13 +111,13 @@ static void keyed(void) {
     NULL_IS("key", rsqf_hash(NULL, 1, RSQF_DEFAULT_SEED, &hash));
     NULL_IS("out", rsqf_hash("k", 1, RSQF_DEFAULT_SEED, NULL));
     OK(rsqf_hash("k", 1, RSQF_DEFAULT_SEED, &hash));
-    NULL_IS("hashes", rsqf_filter_from_hashes(NULL, 1, 0.01, RSQF_DEFAULT_SEED, &filter_owned));
-    NULL_IS("out", rsqf_filter_from_hashes(&hash, 1, 0.01, RSQF_DEFAULT_SEED, NULL));
+    NULL_IS("keys", rsqf_filter_from_uniform(NULL, 1, 0.01, RSQF_DEFAULT_SEED, false, &filter_owned));
+    NULL_IS("out", rsqf_filter_from_uniform(&hash, 1, 0.01, RSQF_DEFAULT_SEED, false, NULL));
 
     OK(rsqf_filter_new(10, 0.01, &filter_owned));
-    OK(rsqf_filter_insert_hash(filter_owned, hash));
+    OK(rsqf_filter_insert_uniform(filter_owned, hash));
     OK(rsqf_cqf_new(10, 0.01, &cqf_owned));
-    OK(rsqf_cqf_set_hash(cqf_owned, hash, 5));
+    OK(rsqf_cqf_add_uniform(cqf_owned, hash, 5, &(uint64_t){0}));
     OK(rsqf_exact_new(64, 10, &exact_owned));
     OK(rsqf_exact_set(exact_owned, hash, 5));
     OPEN(filter);

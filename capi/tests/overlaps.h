@@ -12,11 +12,11 @@ static void answers_over_keys(void) {
     OVERLAPS("out", rsqf_filter_contains_many(filter_owned, keys, 2, flags - 1));
     OVERLAPS("out", rsqf_filter_contains_many(filter_owned, keys, 2, flags + 7));
     OVERLAPS("out", rsqf_filter_contains_many(filter_owned, keys, 2, (bool *)keys));
-    OVERLAPS("out", rsqf_filter_contains_hashes(filter_owned, words, 3, flags));
-    OVERLAPS("out", rsqf_filter_from_hashes(words, 3, 0.01, 0, (void *)words));
+    OVERLAPS("out", rsqf_filter_contains_many_uniform(filter_owned, words, 3, flags));
+    OVERLAPS("out", rsqf_filter_from_uniform(words, 3, 0.01, 0, false, (void *)words));
     OVERLAPS("out", rsqf_cqf_count_many(cqf_owned, keys, 2, words + 1));
     OVERLAPS("out", rsqf_cqf_count_many(cqf_owned, keys, 2, words + 2));
-    OVERLAPS("out", rsqf_cqf_count_hashes(cqf_owned, words, 2, words + 1));
+    OVERLAPS("out", rsqf_cqf_count_many_uniform(cqf_owned, words, 2, words + 1));
     OVERLAPS("out", rsqf_exact_count_many(exact_owned, words + 1, 2, words));
     CHECK(memcmp(words, before, sizeof words) == 0);
 
@@ -42,12 +42,12 @@ static void one_answer_over_its_key(void) {
     IN_PLACE(rsqf_cqf_add(cqf_owned, &x, 8, 5, &x.word), word, 5);
     IN_PLACE(rsqf_cqf_remove(cqf_owned, &x, 8, 1, &x.word), word, 4);
     IN_PLACE(rsqf_cqf_count(cqf_owned, &x, 8, &x.word), word, 4);
-    IN_PLACE(rsqf_filter_insert_if_absent(filter_owned, &x, 8, &x.flag), flag, true);
+    OK(rsqf_filter_insert(filter_owned, &same, 8));
     IN_PLACE(rsqf_filter_contains(filter_owned, &x, 8, &x.flag), flag, true);
     IN_PLACE(rsqf_filter_remove_many(filter_owned, &key, 1, &x.size), size, 1);
     IN_PLACE(rsqf_filter_remove(filter_owned, &x, 8, &x.flag), flag, false);
-    OK(rsqf_filter_insert_hash(filter_owned, 99));
-    IN_PLACE(rsqf_filter_remove_hashes(filter_owned, &x.word, 1, &x.size), size, 1);
+    OK(rsqf_filter_insert_uniform(filter_owned, 99));
+    IN_PLACE(rsqf_filter_remove_many_uniform(filter_owned, &x.word, 1, &x.size), size, 1);
 }
 
 // The call refuses to answer into its view's bytes, at an address that suits any answer.
@@ -65,13 +65,13 @@ static void overlaps(void) {
     OPEN(cqf);
     OPEN(exact);
     INTO_VIEW(filter, contains, "k", 1);
-    INTO_VIEW(filter, contains_hash, 1);
+    INTO_VIEW(filter, contains_uniform, 1);
     INTO_VIEW(filter, contains_many, fruit, 4);
-    INTO_VIEW(filter, contains_hashes, values, 4);
+    INTO_VIEW(filter, contains_many_uniform, values, 4);
     INTO_VIEW(cqf, count, "k", 1);
-    INTO_VIEW(cqf, count_hash, 1);
+    INTO_VIEW(cqf, count_uniform, 1);
     INTO_VIEW(cqf, count_many, fruit, 4);
-    INTO_VIEW(cqf, count_hashes, values, 4);
+    INTO_VIEW(cqf, count_many_uniform, values, 4);
     INTO_VIEW(exact, count, 1);
     INTO_VIEW(exact, count_many, values, 4);
     OK(rsqf_filter_validate(filter_view));

@@ -41,13 +41,9 @@ static void short_ranges(void) {
     OK(rsqf_short_range_insert(filter, 50));
     OK(rsqf_short_range_may_contain(filter, 51, 82, &yes));
     CHECK(!yes);
-    OK(rsqf_short_range_insert_if_absent(filter, 50, &yes));
-    CHECK(!yes);
     OK(rsqf_short_range_remove(filter, 50, &yes));
     CHECK(yes && short_len(filter) == 0);
-    OK(rsqf_short_range_insert_many(filter, spaced, 100));
-    OK(rsqf_short_range_insert_many_if_absent(filter, spaced, SPACED, &count));
-    CHECK(count == SPACED - 100);
+    OK(rsqf_short_range_insert_many(filter, spaced, SPACED));
     NULL_IS("keys", rsqf_short_range_insert_many(filter, NULL, 1));
 
     OK(rsqf_short_range_empty_like(filter, &part));
@@ -55,14 +51,13 @@ static void short_ranges(void) {
     OK(rsqf_short_range_merge_all(part, (const rsqf_short_range *[]){filter, filter}, 2));
     OK(rsqf_short_range_merge_within(part, filter, 1e-6));
     CHECK(short_len(part) == 4 * SPACED);
-    FAILS(rsqf_short_range_merge_within(part, filter, 1e-9), RSQF_RATE_TOO_HIGH, "limit");
-    FAILS(rsqf_short_range_merge(part, unlike), RSQF_INCOMPATIBLE, "fingerprint_bits");
+    FAILS(rsqf_short_range_merge_within(part, filter, 1e-9), RSQF_RATE_TOO_HIGH, "promises");
+    FAILS(rsqf_short_range_merge(part, unlike), RSQF_INCOMPATIBLE, "seed");
     OK(rsqf_short_range_remove_many(part, spaced, SPACED, &count));
     CHECK(count == SPACED && short_len(part) == 3 * SPACED);
-    OK(rsqf_short_range_union_with(part, (const rsqf_short_range *[]){filter}, 1));
-    CHECK(short_len(part) == SPACED);
+    OK(rsqf_short_range_set_rate(part, 1e-5));
     OK(rsqf_short_range_resize(part, 2000));
-    FAILS(rsqf_short_range_set_max_capacity(part, 1 << 29), RSQF_RATE_TOO_HIGH, "25%");
+    FAILS(rsqf_short_range_set_max_capacity(part, 1 << 29), RSQF_RATE_TOO_HIGH, "at most 0.25");
     OK(rsqf_short_range_clear(part));
     CHECK(short_len(part) == 0);
     rsqf_short_range_free(part), rsqf_short_range_free(unlike);

@@ -1,5 +1,18 @@
-// Tests of the calls that all three kinds have. api.c includes this once for each, with F(name)
+// Tests of the calls that four of the kinds have. api.c includes this once for each, with F(name)
 // giving the kind's functions, HANDLE its type, NEW(seed, out) a small filter, and ADD a batch call.
+
+// An exact filter lists keys, and the others fingerprints.
+#ifdef EXACT
+#define ITER(name) rsqf_iter##name
+#define ENTRY rsqf_entry
+#define COUNT count
+#define LIST F(iter)
+#else
+#define ITER(name) rsqf_fingerprints##name
+#define ENTRY rsqf_listed
+#define COUNT value
+#define LIST F(fingerprints)
+#endif
 
 static rsqf_info F(test_info)(const HANDLE *filter) {
     rsqf_info info;
@@ -25,26 +38,26 @@ static void F(test_sizes)(void) {
     OK(F(clone)(filter, &copy));
     OK(F(clear)(filter));
     CHECK(F(test_info)(filter).len == 0 && F(test_info)(copy).len == 100);
-    OK(F(resize)(copy, 5000));
-    CHECK(F(test_info)(copy).capacity >= 5000);
+    OK(F(resize)(copy, 3500));
+    CHECK(F(test_info)(copy).capacity >= 3500);
     FAILS(F(resize)(copy, 10), RSQF_INVALID_ARGUMENT, "10");
     OK(F(shrink_to_fit)(copy));
     CHECK(F(test_info)(copy).capacity < 200);
     OK(F(validate)(copy));
 
     // The entries are uninitialised, so valgrind sees any that was counted and not written.
-    rsqf_iter *iter;
-    rsqf_entry entries[64];
+    ITER() *iter;
+    ENTRY entries[64];
     size_t got, expected[] = {64, 36, 0, 0};
-    OK(F(iter)(copy, &iter));
+    OK(LIST(copy, &iter));
     for (int step = 0; step < 4; step++) {
-        OK(rsqf_iter_next(iter, entries, 64, &got));
+        OK(ITER(_next)(iter, entries, 64, &got));
         CHECK(got == expected[step]);
-        for (size_t i = 0; i < got; i++) CHECK(entries[i].count == 1);
+        for (size_t i = 0; i < got; i++) CHECK(entries[i].COUNT == 1);
     }
-    NULL_IS("iter", rsqf_iter_next(NULL, entries, 64, &got));
-    NULL_IS("entries", rsqf_iter_next(iter, NULL, 64, &got));
-    rsqf_iter_free(iter);
+    NULL_IS("iter", ITER(_next)(NULL, entries, 64, &got));
+    NULL_IS("entries", ITER(_next)(iter, NULL, 64, &got));
+    ITER(_free)(iter);
     F(free)(copy);
     F(free)(filter);
 }
@@ -116,15 +129,15 @@ static void F(test_bytes)(void) {
 
 static void F(test_nulls)(void) {
     HANDLE *filter = F(test_make)(7, 0), *other;
-    rsqf_iter *iter;
+    ITER() *iter;
     rsqf_info info;
     NULL_IS("out", NEW(7, NULL));
     NULL_IS("out", F(clone)(filter, NULL));
     NULL_IS("out", F(info)(filter, NULL));
-    NULL_IS("out", F(iter)(filter, NULL));
+    NULL_IS("out", LIST(filter, NULL));
     NULL_IS("filter", F(clone)(NULL, &other));
     NULL_IS("filter", F(info)(NULL, &info));
-    NULL_IS("filter", F(iter)(NULL, &iter));
+    NULL_IS("filter", LIST(NULL, &iter));
     NULL_IS("filter", F(validate)(NULL));
     NULL_IS("filter", F(clear)(NULL));
     NULL_IS("filter", F(resize)(NULL, 1));
@@ -140,7 +153,7 @@ static void F(test_nulls)(void) {
     FAILS(ADD(filter, (const void *)((const char *)values + 1), 1), RSQF_INVALID_ARGUMENT, "aligned");
     FAILS(ADD(filter, values + 100, VALUES - 99), RSQF_FULL, "capacity");
     CHECK(F(test_info)(filter).total_low == 100);
-    F(free)(NULL), rsqf_iter_free(NULL), F(free)(filter);
+    F(free)(NULL), ITER(_free)(NULL), F(free)(filter);
 }
 
 static void F(test_overlaps)(void) {
@@ -160,23 +173,23 @@ static void F(test_overlaps)(void) {
     OVERLAPS("buffer", F(to_bytes)(view, bytes + len - 1, len));
     OVERLAPS("out", F(info)(view, inside));
     OVERLAPS("out", F(clone)(view, inside));
-    OVERLAPS("out", F(iter)(view, inside));
+    OVERLAPS("out", LIST(view, inside));
 
-    rsqf_iter *iter;
-    rsqf_entry entries[101];
-    OK(F(iter)(view, &iter));
-    OVERLAPS("entries", rsqf_iter_next(iter, inside, 1, &got));
-    OVERLAPS("entries", rsqf_iter_next(iter, (void *)iter, 1, &got));
-    OVERLAPS("out", rsqf_iter_next(iter, entries, 1, inside));
-    OVERLAPS("out", rsqf_iter_next(iter, entries, 2, (void *)&entries[1]));
-    OK(rsqf_iter_next(iter, entries, 101, &got));
+    ITER() *iter;
+    ENTRY entries[101];
+    OK(LIST(view, &iter));
+    OVERLAPS("entries", ITER(_next)(iter, inside, 1, &got));
+    OVERLAPS("entries", ITER(_next)(iter, (void *)iter, 1, &got));
+    OVERLAPS("out", ITER(_next)(iter, entries, 1, inside));
+    OVERLAPS("out", ITER(_next)(iter, entries, 2, (void *)&entries[1]));
+    OK(ITER(_next)(iter, entries, 101, &got));
     CHECK(got == 100);
 
     // Right after the view is not over it, and no refused call wrote to it.
     OK(F(to_bytes)(view, bytes + len, len));
     OK(F(to_bytes)(filter, bytes + len, len));
     CHECK(memcmp(bytes, bytes + len, len) == 0);
-    rsqf_iter_free(iter), F(free)(view), F(free)(filter), free(bytes);
+    ITER(_free)(iter), F(free)(view), F(free)(filter), free(bytes);
 }
 
 static void F(test_room)(void) {
@@ -198,22 +211,18 @@ static void F(test_room)(void) {
 }
 
 static void F(test_sets)(void) {
-    HANDLE *a = F(test_make)(7, 0), *b = F(test_make)(7, 70), *made[3];
-    uint64_t left[] = {30, 80, 70};
+    HANDLE *a = F(test_make)(7, 0), *b = F(test_make)(7, 70), *both, *rest;
     OK(ADD(a, values + 90, 10));
-    OK(F(intersection)(a, b, &made[0]));
-    OK(F(difference)(a, b, &made[1]));
-    OK(F(without)(a, b, &made[2]));
-    for (int i = 0; i < 3; i++) {
-        CHECK(F(test_info)(made[i]).total_low == left[i]);
-        F(free)(made[i]);
-    }
-    NULL_IS("other", F(without)(a, NULL, made));
-    NULL_IS("filter", F(intersection)(NULL, b, made));
+    OK(F(intersection)(a, b, &both));
+    OK(F(difference)(a, both, &rest));
+    CHECK(F(test_info)(both).total_low == 30 && F(test_info)(rest).total_low == 80);
+    F(free)(both), F(free)(rest);
+#ifndef EXACT
+    FAILS(F(difference)(a, b, &rest), RSQF_INCOMPATIBLE, "lose");
+#endif
+    NULL_IS("other", F(difference)(a, NULL, &rest));
+    NULL_IS("filter", F(intersection)(NULL, b, &both));
     OVERLAPS("out", F(difference)(a, b, (void *)b));
-    FAILS(F(union_with)(b, (const HANDLE *[]){b}, 1), RSQF_INVALID_ARGUMENT, "itself");
-    OK(F(union_with)(b, (const HANDLE *[]){a, a}, 2));
-    CHECK(F(test_info)(b).len == 170);
     F(free)(a), F(free)(b);
 }
 
@@ -242,3 +251,8 @@ static void F(test_whole)(void) {
 #undef HANDLE
 #undef NEW
 #undef ADD
+#undef EXACT
+#undef ITER
+#undef ENTRY
+#undef COUNT
+#undef LIST

@@ -25,21 +25,20 @@ impl Backend {
     pub fn available() -> impl Iterator<Item = Backend> {
         Isa::ALL.into_iter().filter(|isa| isa.detect().is_some()).map(Backend)
     }
-}
 
-/// The public name of a token. As a method, it would be public API.
-pub fn backend_of(token: Token) -> Backend {
-    Backend(token.isa())
-}
+    pub(crate) fn of(token: Token) -> Backend {
+        Backend(token.isa())
+    }
 
-/// The token for `backend`, unless this CPU cannot run it.
-pub fn token_for(backend: Backend) -> Result<Token, Error> {
-    backend.0.detect().ok_or(Error::UnsupportedBackend { backend })
+    /// Its token, unless this CPU cannot run it.
+    pub(crate) fn token(self) -> Result<Token, Error> {
+        self.0.detect().ok_or(Error::UnsupportedBackend { backend: self })
+    }
 }
 
 impl Default for Backend {
     fn default() -> Self {
-        Backend(Token::fastest().isa())
+        Backend::of(Token::fastest())
     }
 }
 

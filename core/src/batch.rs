@@ -1,11 +1,120 @@
-//! Batches of keys, hashed a chunk at a time on the stack.
+//! Batches of keys, hashed a piece at a time on the stack.
+//!
+//! Only the loop that hashes is compiled for each type of key. Whatever takes a `&dyn Batch` is
+//! compiled once, and pays one indirect call for a piece.
 
 use crate::{Error, Key};
 use alloc::vec::Vec;
 use rsqf_kernel::{bits_where, set_bits, try_reserve, with_room};
 
-/// Long enough that starting the prefetches again for each chunk costs little.
-pub const CHUNK: usize = 1024;
+/// Long enough that starting the prefetches again for each piece costs little.
+pub const PIECE: usize = 1024;
+
+/// Keys, and how each becomes an item for a table.
+#[allow(clippy::len_without_is_empty)]
+pub trait Batch<I> {
+    fn len(&self) -> usize;
+
+    /// Fills `items` with those of the keys from number `start` on.
+    fn fill(&self, start: usize, items: &mut [I]);
+
+    /// All the items, if the keys are those already.
+    fn ready(&self) -> Option<&[I]> {
+        None
+    }
+}
+
+/// Keys, with the function that gives the item of each.
+pub struct Mapped<'k, K, F>(pub &'k [K], pub F);
+
+impl<K, I, F: Fn(&K) -> I + Copy> Batch<I> for Mapped<'_, K, F> {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn fill(&self, start: usize, items: &mut [I]) {
+        // A local copy of what it captures stays in registers.
+        let item = self.1;
+        items.iter_mut().zip(&self.0[start..]).for_each(|(slot, key)| *slot = item(key));
+    }
+}
+
+/// Keys, with the seed to hash them under.
+pub struct Hashing<'k, K>(pub &'k [K], pub u64);
+
+impl<K: Key> Batch<u64> for Hashing<'_, K> {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn fill(&self, start: usize, hashes: &mut [u64]) {
+        let seed = self.1;
+        Mapped(self.0, move |key: &K| key.hash_key(seed)).fill(start, hashes);
+    }
+
+    fn ready(&self) -> Option<&[u64]> {
+        K::as_hashes(self.0)
+    }
+}
+
+/// Runs `work` on a buffer of `len` items, or [`PIECE`] if that is fewer.
+#[inline]
+pub fn with_buffer<T: Copy + Default, R>(len: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
+    // Clearing the large one would dwarf a short batch.
+    let (mut short, mut middling, mut long);
+    let buffer: &mut [T] = if len <= 16 {
+        short = [T::default(); 16];
+        &mut short
+    } else if len <= 128 {
+        middling = [T::default(); 128];
+        &mut middling
+    } else {
+        long = [T::default(); PIECE];
+        &mut long
+    };
+    work(&mut buffer[..len.min(PIECE)])
+}
+
+/// Takes some items of a batch, and the number of the first.
+type Apply<'f, I> = &'f mut dyn FnMut(usize, &[I]) -> Result<(), Error>;
+
+/// Passes the items of the first `len` keys to `apply`: all at once if they are ready, and else a
+/// piece at a time.
+pub fn try_for_each<I: Copy + Default>(
+    batch: &dyn Batch<I>,
+    len: usize,
+    apply: Apply<'_, I>,
+) -> Result<(), Error> {
+    if let Some(items) = batch.ready() {
+        return apply(0, &items[..len]);
+    }
+    with_buffer(len, |buffer| {
+        (0..len).step_by(PIECE).try_for_each(|start| {
+            let items = &mut buffer[..PIECE.min(len - start)];
+            batch.fill(start, items);
+            apply(start, items)
+        })
+    })
+}
+
+/// [`try_for_each`] for all the keys, and work that cannot fail.
+pub fn for_each<I: Copy + Default>(batch: &dyn Batch<I>, mut apply: impl FnMut(usize, &[I])) {
+    _ = try_for_each(batch, batch.len(), &mut |start, items| {
+        apply(start, items);
+        Ok(())
+    });
+}
+
+/// Answers each key through `ask`, which takes items.
+#[track_caller]
+pub fn answer<I: Copy + Default, T>(
+    batch: &dyn Batch<I>,
+    answers: &mut [T],
+    ask: impl Fn(&[I], &mut [T]),
+) {
+    check_lengths(batch.len(), answers.len());
+    for_each(batch, |start, items| ask(items, &mut answers[start..start + items.len()]));
+}
 
 /// Panics unless a batch has one place for each answer.
 #[track_caller]
@@ -17,35 +126,14 @@ pub fn check_lengths(keys: usize, answers: usize) {
     );
 }
 
-/// Passes the hashes of `keys` to `apply` a chunk at a time, with the index of the chunk's first.
-#[inline]
-pub fn in_chunks<K, H: Copy + Default, E>(
-    keys: &[K],
-    hash: impl Fn(&K) -> H,
-    mut apply: impl FnMut(usize, &[H]) -> Result<(), E>,
-) -> Result<(), E> {
-    // Clearing the large buffer would dwarf a short batch.
-    let (mut short, mut long);
-    let buffer: &mut [H] = if keys.len() <= 32 {
-        short = [H::default(); 32];
-        &mut short
-    } else {
-        long = [H::default(); CHUNK];
-        &mut long
-    };
-    for (number, chunk) in keys.chunks(CHUNK).enumerate() {
-        buffer.iter_mut().zip(chunk).for_each(|(slot, key)| *slot = hash(key));
-        apply(number * CHUNK, &buffer[..chunk.len()])?;
-    }
-    Ok(())
-}
+/// Fills a buffer with the next hashes, and says how many. 0 means the end.
+pub type Stream<'s> = &'s mut dyn FnMut(&mut [u64]) -> Result<usize, Error>;
 
-/// The function that fills a buffer with the next hashes of `keys`, and says how many.
-#[inline]
+/// The [`Stream`] of keys that come only once.
 pub fn stream<K>(
     keys: impl IntoIterator<Item = K>,
     hash: impl Fn(K) -> Result<u64, Error>,
-) -> impl FnMut(&mut [u64; CHUNK]) -> Result<usize, Error> {
+) -> impl FnMut(&mut [u64]) -> Result<usize, Error> {
     let mut keys = keys.into_iter().fuse();
     move |hashes| {
         let mut pairs = hashes.iter_mut().zip(&mut keys);
@@ -53,49 +141,38 @@ pub fn stream<K>(
     }
 }
 
-/// [`stream`] for a slice, but for most of the hashes that have come lately. In a skewed batch
-/// those are nearly all, and this is several times faster than finding them in a table.
-#[inline]
-pub fn without_recent<K>(
-    mut keys: &[K],
-    hash: impl Fn(&K) -> u64,
-) -> impl FnMut(&mut [u64; CHUNK]) -> Result<usize, Error> {
-    const RECENT: usize = 2048;
-    // Each place starts with a hash that belongs in another.
-    let mut recent: [u64; RECENT] = core::array::from_fn(|place| !place as u64);
-    move |hashes| {
+/// The hashes that have come lately. In a skewed batch those are nearly all, and finding them here is
+/// several times faster than in a table.
+pub(crate) struct Recent([u64; Recent::LEN]);
+
+impl Recent {
+    /// A shorter batch would not repay setting it up.
+    pub const LEN: usize = 2048;
+
+    pub fn new() -> Recent {
+        // Each place starts with a hash that belongs in another.
+        Recent(core::array::from_fn(|place| !place as u64))
+    }
+
+    /// Copies those of `hashes` that are not recent to the start of `fresh`, and returns them.
+    #[inline]
+    pub fn drop_from<'f>(&mut self, hashes: &[u64], fresh: &'f mut [u64]) -> &'f [u64] {
         let mut len = 0;
-        while len + 64 <= CHUNK && !keys.is_empty() {
-            let (piece, room) = (&keys[..keys.len().min(64)], &mut hashes[len..len + 64]);
-            keys = &keys[piece.len()..];
-            // Two loops and a mask, since a store whose address is late holds up the next load.
-            room.iter_mut().zip(piece).for_each(|(slot, key)| *slot = hash(key));
-            let fresh = bits_where(piece.len(), |i| {
-                core::mem::replace(&mut recent[room[i] as usize % RECENT], room[i]) != room[i]
+        for hashes in hashes.chunks(64) {
+            let is_fresh = bits_where(hashes.len(), |i| {
+                core::mem::replace(&mut self.0[hashes[i] as usize % Self::LEN], hashes[i])
+                    != hashes[i]
             });
-            len += fresh.count_ones() as usize;
-            if fresh != u64::MAX {
-                set_bits(fresh).enumerate().for_each(|(to, from)| room[to % 64] = room[from % 64]);
+            let room = &mut fresh[len..len + is_fresh.count_ones() as usize];
+            len += room.len();
+            if room.len() == hashes.len() {
+                room.copy_from_slice(hashes);
+            } else {
+                room.iter_mut().zip(set_bits(is_fresh)).for_each(|(slot, i)| *slot = hashes[i]);
             }
         }
-        Ok(len)
+        &fresh[..len]
     }
-}
-
-/// Answers `keys` through `ask`, which takes hashes.
-#[track_caller]
-#[inline]
-pub fn answer<K, T>(
-    keys: &[K],
-    hash: impl Fn(&K) -> u64,
-    answers: &mut [T],
-    ask: impl Fn(&[u64], &mut [T]),
-) {
-    check_lengths(keys.len(), answers.len());
-    let Ok(()) = in_chunks(keys, hash, |start, hashes| {
-        ask(hashes, &mut answers[start..start + hashes.len()]);
-        Ok::<_, core::convert::Infallible>(())
-    });
 }
 
 /// Collects into a vector, with a failed allocation as an error.
@@ -113,14 +190,13 @@ pub fn try_collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Erro
     }
 }
 
-/// The function that hashes keys with `seed`.
-#[inline]
-pub fn hasher<K: Key>(seed: u64) -> impl Fn(&K) -> u64 + Copy {
-    move |key| key.hash_key(seed)
-}
-
-/// The function that writes the item of each key to a slice, and says how many.
-#[inline]
-pub fn each<K, I>(item: impl Fn(&K) -> I) -> impl Fn(&[K], &mut [I]) -> usize {
-    move |keys, items| items.iter_mut().zip(keys).map(|(slot, key)| *slot = item(key)).count()
+/// [`try_collect`] for items that may fail themselves.
+pub fn collect_each<T>(
+    items: impl ExactSizeIterator<Item = Result<T, Error>>,
+) -> Result<Vec<T>, Error> {
+    let mut collected = with_room(items.len())?;
+    for item in items {
+        collected.push(item?);
+    }
+    Ok(collected)
 }

@@ -1,62 +1,66 @@
 //! What a filter keeps in its table. [`Store`](crate::Store) does the rest, for any contents.
 
-use crate::store::Stored;
-use crate::{Error, sizing};
-use rsqf_kernel::arch::{Plane, Token};
-use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Item, OutOfMemory, Place, Source, Table};
+use crate::file::{Body, Fields, Sink};
+use crate::store::Growth;
+use crate::{Config, Error, Format, sizing};
+use rsqf_kernel::arch::{Reuse, Token};
+use rsqf_kernel::{CHUNK, Geometry, Item, MAX_COPIES, Obstacle, OutOfMemory, Place, Source, Table};
 
-/// The same contents as `C`, over bytes that live for `'b`.
-pub type Borrowed<'b, C> = <C as Owned>::View<'b>;
+/// Fills a chunk with the next entries for a table, ascending, and says how many. 0 means the end.
+pub type Feed<'f, I> = &'f mut dyn FnMut(&mut [I; CHUNK]) -> Result<usize, Error>;
 
-/// Reading contents whose bytes live for `'a`. Until they pass [`Self::validate`] they may hold
-/// anything, and no call may panic or hang.
-#[allow(clippy::len_without_is_empty)]
-pub trait Contents<'a>: Sized {
+/// A way to keep entries in slots: what is known of it with no table at hand.
+pub trait Encoding: Sized {
+    /// The same contents, over bytes that live for `'b`.
+    type At<'b>: Contents<'b, Item = Self::Item> + 'b;
     /// An entry: a hash, alone or with a count.
     type Item: Item;
     /// A position among the entries.
     type Reader;
-    /// The same contents in memory of their own.
-    type Owned: Owned<Item = Self::Item>;
+    /// What decides the size of its table.
+    type Growth: Growth;
 
-    /// The contents of a file. `next_plane(len, room)` gives the next `len` bytes of its body; if
-    /// they are copied, it is into a plane of `room` bytes.
-    fn load<E: From<Error>>(
-        stored: &Stored<'_>,
-        next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
-    ) -> Result<Self, E>;
+    const FORMAT: &'static Format;
 
-    /// The header fields that follow those of every store.
+    /// The size of the smallest table for this weight.
+    fn slots_for(weight: usize, config: &Config) -> Result<usize, Error> {
+        Ok(sizing::geometry_for(weight, config.table_bits())?.slots())
+    }
+
+    /// How many entries `source` would make in a table of this size, and their weight. It may leave
+    /// out those that weigh one slot each.
+    fn weigh(
+        _: Geometry,
+        _source: &mut dyn Source<Item = Self::Item>,
+    ) -> Result<[usize; 2], Error> {
+        Ok([0, 0])
+    }
+
+    /// A table of `slots` with all that `feed` gives, even if that overloads it.
+    fn write(config: &Config, slots: usize, feed: Feed<'_, Self::Item>) -> Result<Self, Error>;
+}
+
+/// Entries in a table whose bytes live for `'a`.
+///
+/// Until they pass [`Self::validate`] the bytes may hold anything, and no read may panic or hang.
+/// Only contents that own their bytes are changed, and those are always valid.
+#[allow(clippy::len_without_is_empty)]
+pub trait Contents<'a>: Encoding {
+    /// The `len` entries of a file, whose header has the size in `geometry` and then these `fields`.
+    fn load(
+        geometry: Geometry,
+        len: usize,
+        fields: Fields<'_>,
+        body: &mut Body<'_, 'a>,
+    ) -> Result<Self, Error>;
+
+    /// Those fields.
     fn fields(&self) -> impl AsRef<[u8]>;
 
     /// Checks every invariant.
     fn validate(&self) -> Result<(), Error>;
 
-    /// The table. If it is not all of the contents, it still has their fingerprint length and back end.
-    fn table(&self) -> &Table<'a>;
-
-    /// The size that they were written with: see [`Owned::slots_for`].
-    fn size(&self) -> usize {
-        self.table().geometry().slots()
-    }
-
-    /// The slots that users are told of, and their width.
-    fn shape(&self) -> (usize, u32) {
-        (self.size(), self.table().geometry().remainder_bits())
-    }
-
-    /// The length of a file's body.
-    fn body_len(&self) -> usize {
-        self.table().stored_planes().iter().map(|plane| plane.len()).sum()
-    }
-
-    /// Passes that body to `put`, in pieces.
-    fn emit_body<E: From<Error>>(
-        &self,
-        put: &mut dyn FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.table().stored_planes().into_iter().try_for_each(put)
-    }
+    fn slots(&self) -> &impl Slots;
 
     /// The number of entries, which is what a capacity limits.
     fn len(&self) -> usize;
@@ -66,31 +70,9 @@ pub trait Contents<'a>: Sized {
         self.len()
     }
 
-    fn memory_bytes(&self) -> usize {
-        self.table().memory_bytes()
-    }
-
-    /// How many bits the table keeps after each fingerprint.
-    #[inline]
-    fn value_bits(&self) -> u32 {
-        0
-    }
-
-    /// What an empty table of the same sort is made from.
-    fn blank(&self) -> Blank {
-        let (table, value_bits) = (self.table(), self.value_bits());
-        let fingerprint_bits = table.geometry().fingerprint_bits() - value_bits;
-        Blank { value_bits, ..Blank::new(fingerprint_bits, table.token()) }
-    }
+    fn memory_bytes(&self) -> usize;
 
     fn set_token(&mut self, token: Token);
-
-    /// Starts loading what a lookup of `hash` will read.
-    #[inline]
-    fn prefetch(&self, hash: u64) {
-        let table = self.table();
-        table.prefetch_lookup(AnyWidth, table.geometry().place(AnyWidth, hash).quotient);
-    }
 
     /// The position of the first entry.
     fn reader(&self) -> Self::Reader;
@@ -98,59 +80,15 @@ pub trait Contents<'a>: Sized {
     /// Writes the next entries, ascending, and says how many. 0 means the end.
     fn read(&self, reader: &mut Self::Reader, chunk: &mut [Self::Item; CHUNK]) -> usize;
 
-    fn as_borrowed(&self) -> Borrowed<'_, Self::Owned>;
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Self::At<'b>, OutOfMemory>;
 
-    fn to_owned(&self) -> Result<Self::Owned, OutOfMemory>;
+    /// The same entries, over borrowed bytes.
+    fn lend(&self) -> Self::At<'_>;
 
-    /// A copy that owns its bytes if these contents do, and else shares them.
     fn try_clone(&self) -> Result<Self, OutOfMemory>;
-}
 
-/// Sizing and writing contents that own their memory. They are always valid.
-pub trait Owned: Contents<'static, Owned = Self> + 'static {
-    type View<'b>: Contents<'b, Owned = Self, Item = Self::Item>;
-
-    /// Whether an entry is one copy of a key in one slot. Then the capacity is the table's room,
-    /// and equal entries repeat. Otherwise each has a count, and the table follows their weight.
-    const COPIES: bool;
-
-    /// Whether the table is all of the contents.
-    const ONE_TABLE: bool = true;
-
-    /// The false-positive rate with `len` entries.
-    fn rate(len: usize, fingerprint_bits: u32) -> f64;
-
-    /// The entries that stand for `count` of one fingerprint.
-    fn entries_for(hash: u64, count: u64) -> impl ExactSizeIterator<Item = Self::Item>;
-
-    /// The size of the smallest table for this weight.
-    fn slots_for(weight: usize, fingerprint_bits: u32) -> Result<usize, Error> {
-        Ok(sizing::geometry_for(weight, fingerprint_bits)?.slots())
-    }
-
-    /// The size for the entries of `source` and new ones up to `capacity`. It depends on nothing else.
-    fn slots_to_fit<S: Source<Item = Self::Item>>(
-        capacity: usize,
-        fingerprint_bits: u32,
-        _source: impl FnMut() -> S,
-    ) -> Result<usize, Error> {
-        Self::slots_for(capacity, fingerprint_bits)
-    }
-
-    /// A table of `slots` with all that `source` gives, even if that overloads it.
-    fn write(
-        blank: Blank,
-        slots: usize,
-        source: impl Source<Item = Self::Item>,
-    ) -> Result<Self, Error>;
-
-    /// The answer to [`Pause::Tail`].
-    fn with_longer_tail(&self) -> Result<Self, OutOfMemory>;
-
-    /// Whether writing the entries again, at the same size, would take less memory.
-    fn has_excess(&self) -> bool {
-        self.table().has_excess_tail()
-    }
+    /// A copy with room for what [`Pause::Tail`] was about.
+    fn with_longer_tail(&self, config: &Config) -> Result<Self, Error>;
 
     /// Frees whatever is kept beside the table only for speed.
     fn trim(&mut self) {}
@@ -159,10 +97,36 @@ pub trait Owned: Contents<'static, Owned = Self> + 'static {
     fn clear(&mut self);
 }
 
+/// The slots that contents lie in, whatever they mean: a table of two planes, or lines.
+pub trait Slots {
+    /// The size that they were written with: see [`Encoding::slots_for`].
+    fn size(&self) -> usize;
+
+    /// The slots that users are told of, and their width.
+    fn shape(&self) -> (usize, u32);
+
+    /// The table, if it is all that there is.
+    fn as_table(&self) -> Option<&Table<'_>>;
+
+    /// The length of a file's body.
+    fn body_len(&self) -> usize;
+
+    fn write_body(&self, sink: &mut dyn Sink) -> Result<(), Error>;
+
+    /// Starts loading what a lookup of `hash` will read.
+    fn prefetch(&self, hash: u64);
+
+    /// Whether lookups are slow, because the fingerprints lie in one part of their range.
+    fn is_crowded(&self) -> bool;
+
+    /// Whether writing the entries again, at the same size, would take less memory.
+    fn has_excess(&self) -> bool;
+}
+
 /// Contents whose file can be told from their entries, with no table in memory.
-pub trait Spelled: Owned {
+pub trait Encode<'a>: Contents<'a> {
     /// Passes on the place of each slot that `entry` takes: at most [`CHUNK`].
-    fn spell(geometry: &Geometry, entry: Self::Item, put: impl FnMut(Place));
+    fn encode(geometry: &Geometry, entry: Self::Item, put: impl FnMut(Place));
 
     /// The [weight](Contents::weight) and the [fields](Contents::fields) of `len` entries in `used`
     /// slots, whose counts come to `total`.
@@ -172,14 +136,40 @@ pub trait Spelled: Owned {
     fn total(&self) -> u128;
 }
 
-/// Changing owned contents by batches of `I`.
-pub trait Takes<I>: Owned {
+/// Changing contents by batches of `I`.
+pub trait Takes<I> {
     /// Adds the items in order while there are fewer than `limit` entries, and moves the slice past
     /// those that it has done.
     fn add_each(&mut self, rest: &mut &[I], limit: usize) -> Result<(), Pause>;
 
     /// Takes each item out, if it is there. It cannot fail, so it can undo a batch.
     fn remove_each(&mut self, items: &[I]);
+}
+
+/// A count for each fingerprint. The `cqf` crate has the one implementation.
+pub trait Counting<'a>: Encode<'a, Item = (u64, u64)> + Takes<u64> + Takes<(u64, u64)> {
+    fn count(&self, hash: u64) -> u64;
+
+    /// [`Self::count`] for each hash, into the slice of equal length.
+    fn count_each(&self, hashes: &[u64], counts: &mut [u64]);
+
+    /// Whether each count is above 0, into the slice of equal length.
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        let mut counts = [0; 512];
+        for (hashes, found) in hashes.chunks(counts.len()).zip(found.chunks_mut(counts.len())) {
+            self.count_each(hashes, &mut counts[..hashes.len()]);
+            found.iter_mut().zip(&counts).for_each(|(found, &count)| *found = count > 0);
+        }
+    }
+
+    /// Adds `n`, unless that takes more than `limit` fingerprints. Returns the new count.
+    fn add(&mut self, hash: u64, n: u64, limit: usize) -> Result<u64, Pause>;
+
+    /// Sets the count, unless that takes more than `limit` fingerprints.
+    fn set(&mut self, hash: u64, n: u64, limit: usize) -> Result<(), Pause>;
+
+    /// Removes `n`, stopping at 0, and returns what is left.
+    fn remove(&mut self, hash: u64, n: u64) -> u64;
 }
 
 /// Why contents left a change undone. But for the last, the store helps and tries it again.
@@ -195,51 +185,37 @@ pub enum Pause {
     Failed(Error),
 }
 
-/// What a fresh table is to be, apart from its size and entries.
-#[derive(Clone, Copy)]
-pub struct Blank {
-    pub fingerprint_bits: u32,
-    /// The bits of a map's value, which its table takes for the end of the fingerprint.
-    pub value_bits: u32,
-    pub token: Token,
-    /// Whether it is one of many, and so must keep nothing beside its table.
-    pub shard: bool,
+impl From<Obstacle> for Pause {
+    #[inline]
+    fn from(obstacle: Obstacle) -> Pause {
+        match obstacle {
+            Obstacle::Copies => Pause::Failed(Error::TooManyCopies { limit: MAX_COPIES }),
+            Obstacle::Tail => Pause::Tail,
+            Obstacle::Crowd => Pause::Crowd(1),
+        }
+    }
 }
 
-impl Blank {
-    pub fn new(fingerprint_bits: u32, token: Token) -> Blank {
-        Blank { fingerprint_bits, value_bits: 0, token, shard: false }
-    }
-
-    pub fn with_bits(self, fingerprint_bits: u32) -> Blank {
-        Blank { fingerprint_bits, ..self }
-    }
-
-    /// The length of a fingerprint as the table sees it, and so what [`Owned::slots_for`] takes.
-    pub fn table_bits(self) -> u32 {
-        self.fingerprint_bits + self.value_bits
-    }
-
-    /// The geometry of a table with `slots`, which came from [`Owned::slots_for`] or another table.
-    pub fn geometry(self, slots: usize) -> Geometry {
-        Geometry::new(slots, self.table_bits()).expect("the size of a table")
-    }
+/// A copy through [`Plane::lend`](rsqf_kernel::arch::Plane::lend), which cannot fail.
+#[inline]
+pub fn lent<T, E>(copy: Result<T, E>) -> T {
+    copy.unwrap_or_else(|_| unreachable!("lending allocates nothing"))
 }
 
 /// The entries of some contents, ascending.
-pub struct Entries<'a, C: Contents<'a>> {
+pub struct Entries<C: Encoding> {
     contents: C,
     reader: C::Reader,
     left: usize,
 }
 
-impl<'a, C: Contents<'a>> Entries<'a, C> {
+impl<'a, C: Contents<'a>> Entries<C> {
     pub fn new(contents: C) -> Self {
         Entries { reader: contents.reader(), left: contents.len(), contents }
     }
 }
 
-impl<'a, C: Contents<'a>> Source for Entries<'a, C> {
+impl<'a, C: Contents<'a>> Source for Entries<C> {
     type Item = C::Item;
 
     #[inline]
@@ -253,31 +229,4 @@ impl<'a, C: Contents<'a>> Source for Entries<'a, C> {
     fn left(&self) -> Option<usize> {
         Some(self.left)
     }
-}
-
-/// Contents with all that `source` gives: in `slots`, or in a larger table if they overload that.
-///
-/// A counter's length depends on the table's size, so the size needed shows only afterwards.
-pub fn write<C: Owned>(
-    blank: Blank,
-    slots: usize,
-    source: impl Source<Item = C::Item>,
-) -> Result<C, Error> {
-    let mut contents = C::write(blank, slots, source)?;
-    while contents.weight() > sizing::load_limit(contents.size()) {
-        let slots = C::slots_for(sizing::padded(contents.weight()), blank.table_bits())?;
-        contents = C::write(blank, slots, Entries::new(contents.as_borrowed()))?;
-    }
-    Ok(contents)
-}
-
-/// The same contents, doubled until they are not crowded or have the `most` slots allowed.
-///
-/// Fingerprints from a part of the range need the slots that the whole range had.
-pub fn spread<C: Owned>(mut contents: C, most: usize) -> Result<C, Error> {
-    while contents.size() < most && contents.table().is_crowded() {
-        let slots = contents.size().saturating_mul(2).min(most);
-        contents = write(contents.blank(), slots, Entries::new(contents.as_borrowed()))?;
-    }
-    Ok(contents)
 }

@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use crate::Backend;
+use crate::sizing::MAX_RATE;
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -26,19 +27,11 @@ pub enum Error {
     Full {
         /// The most keys that it may hold.
         capacity: usize,
-        /// The length of its fingerprints, if they are too short for it to be given more room.
-        short_fingerprints: Option<u32>,
     },
-    /// One key was inserted too many times.
+    /// One key has too many copies, or in a map too many values.
     #[non_exhaustive]
     TooManyCopies {
-        /// The most copies that inserts accept.
-        limit: usize,
-    },
-    /// One key of a map was given too many values.
-    #[non_exhaustive]
-    TooManyValues {
-        /// The most values that inserts accept, counting each copy.
+        /// The most that a key may have.
         limit: usize,
     },
     /// A count would pass `u64::MAX`.
@@ -73,18 +66,21 @@ pub enum Error {
         /// Its value in the other.
         right: u64,
     },
-    /// The false-positive rate would pass 25%, or the limit that the caller gave.
+    /// The filter would pass its promised false-positive rate.
     #[non_exhaustive]
     RateTooHigh {
-        /// The keys that the result would have room for.
+        /// The keys that it would have room for.
         keys: usize,
-        /// The length of its fingerprints.
+        /// The length of its fingerprints: in a scalable filter, the shortest.
         fingerprint_bits: u32,
-        /// Its rate.
+        /// The rate that it would have to promise. `set_rate` and `merge_within` take up to 25%.
         rate: f64,
-        /// The highest rate allowed.
+        /// The rate that it promises.
         limit: f64,
     },
+    /// A `difference` would take away what the filter does not have.
+    #[non_exhaustive]
+    NotASubset,
     /// The bytes do not start as an rsqf file does.
     #[non_exhaustive]
     NotAFilter,
@@ -96,7 +92,7 @@ pub enum Error {
         /// Its value.
         value: u64,
     },
-    /// The file holds another kind of filter.
+    /// A file holds another kind of filter, or a set was given where copies are needed.
     #[non_exhaustive]
     WrongKind {
         /// The type that was asked to open it.
@@ -140,16 +136,19 @@ pub enum Error {
 
 // Other crates cannot write the variants, which are non-exhaustive. Methods would be public API.
 
-#[cold]
 pub fn invalid(name: &'static str, value: impl fmt::Debug, expected: impl fmt::Display) -> Error {
-    match (try_format(format_args!("{value:?}")), try_format(expected)) {
-        (Ok(value), Ok(expected)) => Error::InvalidParameter { name, value, expected },
-        (Err(error), _) | (_, Err(error)) => error.into(),
+    #[cold]
+    fn worded(name: &'static str, value: fmt::Arguments<'_>, expected: &dyn fmt::Display) -> Error {
+        match (try_format(&value), try_format(expected)) {
+            (Ok(value), Ok(expected)) => Error::InvalidParameter { name, value, expected },
+            (Err(error), _) | (_, Err(error)) => error.into(),
+        }
     }
+    worded(name, format_args!("{value:?}"), &expected)
 }
 
 /// `format!`, which would abort if memory ran out.
-fn try_format(text: impl fmt::Display) -> Result<String, OutOfMemory> {
+fn try_format(text: &dyn fmt::Display) -> Result<String, OutOfMemory> {
     struct Growing(String);
     impl fmt::Write for Growing {
         fn write_str(&mut self, piece: &str) -> fmt::Result {
@@ -163,25 +162,8 @@ fn try_format(text: impl fmt::Display) -> Result<String, OutOfMemory> {
     }
 }
 
-pub fn different_seeds() -> Error {
-    Error::DifferentSeeds
-}
-
-pub fn too_many_values(limit: usize) -> Error {
-    Error::TooManyValues { limit }
-}
-
-/// The error for one key too many, when even whole hashes would not keep the rate.
-pub fn out_of_hashes(capacity: usize) -> Error {
-    Error::Full { capacity, short_fingerprints: Some(64) }
-}
-
 pub fn count_overflow(count: u128) -> Error {
     Error::CountOverflow { count }
-}
-
-pub fn rate_too_high(keys: usize, fingerprint_bits: u32, rate: f64, limit: f64) -> Error {
-    Error::RateTooHigh { keys, fingerprint_bits, rate, limit }
 }
 
 pub fn corrupt(what: &'static str) -> Error {
@@ -192,22 +174,20 @@ pub fn unsupported(name: &'static str, value: u64) -> Error {
     Error::UnsupportedFormat { name, value }
 }
 
-/// Fails unless two filters agree in a parameter.
-pub fn require_equal(name: &'static str, left: u64, right: u64) -> Result<(), Error> {
-    if left == right { Ok(()) } else { Err(Error::Incompatible { name, left, right }) }
+/// Fails with `what` unless an invariant holds.
+#[inline]
+pub fn require(holds: bool, what: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(corrupt(what)) }
 }
 
-/// A rate, to three digits however small it is.
-struct Percent(f64);
-
-impl fmt::Display for Percent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut digits, mut unit) = (100.0 * self.0, 1.0);
-        while digits > 0.0 && digits < 100.0 && unit < 1e22 {
-            (digits, unit) = (10.0 * digits, 10.0 * unit);
-        }
-        write!(f, "{}%", (digits + 0.5) as u64 as f64 / unit)
+/// `value` rounded up to three digits, so that a limit which a message gives is accepted as it stands.
+pub fn rounded_up(value: f64) -> f64 {
+    let mut unit = 1.0;
+    while value > 0.0 && value * unit < 100.0 && unit < 1e22 {
+        unit *= 10.0;
     }
+    let digits = (value * unit) as u64 as f64;
+    if digits / unit >= value { digits / unit } else { (digits + 1.0) / unit }
 }
 
 impl fmt::Display for Error {
@@ -217,32 +197,16 @@ impl fmt::Display for Error {
             Error::InvalidParameter { name, value, expected } => {
                 write!(f, "{name} is {value}, but must be {expected}")
             }
-            Error::Full { capacity, short_fingerprints: None } => write!(
+            Error::Full { capacity } => write!(
                 f,
                 "no room: the filter's capacity is {capacity} keys; remove some, or allow more with \
-                 set_max_capacity or resize. Those raise its rate, which a builder's grow_to keeps"
-            ),
-            Error::Full { capacity, short_fingerprints: Some(64) } => write!(
-                f,
-                "no room: 64-bit hashes allow only {capacity} keys at this filter's rate; remove \
-                 some, or build from the keys again with a higher rate"
-            ),
-            Error::Full { capacity, short_fingerprints: Some(bits) } => write!(
-                f,
-                "no room: the filter's capacity is {capacity} keys, because its {bits}-bit \
-                 fingerprints are too short for set_max_capacity or resize to allow many more. A \
-                 merge keeps the shortest, and merge_within refuses to; build from the keys again, \
-                 with grow_to set to the final size"
+                 set_max_capacity, which may need a higher rate from set_rate. A builder's grow_to \
+                 makes room at the same rate"
             ),
             Error::TooManyCopies { limit } => write!(
                 f,
-                "the filter already has {limit} copies of this key; use insert_if_absent or \
-                 insert_many_if_absent for a set, or Cqf to count"
-            ),
-            Error::TooManyValues { limit } => write!(
-                f,
-                "the map already has {limit} values on this key, counting copies; remove some, use \
-                 insert_if_absent for pairs that repeat, or keep the number of a list as the value"
+                "one key has over {limit} copies, or in a map values; for keys that repeat use a set, \
+                 such as RsqfSet, or Cqf to count them"
             ),
             Error::CountOverflow { count } => {
                 write!(f, "a count of {count} would pass the largest, {}; add less", u64::MAX)
@@ -264,14 +228,26 @@ impl fmt::Display for Error {
                 "the filters differ in {name} ({left} and {right}); build both with the same, or \
                  one from the other with empty_like"
             ),
-            Error::RateTooHigh { keys, fingerprint_bits, rate, limit } => write!(
+            Error::RateTooHigh { keys, fingerprint_bits, rate, limit } => {
+                let rate = rounded_up(*rate);
+                write!(
+                    f,
+                    "room for {keys} keys with {fingerprint_bits}-bit fingerprints needs a \
+                     false-positive rate of {rate}, but the filter promises {limit}; "
+                )?;
+                match rate <= MAX_RATE {
+                    true => write!(
+                        f,
+                        "to accept that, call set_rate({rate}) or merge_within(other, {rate}). "
+                    ),
+                    false => write!(f, "set_rate and merge_within accept at most {MAX_RATE}. "),
+                }?;
+                write!(f, "To keep the rate, build with grow_to, and make parts with empty_like")
+            }
+            Error::NotASubset => write!(
                 f,
-                "{keys} keys with {fingerprint_bits}-bit fingerprints would have a false-positive \
-                 rate of {}, past the limit of {}; build from the keys again, with grow_to set to \
-                 the final size. Make filters that will merge with empty_like, or gather each \
-                 Rsqf in a ScalableRsqf",
-                Percent(*rate),
-                Percent(*limit)
+                "the other filter has keys or copies that this one lacks, and taking those away would \
+                 lose other keys; look keys up in both filters instead"
             ),
             Error::NotAFilter => {
                 write!(
@@ -283,12 +259,11 @@ impl fmt::Display for Error {
                 f,
                 "unknown {name} {value}: the file is damaged, or needs a newer release of rsqf"
             ),
-            Error::WrongKind { expected, found } => {
-                write!(
-                    f,
-                    "the file's kind of filter is {found}, not {expected}; open it with {found}"
-                )
-            }
+            Error::WrongKind { expected, found } => write!(
+                f,
+                "its kind of filter is {found}, not {expected}; open it with {found}, and merge it \
+                 only into one"
+            ),
             Error::WrongLength { expected, found } if found < expected => write!(
                 f,
                 "the filter is truncated: it has {found} bytes and needs {expected}; {RESTORE}"

@@ -1,7 +1,6 @@
 //! Spreading bulk work over rayon's threads.
 
-use super::batch;
-use crate::Error;
+use crate::{Error, batch};
 use alloc::vec::Vec;
 use rayon::prelude::*;
 use rsqf_kernel::{sort_hashes, try_reserve};

@@ -1,14 +1,19 @@
 //! From a capacity and a rate to a fingerprint length and a table's size.
 
+use crate::Config;
 use crate::error::{Error, invalid};
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_SLOTS, MIN_REMAINDER_BITS};
 
 /// The most keys that a filter may be asked to hold.
 pub const MAX_CAPACITY: usize = MAX_SLOTS / 2;
-/// The worst rate that a resize or a merge may give, and that a new filter has when full.
+/// The highest rate that a filter promises. A higher one would save no memory.
 pub const MAX_RATE: f64 = 0.25;
 /// Fixed, so that filters built apart can merge.
 pub const DEFAULT_SEED: u64 = 0;
+/// What the calls name their rate.
+pub const RATE: &str = "false_positive_rate";
+/// Shorter fingerprints would save nothing, even in the smallest table.
+pub const MIN_BITS: u32 = BLOCK_SLOTS.ilog2() + MIN_REMAINDER_BITS;
 
 /// How many slots may be used: 95%. Past that, clusters lengthen quickly.
 pub fn load_limit(slots: usize) -> usize {
@@ -40,25 +45,6 @@ pub fn share(distinct: usize, fingerprint_bits: u32) -> f64 {
     (distinct as f64 / (1u128 << fingerprint_bits) as f64).min(1.0)
 }
 
-/// The chance that one of `keys` random fingerprints equals a given one.
-pub fn rate(keys: usize, fingerprint_bits: u32) -> f64 {
-    // 1 - (1 - x)^keys by squaring, kept as a complement so that tiny rates stay precise.
-    let either = |a: f64, b: f64| a + b - a * b;
-    let (mut rate, mut power) = (0.0, share(1, fingerprint_bits));
-    for bit in 0..usize::BITS - keys.leading_zeros() {
-        if keys >> bit & 1 == 1 {
-            rate = either(rate, power);
-        }
-        power = either(power, power);
-    }
-    rate
-}
-
-/// `wanted`, or less if so many keys would pass [`MAX_RATE`].
-pub fn within_rate(wanted: usize, fingerprint_bits: u32) -> usize {
-    (wanted as u128).min((1 << fingerprint_bits) / 4) as usize
-}
-
 /// Refuses a capacity past [`MAX_CAPACITY`], or below `least`, which `reason` explains.
 pub fn check_capacity(
     name: &'static str,
@@ -75,29 +61,17 @@ pub fn check_capacity(
     }
 }
 
-/// `keys`, or fewer if there are not so many fingerprints.
-pub fn possible(keys: usize, fingerprint_bits: u32) -> usize {
-    (keys as u128).min(1 << fingerprint_bits) as usize
-}
-
-/// Refuses a rate that is no probability.
-pub fn check_rate(name: &'static str, rate: f64) -> Result<(), Error> {
-    if rate > 0.0 && rate < 1.0 { Ok(()) } else { Err(invalid(name, rate, "above 0 and below 1")) }
-}
-
-/// The shortest fingerprint that gives `keys` this rate.
-pub fn bits_for(keys: usize, rate: f64) -> Result<u32, Error> {
-    const NAME: &str = "false_positive_rate";
-    check_rate(NAME, rate)?;
-    let keys = keys.max(1);
-    // Shorter ones would save nothing, even in the smallest table.
-    let shortest = BLOCK_SLOTS.ilog2() + MIN_REMAINDER_BITS;
-    (shortest..=64).find(|&bits| share(keys, bits) <= rate.min(MAX_RATE)).ok_or_else(|| {
-        let least = share(keys, 64);
+/// The shortest fingerprints with which a filter keeps the promise of `config`.
+pub fn bits_for(config: &Config) -> Result<u32, Error> {
+    let (keys, longest) = (config.max_capacity.max(1), config.lumps.max_range_len);
+    let rate_at = |fingerprint_bits| Config { fingerprint_bits, ..*config }.rate_with(keys);
+    (MIN_BITS..=64).find(|&bits| rate_at(bits) <= config.rate).ok_or_else(|| {
+        let ranges = if longest > 1 { " and ranges of that length" } else { "" };
+        let least = rate_at(64);
         invalid(
-            NAME,
-            rate,
-            format_args!("at least {least:e} for {keys} keys, since hashes have 64 bits"),
+            RATE,
+            config.rate,
+            format_args!("at least {least:e} for {keys} keys{ranges}, since hashes have 64 bits"),
         )
     })
 }

@@ -26,30 +26,18 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod approximate;
-mod builder;
-mod calls;
 mod counters;
 #[doc(hidden)]
 pub mod encoding;
-mod exact;
-mod exact_reading;
-mod mixer;
-#[cfg(feature = "rayon")]
-mod parallel;
-mod reading;
+mod filters;
 #[cfg(feature = "std")]
 #[doc(hidden)]
 pub mod sorted;
-#[cfg(feature = "std")]
-mod sync;
 
-pub use approximate::{Cqf, CqfView};
-pub use builder::{Builder, BulkBuilder, ExactBuilder};
-pub use exact::{ExactCqf, ExactCqfView};
-pub use exact_reading::ExactIter;
-pub use reading::Iter;
+#[doc(hidden)]
+pub use counters::Counters;
+pub use filters::*;
 #[doc(inline)]
-pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
-#[cfg(feature = "std")]
-pub use sync::{SyncCqf, SyncExactCqf};
+pub use rsqf_core::filter::Operand;
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error, Fingerprint, Hashed, Key, KeyHash, Sequence, generic};

@@ -1,4 +1,4 @@
-//! Sequences of operations on `BlockedRsqf`, on every back end, beside the reference and `Rsqf`.
+//! Sequences of operations on `BlockedRsqf` or its set, on every back end and the reference.
 #![no_main]
 
 use rsqf_tests::fuzzing::Fuzzer;

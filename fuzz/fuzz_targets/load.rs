@@ -3,18 +3,14 @@
 
 use libfuzzer_sys::arbitrary::{Arbitrary, Unstructured};
 use rsqf_tests::damage::{Damage, try_file};
-use rsqf_tests::layers::files::{reseal_all, try_map, try_scalable};
+use rsqf_tests::files::reseal;
+use rsqf_tests::filter::Type;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if input.starts_with(b"RSQF") {
         let mut file = input.to_vec();
-        reseal_all(&mut file);
-        try_file::<rsqf::Rsqf>(&file);
-        try_file::<rsqf::BlockedRsqf>(&file);
-        try_file::<cqf::Cqf>(&file);
-        try_file::<cqf::ExactCqf>(&file);
-        try_map(&file);
-        try_scalable(&file);
+        reseal(&mut file);
+        Type::ALL.into_iter().for_each(|of| _ = try_file(of, &file));
     } else if let Ok(damage) = Damage::arbitrary_take_rest(Unstructured::new(input)) {
         damage.check();
     }

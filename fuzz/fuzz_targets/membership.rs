@@ -1,4 +1,4 @@
-//! Sequences of operations on `Rsqf`, on every back end and both references.
+//! Sequences of operations on `Rsqf` or its set, on every back end and the reference.
 #![no_main]
 
 use rsqf_tests::fuzzing::Fuzzer;

@@ -65,8 +65,10 @@ libfuzzer_sys::fuzz_target!(|input: ([Option<Edit>; 4], Filter)| {
         }
         Filter::Raw(kind, rest) => {
             let kinds = [(56, 4, 3), (56, 5, 3), (44, 6, 1), (64, 10, 1), (56, 11, 3)];
+            let (version, ending) = if kind < 128 { (1, 0) } else { (2, 16) };
             let (header_len, kind, hash) = kinds[usize::from(kind) % kinds.len()];
-            [b"RSQF", &[1, 0, header_len, 0][..], &[0; 16], &[kind, hash, 0, 0], &rest].concat()
+            let start = [version, 0, header_len + ending, 0];
+            [b"RSQF", &start[..], &[0; 16], &[kind, hash, 0, 0], &rest].concat()
         }
     };
     let edits: Vec<Edit> = input.0.into_iter().flatten().collect();

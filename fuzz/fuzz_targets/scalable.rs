@@ -1,6 +1,6 @@
-//! Sequences of operations on `ScalableRsqf`, on every back end and its reference.
+//! Sequences of operations on `ScalableRsqf` or its set, on every back end and the reference.
 #![no_main]
 
-use rsqf_tests::layers::{fuzz, scalable};
+use rsqf_tests::fuzzing::Fuzzer;
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| fuzz(input, scalable::run));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| Fuzzer::Scalable.run(input));

@@ -1,7 +1,10 @@
 //! What batches, merges and sorts work on: a hash, alone or with a count.
 
 /// A hash, and how many times it occurs.
-pub trait Item: Copy + Default {
+pub trait Item: Copy + Default + PartialEq + 'static {
+    /// Whether it has a count of its own. Otherwise a hash occurs as often as it is repeated.
+    const HAS_COUNT: bool;
+
     /// The hash, by which items are ordered.
     fn hash(self) -> u64;
 
@@ -16,6 +19,8 @@ pub trait Item: Copy + Default {
 }
 
 impl Item for u64 {
+    const HAS_COUNT: bool = false;
+
     #[inline(always)]
     fn hash(self) -> u64 {
         self
@@ -38,6 +43,8 @@ impl Item for u64 {
 }
 
 impl Item for (u64, u64) {
+    const HAS_COUNT: bool = true;
+
     #[inline(always)]
     fn hash(self) -> u64 {
         self.0

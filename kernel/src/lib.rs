@@ -102,7 +102,7 @@ pub use reserve::{try_reserve, with_room};
 pub use rsqf_arch as arch;
 pub use rsqf_arch::OutOfMemory;
 pub use run::Run;
-pub use sort::{sort_hashes, visit_in_order};
+pub use sort::{InOrder, first_descent, sort_hashes};
 pub use source::{CHUNK, Chunked, Items, Source};
 pub use span::Span;
 pub use table::Table;

@@ -5,8 +5,10 @@
 //! hashes nearly in order, and an insertion sort finishes them. If it finds too much to do, a
 //! comparison sort takes over.
 
-use crate::{Item, OutOfMemory, try_reserve, with_room};
+use crate::arch::{Token, enter, with_family};
+use crate::{CHUNK, Item, OutOfMemory, Source, try_reserve, with_room};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// Below this, a comparison sort is faster.
 const SMALL: usize = 256;
@@ -14,7 +16,7 @@ const SMALL: usize = 256;
 const CACHED: usize = 1 << 17;
 /// The widest digit. More buckets than this would thrash the L1 cache and the TLB.
 const DIGIT_BITS: u32 = 10;
-/// How many items [`visit_in_order`] groups at once: a *stripe*.
+/// How many items [`InOrder`] groups at once: a *stripe*.
 const STRIPE: usize = 1 << 18;
 
 /// Sorts by hash, with as much memory again if that is to be had.
@@ -29,42 +31,88 @@ pub fn sort_hashes<T: Item>(items: &mut [T]) {
     sort_below(items, &mut scratch, 0, false);
 }
 
-/// Passes all of `items` to `visit` in ascending pieces, and leaves them in no useful order.
+/// Some items in ascending order, which are sorted as they are asked for.
 ///
 /// Unlike [`sort_hashes`] it needs little more memory, unless many hashes begin alike. Each stripe is
 /// grouped by its first digit while it is in cache; then each digit's groups are joined and sorted.
-pub fn visit_in_order<T: Item>(
-    items: &mut [T],
-    mut visit: impl FnMut(&[T]) -> Result<(), OutOfMemory>,
-) -> Result<(), OutOfMemory> {
-    if items.len() <= STRIPE || items.is_sorted_by_key(|item| item.hash()) {
-        sort_hashes(items);
-        return visit(items);
-    }
-    let (mut scratch, mut ends) = (with_room(STRIPE)?, with_room(items.len().div_ceil(STRIPE))?);
-    for stripe in items.chunks_mut(STRIPE) {
-        scratch.clear();
-        scratch.extend_from_slice(stripe);
-        ends.push(scatter(&scratch, stripe, 0, DIGIT_BITS).map(|end| end as u32));
-    }
-    let mut joined = Vec::new();
-    for digit in 0..1 << DIGIT_BITS {
-        let groups = items.chunks(STRIPE).zip(&ends).map(|(stripe, ends)| {
-            let start = usize::checked_sub(digit, 1).map_or(0, |before| ends[before]);
-            &stripe[start as usize..ends[digit] as usize]
-        });
-        let len = groups.clone().map(<[T]>::len).sum();
-        joined.clear();
-        try_reserve(&mut joined, len)?;
-        groups.for_each(|group| joined.extend_from_slice(group));
-        if let Some(more) = len.checked_sub(scratch.len()) {
-            try_reserve(&mut scratch, more)?;
-            scratch.resize(len, T::default());
+pub struct InOrder<T> {
+    stripes: Vec<T>,
+    /// Where each digit's group ends in each stripe.
+    ends: Vec<[u32; 1 << DIGIT_BITS]>,
+    /// The digits that are still to be sorted.
+    digits: Range<usize>,
+    /// The items of the latest digit, of which those from `next` on are still to come.
+    sorted: Vec<T>,
+    next: usize,
+    scratch: Vec<T>,
+}
+
+impl<T: Item> InOrder<T> {
+    /// Takes all the memory that it will need.
+    pub fn new(mut items: Vec<T>) -> Result<Self, OutOfMemory> {
+        let (stripes, ends, sorted, scratch) = Default::default();
+        let mut this = InOrder { stripes, ends, digits: 0..0, sorted, next: 0, scratch };
+        if items.len() <= STRIPE || items.is_sorted_by_key(|item| item.hash()) {
+            sort_hashes(&mut items);
+            return Ok(InOrder { sorted: items, ..this });
         }
-        sort_below(&mut joined, &mut scratch[..len], DIGIT_BITS, false);
-        visit(&joined)?;
+        (this.scratch, this.ends) = (with_room(STRIPE)?, with_room(items.len().div_ceil(STRIPE))?);
+        for stripe in items.chunks_mut(STRIPE) {
+            this.scratch.clear();
+            this.scratch.extend_from_slice(stripe);
+            this.ends.push(scatter(&this.scratch, stripe, 0, DIGIT_BITS).map(|end| end as u32));
+        }
+        (this.stripes, this.digits) = (items, 0..1 << DIGIT_BITS);
+        let len = |digit| groups(&this.stripes, &this.ends, digit).map(<[T]>::len).sum();
+        let longest = this.digits.clone().map(len).max().unwrap_or(0);
+        this.scratch.clear();
+        try_reserve(&mut this.scratch, longest)?;
+        this.scratch.resize(longest, T::default());
+        try_reserve(&mut this.sorted, longest).map(|()| this)
     }
-    Ok(())
+}
+
+/// The group of `digit` in each stripe.
+fn groups<'s, T>(
+    stripes: &'s [T],
+    ends: &[[u32; 1 << DIGIT_BITS]],
+    digit: usize,
+) -> impl Iterator<Item = &'s [T]> {
+    stripes.chunks(STRIPE).zip(ends).map(move |(stripe, ends)| {
+        let start = digit.checked_sub(1).map_or(0, |before| ends[before]);
+        &stripe[start as usize..ends[digit] as usize]
+    })
+}
+
+impl<T: Item> Source for InOrder<T> {
+    type Item = T;
+
+    fn fill(&mut self, chunk: &mut [T; CHUNK]) -> usize {
+        let InOrder { stripes, ends, digits, sorted, next, scratch } = self;
+        while *next == sorted.len()
+            && let Some(digit) = digits.next()
+        {
+            sorted.clear();
+            groups(stripes, ends, digit).for_each(|group| sorted.extend_from_slice(group));
+            let scratch = &mut scratch[..sorted.len()];
+            sort_below(sorted, scratch, DIGIT_BITS, false);
+            *next = 0;
+        }
+        let len = CHUNK.min(sorted.len() - *next);
+        chunk[..len].copy_from_slice(&sorted[*next..][..len]);
+        *next += len;
+        len
+    }
+}
+
+/// The first of `items` whose bits under `mask` are below those of the one before, if any is.
+pub fn first_descent<T: Item>(token: Token, items: &[T], mask: u64) -> Option<usize> {
+    let falls = move |(before, item): (&T, &T)| before.hash() & mask > item.hash() & mask;
+    let pairs = move || items.iter().zip(items.get(1..).unwrap_or_default());
+    // Without an early exit, the test runs on vectors.
+    let any =
+        with_family!(token, |cpu| enter!(cpu, pairs().fold(false, |any, pair| any | falls(pair))));
+    any.then(|| 1 + pairs().take_while(|&pair| !falls(pair)).count())
 }
 
 /// Sorts `items`, whose top `equal_bits` are equal, in place or into `other`.
@@ -139,12 +187,7 @@ mod tests {
                 let mut hashes: Vec<u64> = (0..len as u64).map(mix).collect();
                 let mut expected = hashes.clone();
                 expected.sort_unstable();
-                let mut visited = Vec::new();
-                visit_in_order(&mut hashes.clone(), |piece| {
-                    visited.extend_from_slice(piece);
-                    Ok(())
-                })
-                .unwrap();
+                let visited: Vec<_> = InOrder::new(hashes.clone()).unwrap().items().collect();
                 sort_hashes(&mut hashes);
                 assert!(hashes == expected && visited == expected, "{len} hashes under {mask:#x}");
             }

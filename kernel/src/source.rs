@@ -1,6 +1,8 @@
 //! Streams of items in ascending order: what reading a table gives, and what merges and the writer
 //! take. They move a chunk at a time, so that the choice of back end is paid for once a chunk.
 
+use core::ops::DerefMut;
+
 /// How many items to move at a time: enough to hide a dispatch, and little of the L1 cache.
 pub const CHUNK: usize = 256;
 
@@ -23,6 +25,15 @@ pub trait Source {
         Self: Sized,
     {
         Items { source: self, chunk: [Self::Item::default(); CHUNK], next: 0, len: 0 }
+    }
+}
+
+/// So that whoever takes a `Box<dyn Source>` or a `&mut dyn Source` is compiled only once.
+impl<P: DerefMut<Target: Source>> Source for P {
+    type Item = <P::Target as Source>::Item;
+
+    fn fill(&mut self, chunk: &mut [Self::Item; CHUNK]) -> usize {
+        (**self).fill(chunk)
     }
 }
 

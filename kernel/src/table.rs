@@ -3,7 +3,7 @@
 //! Both addresses follow from the hash alone, so the two cache misses of a lookup overlap. Nothing
 //! wraps round: runs spill past the last home slot into a tail of extra blocks.
 
-use crate::arch::{Plane, Token};
+use crate::arch::{Plane, Reuse, Token};
 use crate::block::SATURATED;
 use crate::remainders::PADDING;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, Lanes, OutOfMemory, Width};
@@ -75,16 +75,14 @@ impl<'a> Table<'a> {
         Table { metadata, remainders, ..*self }
     }
 
-    /// A copy that owns its bytes.
-    pub fn to_owned(&self) -> Result<Table<'static>, OutOfMemory> {
-        Table::copied(self.geometry, self.token, self.stored_planes(), self.stored_blocks())
-    }
-
-    /// A copy that owns its bytes if this table does, and else shares them.
-    pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
-        match (self.metadata.share(), self.remainders.share()) {
+    /// The same table, over the bytes that `reuse` gives or else over a copy, which can be changed.
+    #[inline]
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Table<'b>, OutOfMemory> {
+        match (reuse(&self.metadata), reuse(&self.remainders)) {
             (Some(metadata), Some(remainders)) => Ok(Table { metadata, remainders, ..*self }),
-            _ => self.to_owned(),
+            _ => {
+                Table::copied(self.geometry, self.token, self.stored_planes(), self.stored_blocks())
+            }
         }
     }
 
@@ -175,12 +173,6 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// How many blocks are saturated, which well-mixed hashes do not bring about by chance.
-    pub fn saturated_blocks(&self) -> usize {
-        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
-        blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count()
-    }
-
     /// Walks back to a block that is not saturated, and counts forward from there.
     #[cold]
     fn count_open_runs(&self, index: usize) -> usize {
@@ -198,7 +190,9 @@ impl<'a> Table<'a> {
     /// Whether much of the table lies in clusters far longer than chance makes, where a lookup takes
     /// time in step with the cluster's length.
     pub fn is_crowded(&self) -> bool {
-        self.saturated_blocks() > (self.blocks() / 16).max(128)
+        let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
+        let saturated = blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count();
+        saturated > (blocks.len() / 16).max(128)
     }
 
     /// Whether 128 slots can be added anywhere without running off the end.

@@ -8,7 +8,7 @@
 use crate::arch::Token;
 use crate::bits::next_block_start;
 use crate::block::saturate;
-use crate::{AnyWidth, BLOCK_SLOTS, Block, CHUNK, Geometry, OutOfMemory, Place, Source, Table};
+use crate::{AnyWidth, BLOCK_SLOTS, Block, Geometry, OutOfMemory, Place, Table};
 use crate::{Tuning, Width, any_width_pass, enter_rarely, tuned_pass};
 
 /// Appends slots to an empty table. Quotients must not descend.
@@ -51,39 +51,8 @@ impl Writer {
         })
     }
 
-    /// [`Self::push_hashes`] for hashes whose order is not certain. Stops early with the index of a
-    /// fingerprint that is below the one before it.
-    pub fn push_ascending(&mut self, hashes: &[u64]) -> Result<Option<usize>, OutOfMemory> {
-        let mask = self.table.geometry.fingerprint_mask();
-        let falls = move |(before, hash): (&u64, &u64)| before & mask > hash & mask;
-        // A piece is checked and then written while it is in cache. Pieces overlap by one hash.
-        for start in (0..hashes.len()).step_by(4 * CHUNK) {
-            let (first, end) = (start.saturating_sub(1), hashes.len().min(start + 4 * CHUNK));
-            let pairs = || hashes[first..end].iter().zip(&hashes[first + 1..end]);
-            // Without an early exit, the test runs on vectors.
-            if any_width_pass!(self.table, |_on| pairs().fold(false, |any, pair| any | falls(pair)))
-            {
-                return Ok(pairs().position(falls).map(|i| first + i + 1));
-            }
-            self.push_hashes(&hashes[start..end])?;
-        }
-        Ok(None)
-    }
-
-    /// Appends all that `source` has, and says how many that is.
-    pub fn push_source(
-        &mut self,
-        mut source: impl Source<Item = u64>,
-    ) -> Result<usize, OutOfMemory> {
-        let (mut chunk, mut pushed) = ([0; CHUNK], 0);
-        while let len @ 1.. = source.fill(&mut chunk) {
-            self.push_hashes(&chunk[..len])?;
-            pushed += len;
-        }
-        Ok(pushed)
-    }
-
     /// Appends a slot to each place's run. Remainders are stored as they come, in any order.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn push_places(&mut self, places: &[Place]) -> Result<(), OutOfMemory> {
         tuned_pass!(self.table, |on| self.push(on, places.iter().copied()))
     }

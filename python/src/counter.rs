@@ -2,13 +2,12 @@
 
 use crate::columns::Column;
 use crate::errors::{raise, whole};
-use crate::keys::{self, Value};
+use crate::keys;
 use crate::shared::Shared;
 use crate::sizing;
 use crate::stored::{Counts, Held, held, stored_methods};
-use cqf::{Cqf, CqfView};
+use cqf::Cqf;
 use numpy::PyArray1;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 use rsqf_core::batch::try_collect;
@@ -37,10 +36,6 @@ impl Counter {
         Counter { seed: held!(&counts, counter => counter.seed()), shared: Shared::new(counts) }
     }
 
-    fn like(&self, counts: Counts) -> Self {
-        Counter::of(counts)
-    }
-
     fn is_removable(&self) -> bool {
         false
     }
@@ -49,26 +44,22 @@ impl Counter {
         let column = Column::new(keys, self.seed)?;
         let counts = column.beside("counts", counts)?;
         self.shared.update(keys.py(), &column, |table, row, hashes| {
-            let pairs = hashes.iter().zip(&counts[row..]).map(|(&hash, &n)| (Value::Hash(hash), n));
+            let pairs = hashes.iter().copied().zip(counts[row..].iter().copied());
             table.owned()?.add_counts(&try_collect(pairs).map_err(raise)?).map_err(raise)
         })
     }
 }
 
-fn sum(all: &[&Counts]) -> PyResult<Counts> {
+/// The sum of `all`. It promises `rate`, or else the highest of theirs.
+fn sum(all: &[&Counts], rate: Option<f64>) -> PyResult<Counts> {
     let views: Vec<_> = all.iter().map(|one| held!(one, counter => counter.as_view())).collect();
-    let bits = views[0].fingerprint_bits();
-    if let Some(other) = views.iter().map(CqfView::fingerprint_bits).find(|&other| other != bits) {
-        return Err(PyValueError::new_err(format!(
-            "the counters have fingerprints of {bits} and {other} bits, and their sum would \
-             have only the shorter; give both the same capacity and rate"
-        )));
+    let largest = views.iter().max_by_key(|one| one.max_capacity()).unwrap_or(&views[0]);
+    let highest = views.iter().map(|one| one.promised_rate()).fold(0.0, f64::max);
+    let mut sum = largest.empty_like().map_err(raise)?;
+    if rate.is_some() || highest > sum.promised_rate() {
+        sum.set_rate(rate.unwrap_or(highest)).map_err(raise)?;
     }
-    let mut sum = views[0].empty_like().map_err(raise)?;
-    sum.merge_all(&views).map_err(raise)?;
-    let capacities: Vec<_> = views.iter().map(CqfView::max_capacity).collect();
-    sum.set_max_capacity(sizing::after_merge(sum.distinct(), &capacities, bits)).map_err(raise)?;
-    Ok(Held::Owned(sum))
+    sizing::merge!(&mut sum, &views).map(|()| Held::Owned(sum))
 }
 
 #[pymethods]
@@ -89,14 +80,14 @@ impl Counter {
 
     /// For `rsqf.dask`: take the least memory that has this rate.
     fn _shrink(&self, py: Python<'_>, rate: f64) -> PyResult<()> {
-        self.shared.write_long(py, |table| sizing::shrink!(table.owned()?, distinct, rate))
+        self.shared.write_long(py, |table| sizing::shrink!(table.owned()?, rate))
     }
 
     /// Add `n` to a key's count, and return the new count.
     #[pyo3(signature = (key, /, n=1))]
     fn add(&self, key: &Bound<'_, PyAny>, n: i128) -> PyResult<u64> {
         let (hash, n) = (keys::hash(key, self.seed)?, whole("n", n)?);
-        self.shared.write(key.py(), |table| table.owned()?.add_hash(hash, n).map_err(raise))
+        self.shared.write(key.py(), |table| table.owned()?.add(hash, n).map_err(raise))
     }
 
     /// Count the keys of an iterable or a column: each once, or as often as `counts` says.
@@ -110,7 +101,7 @@ impl Counter {
             (None, Ok(mapping)) => self.add_counts(&*mapping.keys()?, &*mapping.values()?),
             (None, Err(_)) => Column::in_batches(keys, self.seed, |column| {
                 self.shared.update(keys.py(), column, |table, _, hashes| {
-                    table.owned()?.add_hashes(hashes).map_err(raise)
+                    table.owned()?.add_many(hashes).map_err(raise)
                 })
             }),
         }
@@ -122,12 +113,12 @@ impl Counter {
     #[pyo3(signature = (key, /, n=1))]
     fn remove(&self, key: &Bound<'_, PyAny>, n: i128) -> PyResult<u64> {
         let (hash, n) = (keys::hash(key, self.seed)?, whole("n", n)?);
-        self.shared.write(key.py(), |table| Ok(table.owned()?.remove_hash(hash, n)))
+        self.shared.write(key.py(), |table| Ok(table.owned()?.remove(hash, n)))
     }
 
     fn __getitem__(&self, key: &Bound<'_, PyAny>) -> PyResult<u64> {
         let hash = keys::hash(key, self.seed)?;
-        Ok(self.shared.read(key.py(), |table| held!(table, counter => counter.count_hash(hash))))
+        Ok(self.shared.read(key.py(), |table| held!(table, counter => counter.count(hash))))
     }
 
     fn __contains__(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
@@ -139,7 +130,7 @@ impl Counter {
         self.shared.ask(
             keys.py(),
             &Column::new(keys, self.seed)?,
-            |table, hashes, counts| held!(table, counter => counter.count_hashes(hashes, counts)),
+            |table, hashes, counts| held!(table, counter => counter.count_many(hashes, counts)),
         )
     }
 
@@ -148,7 +139,7 @@ impl Counter {
         self.shared.ask(
             keys.py(),
             &Column::new(keys, self.seed)?,
-            |table, hashes, found| held!(table, counter => counter.contains_hashes(hashes, found)),
+            |table, hashes, found| held!(table, counter => counter.contains_many(hashes, found)),
         )
     }
 
@@ -162,24 +153,39 @@ impl Counter {
         self.shared.write_long(py, |table| table.owned().map(Cqf::clear))
     }
 
+    /// Return an empty counter that adds to this one, and to others made so, at no cost in rate.
+    ///
+    /// It starts small, and grows to this one's capacity.
+    fn empty_like(&self, py: Python<'_>) -> PyResult<Counter> {
+        let empty = self.shared.read(py, |table| held!(table, counter => counter.empty_like()));
+        Ok(Counter::of(Held::Owned(empty.map_err(raise)?)))
+    }
+
     /// Return a counter with the counts of this one and of all `others` added. `+` takes two.
     ///
-    /// They must have been made alike. It has their capacity, or the sum of their capacities if
-    /// the keys need that, and its rate is at most the sum of theirs.
-    #[pyo3(signature = (*others))]
-    fn merged(&self, py: Python<'_>, others: Vec<Bound<'_, Counter>>) -> PyResult<Counter> {
+    /// It has the largest of their capacities, or more if the keys need that, and the highest of
+    /// their rates. It raises ValueError if it cannot keep that: make the parts with `empty_like`,
+    /// or accept another `rate`.
+    #[pyo3(signature = (*others, rate=None))]
+    fn merged(
+        &self,
+        py: Python<'_>,
+        others: Vec<Bound<'_, Counter>>,
+        rate: Option<f64>,
+    ) -> PyResult<Counter> {
         let all = [self].into_iter().chain(others.iter().map(Bound::get));
         let shared: Vec<_> = all.map(|one| &one.shared).collect();
-        py.detach(|| Shared::read_all(&shared, sum)).map(Counter::of)
+        py.detach(|| Shared::read_all(&shared, |all| sum(all, rate))).map(Counter::of)
     }
 
     fn __add__(&self, other: Bound<'_, Counter>) -> PyResult<Counter> {
-        self.merged(other.py(), vec![other])
+        self.merged(other.py(), vec![other], None)
     }
 
     fn __iadd__(&self, py: Python<'_>, other: &Counter) -> PyResult<()> {
-        self.shared
-            .replace(py, |own| Shared::read_all(&[&other.shared], |other| sum(&[own, other[0]])))
+        self.shared.change_by(py, &other.shared, |own, other| {
+            sizing::merge!(own.owned()?, &[held!(other, counter => counter.as_view())])
+        })
     }
 
     fn __len__(&self, py: Python<'_>) -> usize {
@@ -190,6 +196,12 @@ impl Counter {
     #[getter]
     fn capacity(&self, py: Python<'_>) -> usize {
         self.shared.read(py, |table| held!(table, counter => counter.max_capacity()))
+    }
+
+    /// The rate that it was asked for, which it keeps whatever is added or merged.
+    #[getter]
+    fn rate(&self, py: Python<'_>) -> f64 {
+        self.shared.read(py, |table| held!(table, counter => counter.promised_rate()))
     }
 
     /// The chance that a count is too high, with the keys that it has now.

@@ -7,28 +7,24 @@ use rsqf::Error;
 #[cold]
 pub fn raise(error: Error) -> PyErr {
     match error {
-        Error::Full { capacity, short_fingerprints: None | Some(..64), .. } => {
-            PyOverflowError::new_err(format!(
-                "no room: the filter is full at its capacity of {capacity} keys; make one with a \
-                 larger capacity. A Filter with no capacity grows without limit"
+        Error::Full { capacity, .. } => PyOverflowError::new_err(format!(
+            "no room: the filter is full at its capacity of {capacity} keys; make one with a \
+             larger capacity. A Filter with no capacity grows without limit"
+        )),
+        Error::TooManyCopies { limit, .. } => PyOverflowError::new_err(format!(
+            "one key would have over {limit} copies, or in a Map values; for keys that repeat, use \
+             a Counter, or a Filter that is not removable"
+        )),
+        Error::CountOverflow { .. } => PyOverflowError::new_err(error.to_string()),
+        Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
+        Error::RateTooHigh { rate, limit, .. } => {
+            let rate = rsqf_core::error::rounded_up(rate);
+            PyValueError::new_err(format!(
+                "the result would need a false-positive rate of {rate}, past the {limit} that was \
+                 asked for. To keep that, make one filter for all the keys, and each part with its \
+                 empty_like(). To accept up to 0.25, pass rate= to union or merged"
             ))
         }
-        Error::TooManyCopies { limit, .. } => PyOverflowError::new_err(format!(
-            "the filter already has {limit} copies of this key; use a Counter, or a Filter that \
-             is not removable"
-        )),
-        Error::TooManyValues { limit, .. } => PyOverflowError::new_err(format!(
-            "the map already has {limit} values on this key, counting copies; remove some, or \
-             keep the number of a list as the value"
-        )),
-        Error::Full { .. } | Error::CountOverflow { .. } => {
-            PyOverflowError::new_err(error.to_string())
-        }
-        Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
-        Error::RateTooHigh { keys, rate, limit, .. } => PyValueError::new_err(format!(
-            "{keys} keys would have a false-positive rate of {rate:.3}, past the limit of \
-             {limit}; give every part the capacity of the whole"
-        )),
         Error::InvalidParameter { name, value, expected, .. } => {
             let name = match name {
                 "false_positive_rate" => "rate",

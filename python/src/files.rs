@@ -12,7 +12,7 @@ use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
 use rsqf::Error;
-use rsqf_core::{Kind, file};
+use rsqf_core::{Format, file};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -26,22 +26,42 @@ pub enum Loaded {
     RangeFilter(RangeFilter),
 }
 
+/// The table of a `Filter`, which is a set or is removable as its types say.
+fn table<F: Open, G: Open>(input: Input<'_>, is_fixed: bool) -> io::Result<Either<F, G>> {
+    if is_fixed { F::open(input).map(Either::Left) } else { G::open(input).map(Either::Right) }
+}
+
+/// Whether the `Filter` whose file starts with `head` is removable. The caller may have `claimed` that.
+fn is_removable(head: &[u8], claimed: Option<bool>) -> io::Result<bool> {
+    let message = match (file::holds_set(head), claimed) {
+        (None, claimed) => return Ok(claimed.unwrap_or(false)),
+        (Some(true), Some(true)) => {
+            "the filter was not saved as removable, and removing from it could lose keys; leave \
+             out removable="
+        }
+        (Some(false), Some(false)) => "the filter was saved as removable; leave out removable=",
+        (Some(is_set), _) => return Ok(!is_set),
+    };
+    Err(io::Error::new(ErrorKind::InvalidInput, message))
+}
+
 /// `head` is the start of `input`.
-fn open(head: &[u8], input: Input<'_>, removable: bool) -> io::Result<Loaded> {
-    let kind = file::kind_of(head)?;
+fn open(head: &[u8], input: Input<'_>, removable: Option<bool>) -> io::Result<Loaded> {
+    let kind = file::format_of(head)?;
     // One type may have several kinds of file.
-    let is = |other: &Kind| kind.name == other.name;
-    Ok(if is(Kind::MEMBERSHIP) {
-        Loaded::Filter(Filter::of(Either::Left(Open::open(input)?), removable))
-    } else if is(Kind::SCALABLE) {
-        Loaded::Filter(Filter::of(Either::Right(Open::open(input)?), removable))
-    } else if is(Kind::COUNTING) {
+    let is = |other: &Format| kind.name == other.name;
+    Ok(if is(Format::COMPACT) || is(Format::SCALABLE) {
+        Loaded::Filter(Filter::of(match is_removable(head, removable)? {
+            false => Either::Left(table(input, is(Format::COMPACT))?),
+            true => Either::Right(table(input, is(Format::COMPACT))?),
+        }))
+    } else if is(Format::COUNTING) {
         Loaded::Counter(Counter::of(Open::open(input)?))
-    } else if is(Kind::MAP) {
+    } else if is(Format::MAP) {
         Loaded::Map(Map::of(Open::open(input)?))
-    } else if is(Kind::RANGE) {
+    } else if is(Format::RANGE) {
         Loaded::RangeFilter(RangeFilter::of(Either::Left(Open::open(input)?)))
-    } else if is(Kind::BYTES_RANGE) {
+    } else if is(Format::BYTES_RANGE) {
         Loaded::RangeFilter(RangeFilter::of(Either::Right(Open::open(input)?)))
     } else {
         let name = kind.name;
@@ -57,14 +77,20 @@ fn open(head: &[u8], input: Input<'_>, removable: bool) -> io::Result<Loaded> {
 /// With `mmap`, the filter is read-only and stays in the file, so processes share its memory.
 /// The file must not be changed in place meanwhile. `save` never does that.
 ///
-/// A file does not record whether a Filter is `removable`. Pass True only if it was.
+/// A file says whether its Filter is `removable`, unless rsqf 0.1 wrote it. For such a file, pass
+/// True if the filter was.
 #[pyfunction]
-#[pyo3(signature = (path, mmap=false, removable=false))]
-pub fn load(py: Python<'_>, path: PathBuf, mmap: bool, removable: bool) -> PyResult<Loaded> {
+#[pyo3(signature = (path, mmap=false, removable=None))]
+pub fn load(
+    py: Python<'_>,
+    path: PathBuf,
+    mmap: bool,
+    removable: Option<bool>,
+) -> PyResult<Loaded> {
     let read = || {
         let (file, mut head) = (File::open(&path)?, Vec::new());
         (&file).take(file::COMMON_LEN as u64).read_to_end(&mut head)?;
-        file::kind_of(&head)?;
+        file::format_of(&head)?;
         if mmap {
             // SAFETY: the docstring asks the caller to leave the file as it is.
             return open(&head, Input::Mapping(unsafe { Mmap::map(&file) }?), removable);
@@ -83,8 +109,8 @@ pub fn load(py: Python<'_>, path: PathBuf, mmap: bool, removable: bool) -> PyRes
 
 /// As `load`, for the bytes from `to_bytes`. They are copied.
 #[pyfunction]
-#[pyo3(signature = (data, removable=false))]
-pub fn from_bytes(data: &Bound<'_, PyAny>, removable: bool) -> PyResult<Loaded> {
+#[pyo3(signature = (data, removable=None))]
+pub fn from_bytes(data: &Bound<'_, PyAny>, removable: Option<bool>) -> PyResult<Loaded> {
     // Any other buffer could change while it is checked.
     let frozen = match data.cast::<PyBytes>() {
         Ok(bytes) => bytes.clone(),

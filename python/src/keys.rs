@@ -4,7 +4,7 @@ use pyo3::exceptions::{PyOverflowError, PyRecursionError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyFloat, PyInt, PyString, PyTuple};
-use rsqf::{Key, Sequence};
+use rsqf::{Key, KeyHash, Sequence};
 
 /// How deep tuples may nest. Each level takes a frame of the stack.
 const MAX_DEPTH: usize = 32;
@@ -76,7 +76,12 @@ impl Value<'_> {
 }
 
 #[inline]
-pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<u64> {
+pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<KeyHash> {
+    hash_bits(key, seed).map(KeyHash::assume_uniform)
+}
+
+#[inline]
+pub fn hash_bits(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<u64> {
     if let Ok(text) = key.cast_exact::<PyString>()
         && let Ok(text) = text.to_str()
     {

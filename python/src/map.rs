@@ -38,10 +38,6 @@ impl Map {
         Map { seed: held!(&pairs, map => map.seed()), shared: Shared::new(pairs) }
     }
 
-    fn like(&self, pairs: Pairs) -> Self {
-        Map::of(pairs)
-    }
-
     fn is_removable(&self) -> bool {
         false
     }
@@ -67,7 +63,7 @@ impl Map {
     /// Add a copy of the pair. It never overwrites, since the old value might be another key's.
     fn add(&self, key: &Bound<'_, PyAny>, value: i128) -> PyResult<()> {
         let (hash, value) = (keys::hash(key, self.seed)?, whole("value", value)?);
-        self.shared.write(key.py(), |table| table.owned()?.insert_hash(hash, value).map_err(raise))
+        self.shared.write(key.py(), |table| table.owned()?.insert(hash, value).map_err(raise))
     }
 
     /// Add each key with its value, from two iterables or columns of one length: all or none.
@@ -76,7 +72,7 @@ impl Map {
         let values = column.beside("values", values)?;
         self.shared.update(keys.py(), &column, |table, row, hashes| {
             let pairs = hashes.iter().copied().zip(values[row..].iter().copied());
-            table.owned()?.insert_hashes(&try_collect(pairs).map_err(raise)?).map_err(raise)
+            table.owned()?.insert_many(&try_collect(pairs).map_err(raise)?).map_err(raise)
         })
     }
 
@@ -84,7 +80,7 @@ impl Map {
     #[pyo3(signature = (key, /))]
     fn get(&self, key: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
         let hash = keys::hash(key, self.seed)?;
-        let values = |table: &Pairs| try_collect(held!(table, map => map.get_hash(hash)));
+        let values = |table: &Pairs| try_collect(held!(table, map => map.get(hash)));
         self.shared.read(key.py(), values).map_err(raise)
     }
 
@@ -106,7 +102,7 @@ impl Map {
                     });
                 }
             };
-            held!(table, map => map.get_hashes(hashes, note));
+            held!(table, map => map.get_many(hashes, note));
             outcome
         })?;
         Ok((PyArray1::from_vec(py, rows), PyArray1::from_vec(py, values)))
@@ -117,7 +113,7 @@ impl Map {
     /// Remove only what you added. Any other pair, even one that `get` gave, may be another key's.
     fn remove(&self, key: &Bound<'_, PyAny>, value: i128) -> PyResult<()> {
         let (hash, value) = (keys::hash(key, self.seed)?, whole("value", value)?);
-        if self.shared.write(key.py(), |table| Ok(table.owned()?.remove_hash(hash, value)))? {
+        if self.shared.write(key.py(), |table| Ok(table.owned()?.remove(hash, value)))? {
             return Ok(());
         }
         Err(PyKeyError::new_err(((key.clone().unbind(), value),)))
@@ -125,7 +121,7 @@ impl Map {
 
     fn __contains__(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
         let hash = keys::hash(key, self.seed)?;
-        Ok(self.shared.read(key.py(), |table| held!(table, map => map.contains_hash(hash))))
+        Ok(self.shared.read(key.py(), |table| held!(table, map => map.contains(hash))))
     }
 
     /// Return a NumPy array of bool: whether each key may have any value.
@@ -133,7 +129,7 @@ impl Map {
         self.shared.ask(
             keys.py(),
             &Column::new(keys, self.seed)?,
-            |table, hashes, found| held!(table, map => map.contains_hashes(hashes, found)),
+            |table, hashes, found| held!(table, map => map.contains_many(hashes, found)),
         )
     }
 
@@ -156,6 +152,12 @@ impl Map {
     #[getter]
     fn value_bits(&self, py: Python<'_>) -> u32 {
         self.shared.read(py, |table| held!(table, map => map.value_bits()))
+    }
+
+    /// The rate that it was asked for, which it keeps whatever is added.
+    #[getter]
+    fn rate(&self, py: Python<'_>) -> f64 {
+        self.shared.read(py, |table| held!(table, map => map.promised_rate()))
     }
 
     /// The chance that a key gets another's values, with the pairs that it has now.

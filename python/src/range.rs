@@ -35,10 +35,6 @@ impl RangeFilter {
         RangeFilter { shared: Shared::new(table) }
     }
 
-    fn like(&self, table: Table) -> Self {
-        RangeFilter::of(table)
-    }
-
     fn is_removable(&self) -> bool {
         false
     }

@@ -10,6 +10,7 @@ use numpy::{Element, PyArray1};
 use parking_lot::{Mutex, RwLock, RwLockUpgradableReadGuard as Upgradable};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use rsqf::KeyHash;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -70,9 +71,9 @@ impl<T: Stored> Shared<T> {
         &self,
         py: Python<'py>,
         column: &Column,
-        ask: impl Fn(&T, &[u64], &mut [A]) + Sync,
+        ask: impl Fn(&T, &[KeyHash], &mut [A]) + Sync,
     ) -> PyResult<Bound<'py, PyArray1<A>>> {
-        let piece = |hashes: &[u64], answers: &mut [A]| ask(&self.lock.read(), hashes, answers);
+        let piece = |hashes: &[KeyHash], answers: &mut [A]| ask(&self.lock.read(), hashes, answers);
         Ok(PyArray1::from_vec(py, py.detach(|| column.answers(piece))?))
     }
 
@@ -81,7 +82,7 @@ impl<T: Stored> Shared<T> {
         &self,
         py: Python<'_>,
         column: &Column,
-        mut visit: impl FnMut(&T, usize, &[u64]) -> PyResult<()> + Send,
+        mut visit: impl FnMut(&T, usize, &[KeyHash]) -> PyResult<()> + Send,
     ) -> PyResult<()> {
         py.detach(|| column.in_pieces(|row, hashes| visit(&self.lock.read(), row, hashes)))
     }
@@ -116,13 +117,14 @@ impl<T: Stored> Shared<T> {
         &self,
         py: Python<'_>,
         column: &Column,
-        mut change: impl FnMut(&mut T, usize, &[u64]) -> PyResult<()> + Send,
+        mut change: impl FnMut(&mut T, usize, &[KeyHash]) -> PyResult<()> + Send,
     ) -> PyResult<()> {
         /// A key takes about as long as copying this many bytes, at most.
         const BYTES_A_KEY: usize = 64;
         if column.len() <= PIECE.max(self.read(py, T::memory_bytes) / BYTES_A_KEY) {
             let hashes = py.detach(|| column.hashes())?;
-            return self.write_long(py, |contents| change(contents, 0, &hashes));
+            let hashes = KeyHash::assume_uniform_slice(&hashes);
+            return self.write_long(py, |contents| change(contents, 0, hashes));
         }
         self.replace(py, |contents| {
             let mut copy = contents.try_copy()?;
@@ -130,12 +132,22 @@ impl<T: Stored> Shared<T> {
         })
     }
 
-    /// Swaps in what `make` makes of the contents. Meanwhile readers go on, and writers wait.
-    pub fn replace(
+    /// Changes the contents by those of `other`, which may be the same.
+    ///
+    /// It works from a copy of those. Holding both locks could close a cycle.
+    pub fn change_by(
         &self,
         py: Python<'_>,
-        make: impl FnOnce(&T) -> PyResult<T> + Send,
+        other: &Self,
+        change: impl FnOnce(&mut T, &T) -> PyResult<()> + Send,
     ) -> PyResult<()> {
+        self.read(py, T::check_writable)?;
+        let other = other.read_long(py, T::try_copy)?;
+        self.write_long(py, |own| change(own, &other))
+    }
+
+    /// Swaps in what `make` makes of the contents. Meanwhile readers go on, and writers wait.
+    fn replace(&self, py: Python<'_>, make: impl FnOnce(&T) -> PyResult<T> + Send) -> PyResult<()> {
         py.detach(|| {
             let contents = self.wait(|| self.lock.try_upgradable_read_for(PATIENCE))?;
             contents.check_writable()?;

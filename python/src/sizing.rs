@@ -1,24 +1,35 @@
 //! The capacity that a filter or a counter has after a merge or a shrink.
 
+/// The most keys that fingerprints of `bits` keep `rate` for.
+pub fn room(rate: f64, bits: u32) -> usize {
+    (rate * 2f64.powi(bits as i32)) as usize
+}
+
 /// Cuts the fingerprints to what `rate` needs, and allows as many keys as they keep that rate for.
 macro_rules! shrink {
-    ($filter:expr, $len:ident, $rate:expr) => {{
+    ($filter:expr, $rate:expr) => {{
         let filter = $filter;
         filter.shrink_to_rate($rate).map_err(raise)?;
-        let fingerprints = 2f64.powi(filter.fingerprint_bits() as i32);
-        let room = $rate.min(rsqf_core::sizing::MAX_RATE) * fingerprints;
-        filter.set_max_capacity(filter.$len().max(room as usize)).map_err(raise)
+        let room = $crate::sizing::room(filter.promised_rate(), filter.fingerprint_bits());
+        filter.set_max_capacity(filter.max_capacity().max(room)).map_err(raise)
     }};
 }
 
-pub(crate) use shrink;
-
-/// The capacity for a merge of `len` keys: that of its parts, or if that is too small, their sum.
-pub fn after_merge(len: usize, capacities: &[usize], fingerprint_bits: u32) -> usize {
-    let largest = capacities.iter().copied().max().unwrap_or(0);
-    if len <= largest {
-        return largest;
-    }
-    let sum = capacities.iter().fold(0, |sum: usize, &one| sum.saturating_add(one));
-    rsqf_core::sizing::within_rate(sum, fingerprint_bits).max(len)
+/// Merges the views `others`. If the keys pass the capacity, that rises to the sum of all the
+/// capacities, as far as the rate allows, so that the next key is not refused.
+macro_rules! merge {
+    ($filter:expr, $others:expr) => {{
+        let (filter, others) = ($filter, $others);
+        let before = filter.max_capacity();
+        let own = if filter.is_empty() { 0 } else { before };
+        let sum = others.iter().fold(own, |sum, one| sum.saturating_add(one.max_capacity()));
+        filter.merge_all(others).map_err(raise)?;
+        let room = $crate::sizing::room(filter.promised_rate(), filter.fingerprint_bits());
+        match filter.max_capacity() {
+            now if now > before => filter.set_max_capacity(now.max(sum.min(room))).map_err(raise),
+            _ => Ok(()),
+        }
+    }};
 }
+
+pub(crate) use {merge, shrink};

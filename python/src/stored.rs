@@ -4,7 +4,6 @@ use crate::errors::raise;
 use memmap2::Mmap;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use rsqf::Error;
 use std::io::{self, Read, Write};
 
 /// The contents of a class.
@@ -75,15 +74,6 @@ macro_rules! kinds {
             }
         }
 
-        impl $name {
-            pub fn to_owned(&self) -> Result<$owned, Error> {
-                match self {
-                    Held::Owned(owned) => owned.try_clone(),
-                    Held::Mapped(view) => view.$to_owned(),
-                }
-            }
-        }
-
         impl Stored for $name {
             fn memory_bytes(&self) -> usize {
                 held!(self, filter => filter.memory_bytes())
@@ -98,7 +88,11 @@ macro_rules! kinds {
             }
 
             fn try_copy(&self) -> PyResult<Self> {
-                self.to_owned().map(Held::Owned).map_err(raise)
+                let copy = match self {
+                    Held::Owned(owned) => owned.try_clone(),
+                    Held::Mapped(view) => view.$to_owned(),
+                };
+                copy.map(Held::Owned).map_err(raise)
             }
 
             fn equals(&self, other: &Self) -> bool {
@@ -114,6 +108,8 @@ macro_rules! kinds {
 
 kinds! {
     Fixed: rsqf::Rsqf, rsqf::RsqfView<'static>, to_rsqf;
+    FixedSet: rsqf::RsqfSet, rsqf::RsqfView<'static>, to_set;
+    GrowingSet: rsqf::ScalableRsqfSet, rsqf::ScalableRsqfView<'static>, to_set;
     Growing: rsqf::ScalableRsqf, rsqf::ScalableRsqfView<'static>, to_scalable;
     Counts: cqf::Cqf, cqf::CqfView<'static>, to_cqf;
     Pairs: rsqf::RsqfMap, rsqf::RsqfMapView<'static>, to_map;
@@ -170,7 +166,7 @@ impl<A: Stored, B: Stored> Stored for Either<A, B> {
     }
 }
 
-/// The methods of a class with a field `shared`, and the methods `like` and `is_removable`.
+/// The methods of a class with a field `shared`, and the methods `of` and `is_removable`.
 macro_rules! stored_methods {
     ($class:ident) => {
         #[pymethods]
@@ -190,7 +186,7 @@ macro_rules! stored_methods {
 
             /// Return an independent copy, in memory.
             fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-                Ok(self.like(self.shared.read_long(py, $crate::stored::Stored::try_copy)?))
+                self.shared.read_long(py, $crate::stored::Stored::try_copy).map(Self::of)
             }
 
             /// The memory that the table takes. A mapped file does not count.

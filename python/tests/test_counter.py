@@ -68,12 +68,27 @@ def test_sums():
     a, b = rsqf.Counter(100, 1e-6), rsqf.Counter(100, 1e-6)
     a.update(range(100))
     b.update(range(50, 150))
-    assert (a + b).counts([0, 50, 149, 150]).tolist() == [1, 2, 1, 0]
-    assert (a + b).capacity == 200
+    both = a.merged(b, rate=2e-6)
+    assert both.counts([0, 50, 149, 150]).tolist() == [1, 2, 1, 0]
+    assert (both.capacity, both.rate, (a + a).rate) == (200, 2e-6, 1e-6)
     assert a.merged(a, a)[0] == 3
     a += a
     assert (a[0], a.capacity) == (2, 100)
-    with pytest.raises(ValueError, match="same capacity and rate"):
-        a += rsqf.Counter(1)
+    with pytest.raises(ValueError, match=r"empty_like\(\).* rate="):
+        a += b
+    assert a.total() == 200
     with pytest.raises(ValueError, match="seed"):
         a += rsqf.Counter(100, 1e-6, seed=1)
+
+
+def test_parts_add_up_at_the_rate_of_the_whole():
+    days = np.arange(300_000).reshape(30, -1)
+    month, small = rsqf.Counter(300_000), rsqf.Counter(10_000)
+    small.update(days[0])
+    with pytest.raises(ValueError, match="empty_like"):
+        month + small
+    for keys in days:
+        day = month.empty_like()
+        day.update(keys)
+        month += day
+    assert (month.counts(days.ravel()) > 1).mean() <= month.rate == 0.01

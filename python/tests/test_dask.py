@@ -1,8 +1,10 @@
 """rsqf.dask, on a cluster of processes that these tests start on 127.0.0.1."""
 
+import functools
 import os
 import subprocess
 import sys
+from operator import iadd, ior
 from pathlib import Path
 
 import cloudpickle
@@ -78,6 +80,18 @@ def test_the_rate_holds_however_the_keys_are_partitioned(client, spans):
     assert (c.counts(keys) >= exact).all()
     assert (c.counts(keys) > exact).mean() <= 0.01
     assert c.total() == exact.sum()
+
+
+@pytest.mark.parametrize("whole", [rsqf.Filter(200_000), rsqf.Filter(), rsqf.Counter(200_000)])
+def test_days_that_are_built_like_a_month_merge_at_its_rate(client, whole):
+    is_filter = isinstance(whole, rsqf.Filter)
+    gather, merge = (rsqf.dask.build, ior) if is_filter else (rsqf.dask.count, iadd)
+    days = [series_of([range(i, i + 20_000)] * 2) for i in range(0, 200_000, 20_000)]
+    with pytest.raises(ValueError, match="empty_like"):
+        functools.reduce(merge, map(gather, days), whole.copy())
+    month = functools.reduce(merge, (gather(day, like=whole) for day in days), whole.copy())
+    assert month.contains(np.arange(200_000)).all()
+    assert month.contains(ABSENT).mean() <= 0.01
 
 
 def test_no_rows(client):

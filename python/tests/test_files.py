@@ -59,10 +59,48 @@ def test_every_round_trip(original, tmp_path):
     assert original != data
 
 
-def test_only_a_pickle_remembers_removable(tmp_path):
-    KINDS["removable"]().save(tmp_path / "f")
-    assert not rsqf.load(tmp_path / "f").removable
-    rsqf.load(tmp_path / "f", removable=True).remove(5)
+@pytest.mark.parametrize("mmap", [False, True])
+@pytest.mark.parametrize("capacity", [2000, None])
+@pytest.mark.parametrize("removable", [False, True])
+def test_a_file_says_whether_it_is_removable_and_its_rate(removable, capacity, mmap, tmp_path):
+    path = tmp_path / "f"
+    filled(rsqf.Filter(capacity, 0.02, removable=removable)).save(path)
+    for loaded in rsqf.load(path, mmap), rsqf.load(path, mmap, removable):
+        assert (loaded.removable, loaded.copy().removable) == (removable, removable)
+        assert loaded.rate == 0.02
+    with pytest.raises(ValueError, match="leave out removable="):
+        rsqf.load(path, mmap, not removable)
+
+
+def test_a_removable_filter_loses_no_key_through_files(tmp_path):
+    path, first, second = tmp_path / "f", np.arange(50_000), np.arange(50_000, 100_000)
+    rsqf.Filter(100_000, removable=True).save(path)
+    for keys in first, second:
+        loaded = rsqf.load(path)
+        loaded.update(keys)
+        loaded.save(path)
+    loaded = rsqf.load(path, removable=True)
+    loaded.discard_many(first)
+    assert loaded.contains(second).all()
+
+
+@pytest.mark.parametrize("mmap", [False, True])
+def test_a_file_of_version_1_is_removable_if_the_caller_says(mmap):
+    path = GOLDEN / "rsqf-v1.bin"
+    assert not rsqf.load(path, mmap).removable
+    pickle.loads(pickle.dumps(rsqf.load(path, mmap, removable=True))).remove(5)
+
+
+def test_pickles_of_the_first_release_load():
+    old = pickle.loads((GOLDEN / "python-v1.pickle").read_bytes())
+    for name in "fixed", "growing", "removable", "growing removable":
+        assert old[name].contains(range(100)).all() and old[name].removable == ("removable" in name)
+        assert len(old[name]) == 100 + old[name].removable
+        assert old[name].add("room for more")
+    assert old["counter"].counts(range(100)).tolist() == list(range(1, 101))
+    assert [old["map"].get(key) for key in range(100)] == [[key] for key in range(100)]
+    assert all(old["numbers"].may_contain(key, key + 1) for key in range(0, 100_000, 1000))
+    assert all(old["strings"].may_contain(f"key {i}", f"key {i} ") for i in range(100))
 
 
 @pytest.mark.parametrize("kind", ["fixed", "growing", "counter"])
@@ -131,10 +169,12 @@ def test_a_save_keeps_modes_links_and_mappings(tmp_path):
 
 
 @pytest.mark.parametrize("mmap", [False, True])
-def test_rusts_files_answer_and_are_written_back_the_same(mmap):
+@pytest.mark.parametrize("version", [1, 2])
+def test_rusts_files_answer_and_are_written_back_the_same(mmap, version):
     def load(name):
-        loaded = rsqf.load(GOLDEN / f"{name}-v1.bin", mmap=mmap)
-        assert loaded.to_bytes() == (GOLDEN / f"{name}-v1.bin").read_bytes()
+        path = GOLDEN / f"{name}-v{version}.bin"
+        loaded = rsqf.load(path, mmap=mmap)
+        assert (loaded.to_bytes() == path.read_bytes()) == (mmap or version == 2)
         return loaded
 
     assert load("rsqf").contains([2**128 - 1, ("tenant", 7), "", "🦀", *range(-50, 100)]).all()

@@ -95,7 +95,7 @@ def test_an_iterable_may_use_the_filter():
 
 
 def test_limits_have_pythons_way_out():
-    with pytest.raises(OverflowError, match="1024 copies of this key; use a Counter"):
+    with pytest.raises(OverflowError, match="over 1024 copies.* use a Counter"):
         filled(np.zeros(20_000), 100_000, removable=True)
     with pytest.raises(MemoryError):
         rsqf.Filter().contains(np.broadcast_to(np.int8(1), 2**62))
@@ -119,21 +119,53 @@ def test_a_bad_setting_is_named(settings, message):
 
 @pytest.mark.parametrize("removable", [False, True])
 @pytest.mark.parametrize(("left", "right"), [*itertools.product([10, 50_000, None], repeat=2)])
-def test_a_union_of_any_sizes_keeps_the_keys_and_the_rates(left, right, removable):
+def test_a_union_of_any_sizes_keeps_the_keys_at_the_rate_given(left, right, removable):
     ours, theirs = np.arange(left or 70_000), -np.arange(right or 70_000)
     f, g = filled(ours, left, removable=removable), filled(theirs, right, removable=removable)
     before = f.to_bytes()
-    both = f | g
+    both = f.union(g, rate=0.025)
     assert f.to_bytes() == before
     assert both.contains(ours).all() and both.contains(theirs).all()
     assert np.array_equal(both.contains(ABSENT), f.contains(ABSENT) | g.contains(ABSENT))
+    assert both.rate == 0.025
     assert both.capacity == (2 * left if left and left == right else None)
-    same = f
-    f |= g
-    assert f is same and f == both
     if removable:
         assert both.discard_many(theirs) == len(theirs)
         assert both.contains(ours).all()
+
+
+@CAPACITIES
+def test_a_union_has_the_highest_rate_and_one_in_place_keeps_its_own(capacity):
+    f, g = filled([1], capacity, 0.009), filled([2], capacity, 0.01)
+    assert (f | g).rate == (g | f).rate == (f & g).rate == 0.01
+    same = f
+    f |= g
+    assert f is same and (f.rate, f.capacity, len(f)) == (0.009, capacity, 2)
+    f &= g
+    assert (f.rate, f.capacity, len(f)) == (0.009, capacity, 1)
+
+
+@pytest.mark.parametrize("day_capacity", [50_000, None])
+@pytest.mark.parametrize("capacity", [1_500_000, None])
+def test_a_month_takes_its_own_parts_and_refuses_days_that_would_pass_its_rate(
+    capacity, day_capacity
+):
+    days = np.arange(1_500_000).reshape(30, -1)
+    month = rsqf.Filter(capacity)
+    with pytest.raises(ValueError, match=r"empty_like\(\).* rate="):
+        for keys in days:
+            month |= filled(keys, day_capacity)
+    assert month.false_positive_rate <= month.rate == 0.01 and month.capacity == capacity
+
+    month, parts = rsqf.Filter(capacity), []
+    for keys in days:
+        parts.append(month.empty_like())
+        parts[-1].update(keys)
+    for part in parts[:10]:
+        month |= part
+    month |= parts[10].union(*parts[11:])
+    assert month.contains(days.ravel()).all()
+    assert month.contains(ABSENT).mean() <= 0.01 and month.capacity == capacity
 
 
 def test_a_union_has_room_and_counts_shared_keys_once():
@@ -151,8 +183,10 @@ def test_an_intersection():
     f &= g
     f.add("room for more")
     assert len(f) == 101
-    for left, right in (f, rsqf.Filter()), (rsqf.Filter(), f):
-        with pytest.raises(ValueError, match="two filters with capacities"):
+    both = filled(range(1000), None, 1e-6) & filled(range(900, 5000), None, 1e-6)
+    assert np.flatnonzero(both.contains(range(5000))).tolist() == list(range(900, 1000))
+    for left, right in (f, both), (both, f):
+        with pytest.raises(ValueError, match="two filters with capacities, or two without"):
             left & right
 
 

@@ -30,28 +30,25 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
 
 mod budget;
 mod bytes;
-mod calls;
 mod convert;
-mod keep;
+mod filters;
 mod keys;
 mod math;
 mod ordered;
 mod prefix;
 mod recorder;
-mod short;
 mod vectors;
-mod wire;
 
-pub use bytes::{BytesRangeFilter, BytesRangeFilterView};
 pub use convert::{f64_key, f64_range, i64_key, i64_range};
-pub use ordered::{RangeFilter, RangeFilterView};
-pub use prefix::{Answer, Membership, PrefixBuilder, PrefixFilter, PrefixFilterView};
+pub use filters::*;
+pub use prefix::PrefixBuilder;
 pub use recorder::{Recorder, Workload};
 #[doc(inline)]
-pub use rsqf_core::{Backend, Error};
-pub use short::{ShortRangeBuilder, ShortRangeFilter, ShortRangeFilterView};
+pub use rsqf_core::filter::Operand;
+#[doc(inline)]
+pub use rsqf_core::ranges::{Answer, Membership};
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error, generic};

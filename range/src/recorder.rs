@@ -1,9 +1,10 @@
 //! Keeping a store's recent ranges, and telling what kind they are.
 
-use crate::{Error, keys, vectors};
+use crate::{Error, vectors};
 use alloc::collections::VecDeque;
 use core::ops::{RangeBounds, RangeInclusive};
 use rsqf_core::error::invalid;
+use rsqf_core::ranges::ends;
 
 /// The fewest classed ranges that say anything, and so the shortest window.
 const ENOUGH: usize = 32;
@@ -67,7 +68,7 @@ impl Recorder {
     /// Notes that a scan of `range` found keys in `levels_with_keys` of the store's `levels`, in
     /// constant time. An empty or reversed range is ignored.
     pub fn record(&mut self, range: impl RangeBounds<u64>, levels_with_keys: usize, levels: usize) {
-        let Some((first, last)) = keys::ends(&range) else { return };
+        let Some((first, last)) = ends(&range) else { return };
         if self.recent.len() == self.window
             && let Some((.., oldest)) = self.recent.pop_front()
         {

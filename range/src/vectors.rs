@@ -1,8 +1,9 @@
-//! Vectors whose failure to allocate is an error.
+//! Vectors and planes whose failure to allocate is an error.
 
 use crate::Error;
 use alloc::vec::Vec;
 use rsqf_kernel::OutOfMemory;
+use rsqf_kernel::arch::Plane;
 
 fn refused<T>(len: usize) -> Error {
     OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }.into()
@@ -39,4 +40,9 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), Error> {
     items.try_reserve(1).map_err(|_| refused::<T>(2 * items.len() + 1))?;
     items.push(item);
     Ok(())
+}
+
+/// A copy of `bytes` that takes no more than they do.
+pub fn owned(bytes: &[u8]) -> Result<Plane<'static>, Error> {
+    Ok(Plane::new(bytes, bytes.len() as u64)?)
 }

@@ -2,53 +2,45 @@
 //! choose, and never answers "no" wrongly. Unlike a Bloom filter it also removes, merges and resizes.
 //!
 //! ```
-//! use rsqf::{Rsqf, RsqfView};
+//! use rsqf::{BlockedRsqfSet, BlockedRsqfView};
 //!
-//! let mut filter = Rsqf::new(10_000, 0.01)?;
-//! filter.insert("apple")?;
-//! filter.insert(42)?;
-//! assert!(filter.contains("apple"));
+//! let mut seen = BlockedRsqfSet::new(10_000, 0.01)?;
+//! assert!(seen.insert("apple")?);
+//! assert!(!seen.insert("apple")?);
 //!
-//! filter.remove("apple");
-//! let bytes = filter.to_bytes();
-//! assert!(RsqfView::new(&bytes)?.contains(42));
+//! let bytes = seen.to_bytes();
+//! assert!(BlockedRsqfView::new(&bytes)?.contains("apple"));
 //! # Ok::<(), rsqf::Error>(())
 //! ```
 //!
-//! [`BlockedRsqf`] has the same calls and answers, and is faster for a little more memory.
-//! [`RsqfMap`] keeps values on keys, and [`ScalableRsqf`] needs no capacity.
+//! | | Keys that repeat and stay | Keys that come and go | Read in place |
+//! |---|---|---|---|
+//! | The fastest | [`BlockedRsqfSet`] | [`BlockedRsqf`] | [`BlockedRsqfView`] |
+//! | The smallest | [`RsqfSet`] | [`Rsqf`] | [`RsqfView`] |
+//! | With no capacity | [`ScalableRsqfSet`] | [`ScalableRsqf`] | [`ScalableRsqfView`] |
+//! | Shared by threads | `SyncRsqfSet` | `SyncRsqf` | |
+//! | With values on keys | | [`RsqfMap`] | [`RsqfMapView`] |
 //!
-//! The fastest instructions that the CPU has are chosen at run time: see [`Backend`]. For counts,
-//! see the [`cqf`](https://docs.rs/cqf) crate.
+//! For counts, see the [`cqf`](https://docs.rs/cqf) crate. The fastest instructions that the CPU has
+//! are chosen at run time: see [`Backend`].
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `std` (default) | `SyncRsqf`, streaming through `Read` and `Write`, huge pages on Linux. Without it the crate needs only `alloc` |
+//! | `std` (default) | The `Sync` filters, streaming through `Read` and `Write`, paths as keys, and huge pages on Linux. Without it the crate needs only `alloc` |
 //! | `rayon` | Parallel bulk build and batch lookup |
 //! | `serde` | `Serialize` and `Deserialize`, as the bytes of the file format |
 //! | `bytes`, `uuid` | `Bytes`, `BytesMut` and `Uuid` as keys |
 #![no_std]
 #![forbid(unsafe_code)]
 
-extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
+mod filters;
+mod helpers;
 
-mod blocked;
-mod calls;
-mod filter;
-mod map;
-mod scalable;
-#[cfg(feature = "std")]
-mod sync;
-
-pub use blocked::{
-    BlockedBuilder, BlockedBulkBuilder, BlockedHashes, BlockedRsqf, BlockedRsqfView,
-};
-pub use filter::{Builder, BulkBuilder, Hashes, Rsqf, RsqfView};
-pub use map::{MapBuilder, MapBulkBuilder, Pairs, RsqfMap, RsqfMapView, Values};
+pub use filters::*;
+pub use helpers::*;
 #[doc(inline)]
-pub use rsqf_core::{Backend, Error, Hashed, Key, Sequence};
-pub use scalable::{ScalableBuilder, ScalableRsqf, ScalableRsqfView};
-#[cfg(feature = "std")]
-pub use sync::SyncRsqf;
+pub use rsqf_core::filter::{Contains, Operand, ScalableOperand, Values};
+#[doc(inline)]
+pub use rsqf_core::generic;
+#[doc(inline)]
+pub use rsqf_core::{Backend, Error, Fingerprint, Hashed, Key, KeyHash, Sequence};

@@ -1,7 +1,7 @@
 //! Every use of raw memory, on filters small enough for an interpreter:
 //! `cargo +nightly miri test -p rsqf --test miri`. It also runs as an ordinary test.
 
-use rsqf::{Backend, Error, Rsqf, RsqfView};
+use rsqf::{Backend, BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView};
 
 #[test]
 fn filters_work_without_asking_the_cpu() -> Result<(), Error> {
@@ -22,11 +22,35 @@ fn filters_work_without_asking_the_cpu() -> Result<(), Error> {
         let bytes = [&[0], &filter.to_bytes()[..]].concat();
         let view = RsqfView::new(&bytes[1..])?;
         assert!(keys.iter().all(|&key| view.contains(key)));
-        assert!(view.to_rsqf()?.hashes().eq(filter.hashes()));
+        assert!(view.to_rsqf()?.fingerprints().eq(filter.fingerprints()));
 
         assert_eq!(filter.remove_many(&keys), keys.len());
         assert_eq!(filter.len(), 0);
     }
+    Ok(())
+}
+
+#[test]
+fn a_view_keeps_its_owner_alive_while_it_is_moved_and_cloned() -> Result<(), Error> {
+    let keys = ["ada", "grace"];
+    let first = RsqfView::from_owner(Rsqf::from_keys(keys, 0.01)?.to_bytes())?;
+    let moved = Box::new(first.clone());
+    drop(first);
+    let asked = std::thread::spawn(move || keys.map(|key| moved.contains(key)));
+    assert_eq!(asked.join().unwrap(), [true; 2]);
+
+    // An array holds its bytes in itself, so moving it would move them.
+    struct Inline([u8; 2048], usize);
+    impl AsRef<[u8]> for Inline {
+        fn as_ref(&self) -> &[u8] {
+            &self.0[..self.1]
+        }
+    }
+    let bytes = BlockedRsqf::from_keys(keys, 0.01)?.to_bytes();
+    let mut owner = Inline([0; 2048], bytes.len());
+    owner.0[..bytes.len()].copy_from_slice(&bytes);
+    let views = vec![BlockedRsqfView::from_owner(owner)?; 2];
+    assert!(views.into_iter().all(|view| keys.iter().all(|key| view.contains(key))));
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use crate::{sweep, sweep_with};
 use cqf::{Cqf, CqfView, ExactCqf, ExactCqfView, SyncCqf, SyncExactCqf};
 use rsqf::{BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView, SyncRsqf};
 use rsqf_tests::filter::Filter;
+use rsqf_tests::filter::uniforms;
 use rsqf_tests::keys::Random;
 use std::sync::Arc;
 
@@ -32,10 +33,8 @@ macro_rules! common {
             sweep("from_bytes", || $owned::from_bytes(&file));
             sweep("from_owner", || $view::from_owner(file.clone()));
             sweep("merged", || $owned::merged([&filter, &other, &other]));
-            sweep("union", || filter.union(&other));
             sweep("intersection", || filter.intersection(&other));
-            sweep("difference", || filter.difference(&other));
-            sweep("without", || filter.without(&other));
+            sweep("difference", || filter.difference(&filter));
             // An `io::Error` allocates too, which is why only one call fails each time.
             sweep("read_from", || $owned::read_from(&file[..]).map_err(|e| e.downcast().unwrap()));
 
@@ -46,7 +45,7 @@ macro_rules! common {
                 ("reserve", &|f| f.reserve(9000)),
                 ("shrink_to_fit", &|f| f.shrink_to_fit()),
                 ("merge", &|f| f.merge(&other)),
-                ("union_with", &|f| f.union_with([&other, &other])),
+                ("merge_all", &|f| f.merge_all([&other, &other])),
             ];
             for (name, change) in changes {
                 changes_all_or_nothing(name, &filter, change);
@@ -72,7 +71,6 @@ macro_rules! common {
                 ("shared reserve", &|f| f.reserve(9000)),
                 ("shared shrink_to_fit", &|f| f.shrink_to_fit()),
                 ("shared merge", &|f| f.merge(&other)),
-                ("shared union_with", &|f| f.union_with([&other])),
             ];
             for (name, change) in changes {
                 let state = |f: &$shared| (f.to_bytes(), f.memory_bytes());
@@ -136,7 +134,7 @@ common!(
 );
 
 #[track_caller]
-fn changes_all_or_nothing<F: Filter, T: PartialEq>(
+fn changes_all_or_nothing<F: Filter + Clone + PartialEq, T: PartialEq>(
     name: &str,
     filter: &F,
     change: impl Fn(&mut F) -> Result<T, Error>,
@@ -172,7 +170,7 @@ fn blocked() {
     let crowd = Random(4).words(400).into_iter().map(|word| word >> 9).collect::<Vec<_>>();
     let (old, new) = (keys(1, 500), [keys(2, 3000), keys(1, 100)].concat());
     let (mut filter, mut other) = (make().unwrap(), make().unwrap());
-    filter.insert_many(&old).and_then(|()| other.insert_hashes(&crowd)).unwrap();
+    filter.insert_many(&old).and_then(|()| other.insert_many(uniforms(&crowd))).unwrap();
     let (file, twin): (Arc<[u8]>, _) = (other.to_bytes().into(), other.to_rsqf().unwrap());
     sweep("build", make);
     sweep("try_clone", || other.try_clone());
@@ -184,11 +182,13 @@ fn blocked() {
     sweep("from_keys", || BlockedRsqf::from_keys(&new, 0.01));
     sweep("merged", || BlockedRsqf::merged([&filter, &other]));
     changes_all_or_nothing("a batch", &filter, |f| f.insert_many(&new));
-    changes_all_or_nothing("a crowd", &filter, |f| f.insert_hashes(&crowd));
-    changes_all_or_nothing("if absent", &filter, |f| f.insert_many_if_absent(&new));
+    changes_all_or_nothing("a crowd", &filter, |f| f.insert_many(uniforms(&crowd)));
+    changes_all_or_nothing("a set's batch", &filter.clone().into_set().unwrap(), |f| {
+        f.insert_many(&new)
+    });
     changes_all_or_nothing("try_extend", &filter, |f| f.try_extend(new.iter().copied()));
     changes_all_or_nothing("resize", &other, |f| f.resize(9000));
-    changes_all_or_nothing("union_with", &filter, |f| f.union_with([&other]));
+    changes_all_or_nothing("merge", &filter, |f| f.merge(&twin));
     one_by_one(filter);
 }
 
@@ -200,16 +200,21 @@ fn calls_of_one_kind() {
     let mut filter = Rsqf::builder(0, 1e-6).grow_to(MAX).build().unwrap();
     filter.insert_many(&old).unwrap();
     let other = filter.clone();
-    changes_all_or_nothing("insert_many_if_absent", &filter, |f| f.insert_many_if_absent(&new));
-    changes_all_or_nothing("retain", &filter, |f| f.retain(|hash| hash >> 63 == 0));
+    let set = filter.clone().into_set().unwrap();
+    sweep("into_set", || filter.try_clone()?.into_set());
+    changes_all_or_nothing("a set's batch", &set, |f| f.insert_many(&new));
+    changes_all_or_nothing("a set's try_extend", &set, |f| f.try_extend(&new));
+    changes_all_or_nothing("a set's merge", &set, |f| f.merge(&other));
+    changes_all_or_nothing("retain", &filter, |f| {
+        f.retain(|fingerprint| fingerprint.to_bits() >> 63 == 0)
+    });
     changes_all_or_nothing("shrink_to_rate", &filter, |f| f.shrink_to_rate(0.01));
     changes_all_or_nothing("merge_within", &filter, |f| f.merge_within(&other, 0.01));
-    sweep("merged_rate", || Rsqf::merged_rate([&filter, &other]));
     sweep("from_keys", || Rsqf::from_keys(old.iter().filter(|_| true), 0.01));
     sweep("from_keys, in stripes", || Rsqf::from_keys(0..300_000, 0.01));
-    sweep("a sorted build", || Rsqf::builder(0, 0.01).build_from_sorted_hashes(&sorted));
-    sweep("distinct", || {
-        let mut builder = rsqf::BulkBuilder::new(0.01).distinct();
+    sweep("a sorted build", || Rsqf::builder(0, 0.01).build_from_sorted_hashes(uniforms(&sorted)));
+    sweep("a set's bulk build", || {
+        let mut builder = rsqf::SetBulkBuilder::new(0.01);
         new.iter().chain(&old).try_for_each(|key| builder.push(key)).and_then(|()| builder.build())
     });
 
@@ -217,11 +222,16 @@ fn calls_of_one_kind() {
         (Cqf::from_keys(&old, 1e-6).unwrap(), ExactCqf::from_keys(40, old.clone()).unwrap());
     changes_all_or_nothing("map_counts", &counts, |f| f.map_counts(|_, _| u64::MAX));
     changes_all_or_nothing("exact map_counts", &map, |f| f.map_counts(|key, _| key));
+    sweep("union", || map.union(&map));
+    sweep("without", || map.without(&map));
+    changes_all_or_nothing("union_with", &map, |f| f.union_with([&map, &map]));
     changes_all_or_nothing("counting shrink_to_rate", &counts, |f| f.shrink_to_rate(0.01));
     let pairs: Vec<_> = old.iter().map(|&key| (key, key)).collect();
     changes_all_or_nothing("add_counts", &counts, |f| f.add_counts(&pairs));
     sweep("counting from_keys", || Cqf::from_keys(&old, 0.01));
-    sweep("a sorted counting build", || Cqf::builder(0, 0.01).build_from_sorted_hashes(&sorted));
+    sweep("a sorted counting build", || {
+        Cqf::builder(0, 0.01).build_from_sorted_hashes(uniforms(&sorted))
+    });
     sweep("exact from_keys", || ExactCqf::from_keys(40, old.iter().copied()));
 }
 

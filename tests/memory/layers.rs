@@ -1,7 +1,7 @@
 //! Maps and scalable filters.
 
 use crate::{sweep, sweep_with};
-use rsqf::{Error, Rsqf, RsqfMap, RsqfMapView, ScalableRsqf, ScalableRsqfView};
+use rsqf::{Error, Rsqf, RsqfMap, RsqfMapView, ScalableRsqf, ScalableRsqfSet, ScalableRsqfView};
 use std::sync::Arc;
 
 /// Sweeps each change on a copy of `$start`.
@@ -18,7 +18,7 @@ macro_rules! changes {
 #[test]
 fn map() {
     let pairs: Vec<(u64, u64)> = (0..2000).map(|i| (i % 700, i % 256)).collect();
-    let other = RsqfMap::from_pairs(pairs.iter().copied(), 0.001, 8).unwrap();
+    let other = RsqfMap::from_pairs(pairs.iter().copied(), 0.0001, 8).unwrap();
     let mut map = RsqfMap::builder(300, 0.001, 8).grow_to(9000).build().unwrap();
     map.insert_many(&pairs[..300]).unwrap();
     let file: Arc<[u8]> = map.to_bytes().into();
@@ -34,7 +34,6 @@ fn map() {
         ("insert", &|map| map.insert("one more", 1)),
         ("insert_many", &|map| map.insert_many(&pairs)),
         ("try_extend", &|map| map.try_extend(pairs.iter().copied())),
-        ("insert_many_if_absent", &|map| map.insert_many_if_absent(&pairs).map(drop)),
         ("map_values", &|map| map.map_values(|value| Some(255 - value))),
         ("merge", &|map| map.merge(&other)),
         ("resize", &|map| map.resize(5000)),
@@ -45,11 +44,11 @@ fn map() {
 #[test]
 fn scalable() {
     let keys: Vec<u64> = (100_000..101_500).collect();
-    let plain = Rsqf::from_keys(0..100, 0.01).unwrap();
+    let plain = Rsqf::from_keys(0..100, 0.000001).unwrap();
     let (mut filter, mut other) =
         (ScalableRsqf::new(0.01).unwrap(), ScalableRsqf::new(0.01).unwrap());
-    // The first rung has room for 8 more, so a batch changes one table and makes another.
-    filter.try_extend(0..67_100).unwrap();
+    // The first rung has room for a few more, so a batch changes one table and makes another.
+    filter.try_extend(0..67_000).unwrap();
     filter.merge_rsqf(&plain).unwrap();
     other.insert_many(&keys).unwrap();
     other.merge_all_rsqf([&plain, &Rsqf::from_keys(0..9, 1e-9).unwrap()]).unwrap();
@@ -65,13 +64,20 @@ fn scalable() {
     changes!(filter: ScalableRsqf, [
         ("insert_many", &|filter| filter.insert_many(&keys)),
         ("try_extend", &|filter| filter.try_extend(&keys)),
-        ("insert_many_if_absent", &|filter| filter.insert_many_if_absent(&keys).map(drop)),
+        ("reserve", &|filter| filter.reserve(5000)),
         ("merge", &|filter| filter.merge(&other)),
     ]);
     changes!(other: ScalableRsqf, [
         ("merge_rsqf", &|filter| filter.merge_rsqf(&plain)),
-        ("union_with", &|filter| filter.union_with([&view])),
+        ("merge_all", &|filter| filter.merge_all([&view])),
         ("shrink_to_fit", &|filter| filter.shrink_to_fit()),
+    ]);
+    let (set, mut part) = (filter.into_set().unwrap(), other.empty_like().unwrap());
+    part.try_extend(200_000..203_000).unwrap();
+    sweep("intersection", || other.intersection(&view));
+    changes!(set: ScalableRsqfSet, [
+        ("a set's batch", &|set| set.insert_many(&keys).map(drop)),
+        ("a set's merge", &|set| set.merge_all([&other, &part])),
     ]);
     let empty = other.empty_like().unwrap();
     changes!(empty: ScalableRsqf, [("insert", &|filter| filter.insert(1))]);

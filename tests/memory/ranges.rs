@@ -62,10 +62,9 @@ fn short_ranges() {
     sweep("empty_like", || other.empty_like());
     sweep("merged", || ShortRangeFilter::merged([&other, &other]));
     type Change<'a> = &'a dyn Fn(&mut ShortRangeFilter) -> Result<(), Error>;
-    let changes: [(&str, Change); 8] = [
+    let changes: [(&str, Change); _] = [
         ("insert", &|filter| filter.insert(7)),
         ("insert_many", &|filter| filter.insert_many(&keys)),
-        ("insert_many_if_absent", &|filter| filter.insert_many_if_absent(&keys).map(drop)),
         ("try_extend", &|filter| filter.try_extend(0..2000)),
         ("reserve", &|filter| filter.reserve(500)),
         ("resize", &|filter| filter.resize(500)),

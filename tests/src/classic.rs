@@ -98,12 +98,13 @@ impl Classic {
 
 /// Panics unless `filter` has every bit where a classic filter of `hashes` has it.
 pub fn assert_same_slots(filter: &Rsqf, hashes: impl IntoIterator<Item = u64>) {
-    let (dropped, width) = (64 - filter.fingerprint_bits(), filter.remainder_bits());
+    let (dropped, width) = (64 - filter.fingerprint_bits(), filter.as_view().remainder_bits());
     let mut classic = Classic::default();
     for hash in hashes {
-        let product = u128::from(hash >> dropped << dropped) * filter.slots() as u128;
+        let product = u128::from(hash >> dropped << dropped) * filter.as_view().slots() as u128;
         classic.insert((product >> 64) as usize, product as u64 >> (64 - width));
     }
-    let (file, expected) = (filter.to_bytes(), classic.body(filter.slots(), width as usize));
-    assert!(file[crate::damage::body(&file)] == expected, "{filter:?} differs from the classic");
+    let (file, expected) =
+        (filter.to_bytes(), classic.body(filter.as_view().slots(), width as usize));
+    assert!(file[crate::files::body(&file)] == expected, "{filter:?} differs from the classic");
 }

@@ -1,6 +1,6 @@
 //! How the fuzz targets that run programs read their input.
 
-use crate::filter::Kind;
+use crate::filter::Type;
 use crate::interpreter;
 use crate::program::Program;
 use arbitrary::{Arbitrary, Unstructured};
@@ -11,27 +11,27 @@ use arbitrary::{Arbitrary, Unstructured};
 pub enum Fuzzer {
     Membership,
     Blocked,
+    Scalable,
+    Map,
     Counting,
 }
 
 impl Fuzzer {
-    /// The program that `input` stands for, and the filter to run it on.
-    pub fn decode(self, input: &[u8]) -> arbitrary::Result<(Kind, Program)> {
-        let mut input = Unstructured::new(input);
-        let kind = match self {
-            Fuzzer::Membership | Fuzzer::Blocked => Kind::Membership,
-            Fuzzer::Counting if input.arbitrary()? => Kind::Exact,
-            Fuzzer::Counting => Kind::Counting,
+    /// The program that `input` stands for, and the type of filter that it starts on.
+    pub fn decode(self, input: &[u8]) -> arbitrary::Result<(Type, Program)> {
+        let types = match self {
+            Fuzzer::Membership => [Type::Rsqf, Type::RsqfSet],
+            Fuzzer::Blocked => [Type::BlockedRsqf, Type::BlockedRsqfSet],
+            Fuzzer::Scalable => [Type::ScalableRsqf, Type::ScalableRsqfSet],
+            Fuzzer::Map => [Type::RsqfMap; 2],
+            Fuzzer::Counting => [Type::Cqf, Type::ExactCqf],
         };
-        Ok((kind, Program::arbitrary_take_rest(input)?))
+        let mut input = Unstructured::new(input);
+        Ok((*input.choose(&types)?, Program::arbitrary_take_rest(input)?))
     }
 
     /// All that the target does with an input.
     pub fn run(self, input: &[u8]) {
-        match (self, self.decode(input)) {
-            (Fuzzer::Blocked, Ok((_, program))) => interpreter::run_blocked(&program),
-            (_, Ok((kind, program))) => interpreter::run(kind, &program),
-            (_, Err(_)) => {}
-        }
+        self.decode(input).iter().for_each(|(first, program)| interpreter::run(*first, program));
     }
 }

@@ -1,6 +1,5 @@
 //! Hashes aimed at where a table is hardest: full, crowded, at a block's edge, and at its end.
 
-use crate::reference::Multiset;
 use arbitrary::Arbitrary;
 
 /// SplitMix64: the same well-mixed numbers on every platform.
@@ -54,6 +53,8 @@ pub enum Source {
     Present,
     /// Just beside those.
     Neighbours,
+    /// The very keys that it was given.
+    Added,
     /// All on one fingerprint.
     Copies,
 }
@@ -86,7 +87,9 @@ pub enum Len {
 /// What [`Keys`] needs to know of a table.
 #[allow(missing_docs)]
 pub struct Target<'a> {
-    pub contents: &'a Multiset,
+    pub present: &'a [u64],
+    pub added: &'a [u64],
+    pub bits: u32,
     pub slots: usize,
     pub width: u32,
     pub room: usize,
@@ -97,7 +100,7 @@ impl Target<'_> {
     fn hash_at(&self, home: usize, remainder: u64) -> u64 {
         let product = (home as u128) << 64 | u128::from(remainder << (64 - self.width));
         let hash = product.div_ceil(self.slots as u128);
-        hash.next_multiple_of(1 << (64 - self.contents.bits)).try_into().unwrap_or(u64::MAX)
+        hash.next_multiple_of(1 << (64 - self.bits)).try_into().unwrap_or(u64::MAX)
     }
 }
 
@@ -113,16 +116,16 @@ impl Keys {
         };
         let mut random = Random(self.seed.into());
         let (slots, first) = (target.slots, random.word());
-        let present: Vec<u64> = target.contents.entries().map(|entry| entry.0).collect();
-        let held = |random: &mut Random| match present.len() {
+        let any_of = |hashes: &[u64], random: &mut Random| match hashes.len() {
             0 => random.word(),
-            len => present[random.below(len)],
+            len => hashes[random.below(len)],
         };
+        let held = |random: &mut Random| any_of(target.present, random);
         let remainder = |random: &mut Random, extreme| match extreme {
             true => [0, 1, 2, u64::MAX][random.below(4)],
             false => random.word(),
         };
-        let step = 1u64 << (64 - target.contents.bits);
+        let step = 1u64 << (64 - target.bits);
         let mut next = || match self.source {
             Source::Anywhere => random.word(),
             Source::Extremes => target.hash_at(random.below(slots), remainder(&mut random, true)),
@@ -141,6 +144,7 @@ impl Keys {
             Source::Neighbours => {
                 held(&mut random).wrapping_add([step, step.wrapping_neg()][random.below(2)])
             }
+            Source::Added => any_of(target.added, &mut random),
             Source::Copies => first,
         };
         (0..len).map(|_| next()).collect()

@@ -1,9 +1,11 @@
 //! Sequences of operations. Any bytes decode to one, so proptest and the fuzzer share them.
 
+use crate::filter::Type;
 use crate::keys::Keys;
 use arbitrary::Arbitrary;
 
-/// Two filters of one kind. Operations change the first; the second is their other operand.
+/// Steps on two filters. They change the first, and the second is their other operand. A step that a
+/// filter has no call for is passed over.
 #[derive(Arbitrary, Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Program {
@@ -20,13 +22,15 @@ pub struct Shape {
     pub width: u32,
     /// Whether it starts with no room, and grows to about this shape.
     pub grows: bool,
+    /// From 1 to 32, for a map.
+    pub value_bits: u32,
 }
 
 impl Shape {
     /// As close to `slots` as the width allows.
     pub fn new(slots: usize, width: u32, grows: bool) -> Shape {
         let fits = slots.ilog2() + width <= 64;
-        Shape { slots: if fits { slots } else { 1 << (64 - width) }, width, grows }
+        Shape { slots: if fits { slots } else { 1 << (64 - width) }, width, grows, value_bits: 5 }
     }
 }
 
@@ -40,11 +44,12 @@ impl<'a> Arbitrary<'a> for Shape {
             _ => input.int_in_range(2..=58)?,
         };
         let blocks = input.choose(&BLOCKS)?;
-        Ok(Shape::new(64 * blocks, width, input.int_in_range(0..=3u8)? == 3))
+        let shape = Shape::new(64 * blocks, width, input.int_in_range(0..=3u8)? == 3);
+        Ok(Shape { value_bits: input.int_in_range(1..=32)?, ..shape })
     }
 }
 
-/// A count to add, take or set. A membership filter reads each as 1.
+/// A count to add, take or set, or a map's new value. A filter that does not count adds and takes 1.
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Amount {
     /// 1.
@@ -81,6 +86,19 @@ pub enum Via {
     Keys,
 }
 
+/// Which form of a batch of adds to use.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// The one that takes hashes.
+    Hashes,
+    /// The one that takes keys.
+    Keys,
+    /// `try_extend`.
+    Stream,
+    /// `add_counts` or `insert_and_mark`, where the filter has either.
+    Other,
+}
+
 /// A way to copy a filter through its bytes.
 #[derive(Arbitrary, Clone, Copy, Debug)]
 #[allow(missing_docs)]
@@ -108,7 +126,7 @@ impl Route {
 }
 
 /// A set operation.
-#[derive(Arbitrary, Clone, Copy, Debug)]
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Combination {
     Union,
@@ -137,21 +155,27 @@ pub enum Rule {
     Alternate,
     /// Halves each count, or keeps each copy.
     Halve,
-    /// Multiplies each count, or keeps each copy.
+    /// Multiplies each count, keeps each copy, or [relabels](relabel) each value.
     Times(u8),
 }
 
 impl Rule {
-    /// The new count of entry number `index`. A membership filter keeps a copy unless it is 0.
-    pub fn count(self, index: usize, hash: u64, count: u64) -> u64 {
-        match self {
+    /// Gives the new count of each entry in turn. A copy is kept unless that is 0.
+    pub fn counter(self) -> impl FnMut(u64, u64) -> u64 {
+        let mut turns = [0, 1].into_iter().cycle();
+        move |hash, count| match self {
             Rule::Parity(odd) => count * u64::from((hash.count_ones() % 2 == 1) == odd),
             Rule::Below(share) => count * u64::from(hash >> 56 < share.into()),
-            Rule::Alternate => count * (index as u64 % 2),
+            Rule::Alternate => count * turns.next().unwrap(),
             Rule::Halve => count / 2 + u64::from(count == 1),
             Rule::Times(factor) => count.saturating_mul(factor.into()),
         }
     }
+}
+
+/// A map's new value, of which it keeps the low bits. It puts the values of one key out of order.
+pub fn relabel(value: u64, factor: u8) -> u64 {
+    (!value).wrapping_mul(factor.into())
 }
 
 /// An order in which one filter's output reaches another.
@@ -184,25 +208,19 @@ pub enum Op {
     /// Adds 1 for each key.
     Insert(Keys),
     /// Adds 1 for each key, in a batch.
-    InsertBatch(Keys, Via),
+    InsertBatch(Keys, Way, Form),
     /// Adds an amount for each key.
     Add(Keys, Amount),
     /// Adds an amount for each key, in a batch.
     AddBatch(Keys, Amount),
-    /// `set`, or `insert_if_absent`.
+    /// `set`, or a map's `replace`.
     Set(Keys, Amount),
-    /// `insert_many_if_absent`. A counting filter adds 1 for each key.
-    InsertAbsent(Keys, Via, Form),
-    /// `try_extend`.
-    Extend(Keys),
     /// Takes an amount for each key.
     Remove(Keys, Amount),
     /// Takes 1 for each key, in a batch.
-    RemoveBatch(Keys, Via),
+    RemoveBatch(Keys, Via, Form),
     /// Asks the filter and a view of it, one by one and in a batch.
     Look(Keys, Via),
-    /// Inserts a batch through the form that threads share, and converts back.
-    Share(Keys),
     /// Changes the filter as a whole.
     Whole(WholeOp),
     /// Uses the second filter.
@@ -220,12 +238,18 @@ pub enum WholeOp {
     Reserve(u8, Form),
     /// `shrink_to_fit`, whose bytes must depend on the contents alone.
     Shrink(Form),
-    /// `shrink_to_rate`, for about 2 to the minus this.
+    /// `set_rate`, to about 2 to the minus this.
+    SetRate(u8, Form),
+    /// `shrink_to_rate`, for as much.
     ShrinkToRate(u8, Form),
     /// `retain` or `map_counts`.
     Recount(Rule, Form),
     /// `empty_like`.
     EmptyLike,
+    /// `into_set`.
+    IntoSet,
+    /// `from_rsqf` or `to_rsqf`.
+    OtherLayout,
     /// A round trip through bytes.
     Reload(Route),
     /// `clone`.
@@ -237,21 +261,24 @@ pub enum WholeOp {
 /// A step on both filters.
 #[derive(Arbitrary, Clone, Debug)]
 pub enum PairOp {
-    /// The first becomes the second, and a new one with these keys takes its place.
-    Start(Shape, Keys),
+    /// The first becomes the second, and a new one with these keys takes its place. It is of the
+    /// type given, if the two combine.
+    Start(Type, Shape, Keys),
+    /// The second becomes the first's `empty_like`, with these keys.
+    Part(Keys),
     /// The second becomes a copy of the first.
     Copy,
     /// They change places.
     Swap,
-    /// Adds the second to the first.
-    Merge(Form),
+    /// Adds the second to the first, once or twice.
+    Merge(bool, Form),
     /// The same, within a rate of about 2 to the minus this.
     MergeWithin(u8, Form),
-    /// `union_with` the second, given once or twice.
-    UnionWith(bool, Form),
+    /// `union_with` the second.
+    UnionWith(Form),
     /// Adds what the second iterates over to the first: in a batch, or one by one.
     Feed(Order, bool),
-    /// The first becomes the merge of views of itself and up to four times the second.
+    /// The first becomes the merge of itself and up to four times the second.
     Merged(u8),
     /// The first becomes a combination of both.
     Combine(Combination),

@@ -3,6 +3,7 @@
 use crate::support::assert_says;
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
 use rsqf::{Backend, Error, Rsqf, SyncRsqf};
+use rsqf_tests::filter::uniforms;
 
 type Constructor = fn(usize, f64) -> Result<(), Error>;
 
@@ -57,6 +58,7 @@ fn a_failed_allocation_is_an_error() {
     assert_says(Rsqf::from_keys(0..1u64 << 60, 0.1), &["cannot allocate"]);
 
     let mut filter = Rsqf::from_keys([1], 1e-19).unwrap();
+    filter.set_rate(0.1).unwrap();
     let before = filter.to_bytes();
     assert_says(filter.resize(1 << 46), &["cannot allocate"]);
     assert_eq!(filter.to_bytes(), before);
@@ -123,11 +125,11 @@ fn back_ends() {
 #[test]
 fn slices_of_unequal_length_panic_with_both_lengths() {
     let calls: [fn(); _] = [
-        || Rsqf::new(9, 0.1).unwrap().contains_hashes(&[0; 3], &mut [false; 2]),
+        || Rsqf::new(9, 0.1).unwrap().contains_many(uniforms(&[0; 3]), &mut [false; 2]),
         || Rsqf::new(9, 0.1).unwrap().contains_many(&[0; 3], &mut [false; 2]),
         || Rsqf::new(9, 0.1).unwrap().par_contains_many(&[0; 3], &mut [false; 2]),
         || SyncRsqf::new(9, 0.1).unwrap().contains_many(&[0; 3], &mut [false; 2]),
-        || Cqf::new(9, 0.1).unwrap().count_hashes(&[0; 3], &mut [0; 2]),
+        || Cqf::new(9, 0.1).unwrap().count_many(uniforms(&[0; 3]), &mut [0; 2]),
         || SyncCqf::new(9, 0.1).unwrap().count_many(&[0; 3], &mut [0; 2]),
         || ExactCqf::new(9, 9).unwrap().count_many(&[0; 3], &mut [0; 2]),
     ];

@@ -4,6 +4,7 @@ use crate::support::assert_says;
 use rsqf::{Backend, BlockedRsqf, BlockedRsqfView, Error, Rsqf};
 use rsqf_kernel::lines::Sizes;
 use rsqf_tests::filter::Reading;
+use rsqf_tests::filter::{uniform, uniforms};
 use rsqf_tests::keys::Random;
 use rsqf_tests::program::Via;
 
@@ -12,7 +13,7 @@ const RATES: [f64; 3] = [0.01, 0.001, 1e-6];
 
 fn holding(capacity: usize, rate: f64, hashes: &[u64]) -> BlockedRsqf {
     let mut filter = BlockedRsqf::new(capacity, rate).unwrap();
-    filter.insert_hashes(hashes).unwrap();
+    filter.insert_many(uniforms(hashes)).unwrap();
     filter
 }
 
@@ -20,7 +21,7 @@ fn holding(capacity: usize, rate: f64, hashes: &[u64]) -> BlockedRsqf {
 fn assert_has(filter: &BlockedRsqf, hashes: &[u64]) {
     filter.validate().unwrap();
     assert_eq!(filter.len(), hashes.len());
-    assert!(hashes.iter().all(|&hash| filter.contains_hash(hash)));
+    assert!(hashes.iter().all(|&hash| filter.contains(uniform(hash))));
     assert!(!filter.count_batch(hashes, Via::Hashes).contains(&0));
 }
 
@@ -30,7 +31,7 @@ fn it_answers_as_the_other_layout_does() {
     for rate in RATES {
         let (mut filter, mut twin) =
             (holding(30_000, rate, &hashes), Rsqf::new(30_000, rate).unwrap());
-        twin.insert_hashes(&hashes).unwrap();
+        twin.insert_many(uniforms(&hashes)).unwrap();
         let expected = twin.count_batch(&others, Via::Hashes);
         for backend in Backend::available() {
             filter.set_backend(backend).unwrap();
@@ -53,14 +54,15 @@ fn the_bytes_follow_from_the_contents() {
         let expected = holding(4000, rate, kept).to_bytes();
         let mut sorted = kept.to_vec();
         sorted.sort_unstable();
-        let built = BlockedRsqf::builder(4000, rate).build_from_sorted_hashes(&sorted).unwrap();
+        let built =
+            BlockedRsqf::builder(4000, rate).build_from_sorted_hashes(uniforms(&sorted)).unwrap();
         assert!(
             built.to_bytes() == expected && holding(4000, rate, &sorted).to_bytes() == expected
         );
         sorted.reverse();
         assert!(holding(4000, rate, &sorted).to_bytes() == expected);
         let mut thinned = holding(4000, rate, &hashes);
-        assert_eq!(thinned.remove_hashes(passing), passing.len());
+        assert_eq!(thinned.remove_many(uniforms(passing)), passing.len());
         assert!(thinned.to_bytes() == expected);
     }
 }
@@ -72,10 +74,10 @@ fn a_full_load_fits_in_one_line() {
         let hashes: Vec<u64> = Random(1).words(2000).iter().map(|hash| hash >> 8 ^ end).collect();
         let mut filter = holding(2000, rate, &hashes);
         assert_has(&filter, &hashes);
-        assert!(matches!(filter.insert_hash(1), Err(Error::Full { .. })));
+        assert!(matches!(filter.insert(uniform(1)), Err(Error::Full { .. })));
         assert_eq!(BlockedRsqfView::new(&filter.to_bytes()).unwrap().len(), 2000);
         for (gone, &hash) in hashes.iter().enumerate() {
-            assert!(filter.remove_hash(hash));
+            assert!(filter.remove(uniform(hash)));
             if gone % 500 == 0 {
                 assert_has(&filter, &hashes[gone + 1..]);
             }
@@ -105,8 +107,8 @@ fn ten_turnovers_at_full_capacity_take_no_more_memory() {
         let mut filter = holding(capacity, rate, &hashes[..capacity]);
         let memory = BlockedRsqf::new(capacity, rate).unwrap().memory_bytes();
         for (&old, &new) in hashes.iter().zip(&hashes[capacity..]) {
-            assert!(filter.remove_hash(old));
-            filter.insert_hash(new).unwrap();
+            assert!(filter.remove(uniform(old)));
+            filter.insert(uniform(new)).unwrap();
         }
         assert_has(&filter, &hashes[10 * capacity..]);
         assert_eq!(filter.memory_bytes(), memory);
@@ -127,11 +129,11 @@ fn memory_is_as_the_manual_says() {
 }
 
 #[test]
-fn every_fingerprint_length_has_a_plan() {
+fn every_fingerprint_length_has_sizes() {
     for bits in 8..=64 {
         for keys in [1, 60, 61, 1000, 100_000, 20_000_000] {
-            let plan = Sizes::new(keys, bits).unwrap_or_else(|| panic!("{keys} of {bits} bits"));
-            assert!(plan.spill_for(keys).is_some() && plan.layout.lines() <= keys + 1);
+            let sizes = Sizes::new(keys, bits).unwrap_or_else(|| panic!("{keys} of {bits} bits"));
+            assert!(sizes.spill_for(keys).is_some() && sizes.layout.lines() <= keys + 1);
         }
     }
 }

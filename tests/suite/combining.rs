@@ -6,25 +6,6 @@ use rsqf::{Error, Rsqf, RsqfView, SyncRsqf};
 use std::sync::Arc;
 
 #[test]
-fn a_small_filter_need_not_spoil_a_large_one() {
-    let (mut large, small) =
-        (Rsqf::new(1_000_000, 0.01).unwrap(), Rsqf::from_keys([1], 0.01).unwrap());
-    let before = large.to_bytes();
-    assert_says(large.merge_within(&small, 0.01), &["1000000 keys", "empty_like", "ScalableRsqf"]);
-    assert_says(large.union_with([&small]), &["fingerprint_bits", "empty_like"]);
-    assert_says(large.merge_within(&small, f64::NAN), &["max_rate"]);
-    assert!(large.to_bytes() == before);
-
-    let mut part = large.empty_like().unwrap();
-    assert!(part.memory_bytes() < 2000 && part.insert(1).is_ok());
-    large.merge_within(&part, 0.01).unwrap();
-    assert!(large.contains(1) && large.capacity() == 1_000_000);
-
-    large.merge(&small).unwrap();
-    assert_says(large.insert_many(&batch(0..1000)), &["8-bit fingerprints", "merge"]);
-}
-
-#[test]
 fn an_intersection_keeps_the_rate_of_the_finer_filter() {
     let (many, few) = (0..100_000u64, 100_000..100_010u64);
     let [a, b] =
@@ -46,7 +27,7 @@ fn an_intersection_keeps_the_rate_of_the_finer_filter() {
 #[test]
 fn a_filter_is_thinned_and_shrunk_with_no_key_lost() {
     let mut filter = Rsqf::from_keys(0..20_000, 1e-6).unwrap();
-    let mut live: Vec<u64> = (0..5000).map(|key| filter.fingerprint(key)).collect();
+    let mut live: Vec<_> = (0..5000).map(|key| filter.fingerprint(key)).collect();
     live.sort_unstable();
     filter.retain(|fingerprint| live.binary_search(&fingerprint).is_ok()).unwrap();
     assert_says(filter.shrink_to_rate(1e-9), &["5000 keys"]);
@@ -60,7 +41,7 @@ fn a_filter_is_thinned_and_shrunk_with_no_key_lost() {
     let mut map = ExactCqf::from_keys(20, (0..1000).chain(0..10)).unwrap();
     map.retain(|key, count| key >= 995 || count > 1).unwrap();
     let mut left: Vec<_> =
-        map.without(&ExactCqf::from_keys(20, 1..999).unwrap()).unwrap().into_iter().collect();
+        map.without(ExactCqf::from_keys(20, 1..999).unwrap()).unwrap().into_iter().collect();
     left.sort_unstable();
     assert_eq!(left, [(0, 2), (999, 1)]);
 }
@@ -72,7 +53,12 @@ fn a_combined_filter_says_how_to_make_room() {
         let mut part = sized.build().unwrap();
         part.try_extend(keys).map(|()| part).unwrap()
     });
-    for mut combined in [Rsqf::merged(&parts), parts[0].union(&parts[1])].map(Result::unwrap) {
+    for mut combined in [
+        Rsqf::merged(&parts),
+        Rsqf::merged(&parts).and_then(|all| all.difference(Rsqf::new(0, 0.1)?)),
+    ]
+    .map(Result::unwrap)
+    {
         assert_says(combined.insert(-1), &["set_max_capacity"]);
         combined.set_max_capacity(10_000).and_then(|()| combined.try_extend(150..9000)).unwrap();
         assert!(
@@ -147,7 +133,7 @@ fn a_part_of_the_range_keeps_the_room_that_it_needs() {
     let whole = Rsqf::from_keys(0..200_000, 0.01).unwrap();
     let part = |keep: fn(u64) -> bool| {
         let mut part = whole.clone();
-        part.retain(keep).unwrap();
+        part.retain(|fingerprint| keep(fingerprint.to_bits())).unwrap();
         part
     };
     let shrunk = |filter: &Rsqf, change: fn(&mut Rsqf) -> Result<(), Error>| {
@@ -156,7 +142,9 @@ fn a_part_of_the_range_keeps_the_room_that_it_needs() {
     };
     let (by_top_bits, by_low_bits) =
         (part(|hash| hash >> 62 == 1), part(|hash| hash >> 40 & 3 == 1));
-    for (part, slots) in [(by_top_bits, 180_000..=whole.slots()), (by_low_bits, 0..=65_536)] {
+    for (part, slots) in
+        [(by_top_bits, 180_000..=whole.as_view().slots()), (by_low_bits, 0..=65_536)]
+    {
         for made in [
             shrunk(&part, Rsqf::shrink_to_fit),
             shrunk(&part, |filter| filter.shrink_to_rate(0.05)),
@@ -164,11 +152,14 @@ fn a_part_of_the_range_keeps_the_room_that_it_needs() {
             Rsqf::merged([&part]).unwrap(),
             whole.intersection(&part).unwrap(),
         ] {
-            assert!(slots.contains(&made.slots()) && made.len() == part.len(), "{made:?}");
+            assert!(
+                slots.contains(&made.as_view().slots()) && made.len() == part.len(),
+                "{made:?}"
+            );
             made.validate().unwrap();
         }
         let mut blocked = rsqf::BlockedRsqf::from_rsqf(&part).unwrap();
         blocked.shrink_to_fit().unwrap();
-        assert_eq!(blocked.slots() > 150_000, *slots.start() > 0, "{blocked:?}");
+        assert_eq!(blocked.as_view().slots() > 150_000, *slots.start() > 0, "{blocked:?}");
     }
 }

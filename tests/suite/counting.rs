@@ -2,8 +2,10 @@
 
 use crate::support::{assert_says, batch, words};
 use cqf::{BulkBuilder, Cqf, Error, ExactCqf};
+use rsqf_tests::filter::Call;
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::keys::Random;
+use rsqf_tests::program::Form;
 
 /// Every count at the narrowest widths, and otherwise the stretches round each of three carries.
 fn stretches(width: u32) -> Vec<std::ops::Range<u64>> {
@@ -18,27 +20,21 @@ fn counts_pass_three_carries_and_come_back_between_neighbours() {
     for width in 2..=9 {
         let (largest, hash) = ((1 << width) - 1, |x: u64| 5 << 58 | x << (58 - width));
         for remainder in [0, 1, 2, largest] {
-            let mut all = Lockstep::new(Cqf::with_slots(64, width).unwrap());
+            let mut all = Lockstep::new(&Cqf::with_slots(64, width).unwrap());
             let others = [(0, 5), (1, 1), (2, 3), (largest - 1, 2), (largest, 700)];
             for (x, n) in others.into_iter().filter(|other| other.0 != remainder) {
-                all.reference.put(hash(x), n);
-                all.expect(Ok(()), |filter| filter.set_hash(hash(x), n));
+                assert!(all.call(Call::Add(hash(x), n), Form::Plain));
             }
             for stretch in stretches(width) {
-                let (hash, start) = (hash(remainder), stretch.start);
-                all.expect(Ok(()), |filter| filter.set_hash(hash, start));
-                let up = stretch.clone().map(|count| (true, count + 1));
-                for (rises, count) in up.chain(stretch.rev().map(|count| (false, count))) {
-                    all.reference.put(hash, count);
-                    all.expect(Ok((count, count)), |filter| {
-                        let new = if rises {
-                            filter.add_hash(hash, 1)?
-                        } else {
-                            filter.remove_hash(hash, 1)
-                        };
-                        Ok((new, filter.count_hash(hash)))
-                    });
-                    all.check(count as usize);
+                let hash = hash(remainder);
+                assert!(all.call(Call::Add(hash, stretch.start), Form::Plain));
+                let up = stretch.clone().map(|_| Call::Add(hash, 1));
+                let down = stretch.clone().map(|_| Call::Remove(hash, 1));
+                for (turn, call) in
+                    up.chain(down).chain([Call::Remove(hash, stretch.start)]).enumerate()
+                {
+                    assert!(all.call(call, Form::Plain));
+                    all.check(turn);
                 }
             }
         }
@@ -49,37 +45,30 @@ fn counts_pass_three_carries_and_come_back_between_neighbours() {
 fn hot_keys_keep_their_counts_while_cold_ones_come_and_go() {
     for width in [3, 8, 13] {
         let (mut all, mut random) =
-            (Lockstep::new(Cqf::with_slots(512, width).unwrap()), Random(8));
+            (Lockstep::new(&Cqf::with_slots(512, width).unwrap()), Random(8));
         let hashes = random.words(300);
         for step in 0..6000 {
             let hot = random.below(4) > 0;
             let hash = hashes[random.below(if hot { 6 } else { hashes.len() })];
-            let before = all.reference.answer(hash);
-            let count = match random.below(if hot { 200 } else { 4 }) {
-                0 => before / 2,
-                1 => before.saturating_sub(1),
-                2 if hot => before + 300,
-                _ => before + 1,
+            let call = match random.below(if hot { 200 } else { 4 }) {
+                0 => Call::Remove(hash, all.reference.count(hash).div_ceil(2)),
+                1 => Call::Remove(hash, 1),
+                2 if hot => Call::Add(hash, 300),
+                _ => Call::Add(hash, 1),
             };
-            all.reference.put(hash, count);
-            all.expect(Ok((count, count)), |filter| {
-                let new = match count.checked_sub(before) {
-                    Some(n) if step % 97 == 0 => {
-                        filter.set_hash(hash, before + n).map(|()| count)?
-                    }
-                    Some(n) => filter.add_hash(hash, n)?,
-                    None => filter.remove_hash(hash, before - count),
-                };
-                Ok((new, filter.count_hash(hash)))
-            });
+            assert!(all.call(call, Form::Plain));
+            assert!(
+                all.filters
+                    .iter()
+                    .all(|filter| filter.count_one(hash) == all.reference.count(hash))
+            );
             if step % 7 == 0 {
                 all.check(step);
             }
         }
         // Clearing keeps the table and frees the hints, which shows that there were some.
-        let (before, filter) = (all.filters[0].memory_bytes(), &mut all.filters[0]);
-        filter.clear();
-        assert!(filter.memory_bytes() < before, "{filter:?}");
+        let before = all.filters[0].memory();
+        assert!(all.call(Call::Clear, Form::Plain) && all.filters[0].memory() < before);
     }
 }
 
@@ -92,7 +81,7 @@ fn distinct_and_total_stay_true() {
     assert_eq!((filter.remove("absent", 1), sums(&filter)), (0, (2, 301)));
     assert_eq!((filter.add("absent", 0), sums(&filter)), (Ok(0), (2, 301)));
     assert_eq!((filter.add("b", 0), sums(&filter)), (Ok(300), (2, 301)));
-    assert_eq!((filter.set("b", 0), sums(&filter)), (Ok(()), (1, 1)));
+    assert_eq!((filter.remove("b", 300), sums(&filter)), (0, (1, 1)));
     assert!(filter.validate().is_ok() && filter.contains("c") && !filter.contains("b"));
 }
 
@@ -131,7 +120,6 @@ fn a_full_filter_takes_no_new_key_but_still_counts() {
     let mut filter = Cqf::new(100, 1e-9).unwrap();
     filter.add_many(&batch(0..100)).unwrap();
     assert_says(filter.add(100, 1), &["capacity is 100"]);
-    assert_says(filter.set(100, 1), &["capacity is 100"]);
     assert_says(filter.add_many(&[1, 2, 100]), &["capacity is 100"]);
     assert_eq!((filter.total(), filter.add(1, 1 << 60)), (100, Ok(1 + (1 << 60))));
 }
@@ -173,7 +161,7 @@ fn every_way_to_build_gives_the_same_counts() {
     added.add_many(&words).unwrap();
     words.iter().for_each(|word| bulk.add(word, 1).unwrap());
     let hashes = words.iter().map(|word| added.hash(word));
-    for built in [Cqf::from_keys(&words, 0.001), Cqf::from_hashes(hashes, 0.001), bulk.build()] {
+    for built in [Cqf::from_keys(&words, 0.001), Cqf::from_keys(hashes, 0.001), bulk.build()] {
         assert_eq!(built.unwrap(), added);
     }
 }

@@ -7,11 +7,12 @@ use proptest::prelude::*;
 use rsqf_arch::Isa;
 use rsqf_tests::classic::{Classic, Slot};
 use rsqf_tests::damage::{Damage, Reach};
-use rsqf_tests::filter::{Filter, Kind};
-use rsqf_tests::interpreter::{Lockstep, run, run_blocked};
+use rsqf_tests::filter::Type;
+use rsqf_tests::filter::uniform;
+use rsqf_tests::interpreter::{Lockstep, run};
 use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
-use rsqf_tests::program::{Amount, Form, Op, Program, Shape, Via, WholeOp};
+use rsqf_tests::program::{Amount, Form, Op, Program, Shape, Via, Way, WholeOp};
 use std::{cell::RefCell, collections::BTreeSet, io::Write};
 
 fn programs() -> impl Strategy<Value = Program> {
@@ -21,37 +22,61 @@ fn programs() -> impl Strategy<Value = Program> {
 
 #[test]
 fn membership() {
-    for_all(1, programs(), |program| run(Kind::Membership, &program));
+    for_all(1, programs(), |program| run(Type::Rsqf, &program));
+}
+
+#[test]
+fn sets() {
+    for_all(
+        1,
+        (prop::sample::select(&[Type::RsqfSet, Type::BlockedRsqfSet][..]), programs()),
+        |(of, program)| run(of, &program),
+    );
 }
 
 #[test]
 fn blocked() {
-    for_all(1, programs(), |program| run_blocked(&program));
+    for_all(1, programs(), |program| run(Type::BlockedRsqf, &program));
+}
+
+#[test]
+fn scalable() {
+    for_all(
+        1,
+        (prop::sample::select(&[Type::ScalableRsqf, Type::ScalableRsqfSet][..]), programs()),
+        |(of, program)| run(of, &program),
+    );
+}
+
+#[test]
+fn maps() {
+    for_all(1, programs(), |program| run(Type::RsqfMap, &program));
 }
 
 #[test]
 fn counting() {
-    for_all(1, programs(), |program| run(Kind::Counting, &program));
+    for_all(1, programs(), |program| run(Type::Cqf, &program));
 }
 
 #[test]
 fn exact() {
-    for_all(1, programs(), |program| run(Kind::Exact, &program));
+    for_all(1, programs(), |program| run(Type::ExactCqf, &program));
 }
 
 /// Fills a table to 95%, then removes and adds again at that load, by each kind of call.
 fn churn(source: Source, seed: u16) -> Vec<Op> {
     let keys = |source, len, n: u16| Keys { source, len, seed: seed.wrapping_add(n) };
     vec![
-        Op::InsertBatch(keys(source, Len::HalfFill, 0), Via::Hashes),
+        Op::InsertBatch(keys(source, Len::HalfFill, 0), Way::Hashes, Form::Plain),
         Op::Insert(keys(source, Len::Fill, 1)),
         Op::Look(keys(Source::Anywhere, Len::Many(80), 2), Via::Hashes),
         Op::Look(keys(Source::Neighbours, Len::Many(80), 3), Via::Keys),
         Op::Remove(keys(Source::Present, Len::Some(63), 4), Amount::One),
-        Op::InsertBatch(keys(source, Len::Fill, 5), Via::Keys),
-        Op::RemoveBatch(keys(Source::Present, Len::Many(60), 6), Via::Hashes),
+        Op::InsertBatch(keys(source, Len::Fill, 5), Way::Keys, Form::Plain),
+        Op::RemoveBatch(keys(Source::Present, Len::Many(60), 6), Via::Hashes, Form::Plain),
         Op::Add(keys(Source::Present, Len::Some(40), 7), Amount::Few(seed as u8)),
-        Op::InsertBatch(keys(Source::Present, Len::HalfFill, 8), Via::Hashes),
+        Op::InsertBatch(keys(Source::Present, Len::HalfFill, 8), Way::Hashes, Form::Plain),
+        Op::Whole(WholeOp::SetRate(0, Form::Plain)),
         Op::Whole(WholeOp::Resize(100, 0, Form::Plain)),
     ]
 }
@@ -65,8 +90,7 @@ fn every_width_when_full() {
                 shape: Shape::new(slots, width, false),
                 ops: churn(source, width as u16),
             };
-            [Kind::Membership, Kind::Counting].into_iter().for_each(|kind| run(kind, &program));
-            run_blocked(&program);
+            [Type::Rsqf, Type::BlockedRsqf, Type::Cqf].into_iter().for_each(|of| run(of, &program));
         }
     }
 }
@@ -74,28 +98,35 @@ fn every_width_when_full() {
 #[test]
 fn fast_widths_when_full() {
     let widths = prop::sample::select(&[7, 8, 9, 10, 13, 16][..]);
-    let cases = (decoded::<Kind, 4>(), widths, 8..48usize, any::<u16>());
-    for_all(1, cases, |(kind, width, blocks, seed)| {
+    let cases = (
+        prop::sample::select(&[Type::Rsqf, Type::Cqf, Type::ExactCqf][..]),
+        widths,
+        8..48usize,
+        any::<u16>(),
+    );
+    for_all(1, cases, |(of, width, blocks, seed)| {
         let shape = Shape::new(64 * blocks, width, false);
-        run(kind, &Program { shape, ops: churn(Source::Anywhere, seed) });
+        run(of, &Program { shape, ops: churn(Source::Anywhere, seed) });
     });
 }
 
 /// Most back ends look a batch up in stages only once the remainders pass 1 MiB.
-fn large_table<F: Filter>() {
+fn large_table(of: Type) {
     let keys = |source, fives, seed| Keys { source, len: Len::Many(fives), seed };
     // Stretches of 512 home slots: half full, nearly full, and one that saturates the last blocks.
     let stretches = [(Spot::Start, 50), (Spot::Slot(40_000), 97), (Spot::End, 255)]
         .map(|(spot, fives)| (Source::Crowd(spot, 9, false), fives));
-    let mut ops = Vec::from(stretches.map(|(at, n)| Op::InsertBatch(keys(at, n, 0), Via::Hashes)));
+    let mut ops = Vec::from(
+        stretches.map(|(at, n)| Op::InsertBatch(keys(at, n, 0), Way::Hashes, Form::Plain)),
+    );
     ops.push(Op::AddBatch(keys(Source::Present, 10, 1), Amount::Few(5)));
-    ops.push(Op::RemoveBatch(keys(Source::Present, 20, 2), Via::Keys));
+    ops.push(Op::RemoveBatch(keys(Source::Present, 20, 2), Via::Keys, Form::Plain));
     for source in [stretches[1].0, Source::Neighbours, Source::Anywhere] {
         ops.push(Op::Look(keys(source, 60, 3), Via::Keys));
     }
     for (slots, width) in [(1 << 21, 8), (1 << 20, 11)] {
-        let start = F::start(Shape::new(slots, width, false));
-        let facts = Lockstep::new(start).run(&ops).filters[0].facts();
+        let start = of.start(Shape::new(slots, width, false));
+        let facts = Lockstep::new(&*start).run(&ops).facts();
         assert!(facts.slots * facts.width as usize / 8 > 1 << 20, "{facts:?}");
         assert_eq!(facts.width, width);
     }
@@ -104,8 +135,8 @@ fn large_table<F: Filter>() {
 #[test]
 fn batches_in_large_tables() {
     // `ExactCqf` runs the same code as `Cqf`.
-    large_table::<rsqf::Rsqf>();
-    large_table::<cqf::Cqf>();
+    large_table(Type::Rsqf);
+    large_table(Type::Cqf);
 }
 
 /// The same path with no reference to keep, which is cheap enough for any emulator.
@@ -123,8 +154,9 @@ fn a_batch_in_one_large_table() {
 
 #[test]
 fn each_back_end_is_tested_or_named() {
-    let tested = Lockstep::new(rsqf::Rsqf::start(Shape::new(64, 8, false))).filters;
-    let tested: Vec<String> = tested.iter().map(|filter| filter.backend().to_string()).collect();
+    let tested = Lockstep::new(&*Type::Rsqf.start(Shape::new(64, 8, false))).filters;
+    let tested: Vec<String> =
+        tested.iter().map(|filter| filter.facts().backend.to_string()).collect();
     let (_, others): (Vec<_>, Vec<_>) =
         Isa::ALL.into_iter().partition(|isa| tested.iter().any(|name| name == isa.name()));
     if std::env::var_os("RSQF_TEST_BACKENDS").is_none() {
@@ -145,18 +177,14 @@ fn primitives() {
 #[test]
 fn damaged_files() {
     let reached = RefCell::new(BTreeSet::new());
-    let check = |damage: Damage| {
-        let blocked = damage.blocked && damage.kind == Kind::Membership;
-        reached.borrow_mut().insert((damage.kind as u8, blocked, damage.check()));
-    };
+    let check = |damage: Damage| _ = reached.borrow_mut().insert((damage.of, damage.check()));
     for_all(4, decoded::<Damage, 128>(), check);
     // A short run may miss an outcome, so more cases follow until it has had each.
     let mut more = (0..4096).map(|seed| Random(seed).words(16));
-    let plain = [Kind::Membership, Kind::Counting, Kind::Exact].map(|kind| (kind, false));
-    for (kind, blocked) in plain.into_iter().chain([(Kind::Membership, true)]) {
+    for of in Type::ALL {
         for reach in [Reach::Refused, Reach::UnverifiedView, Reach::Loaded] {
-            while !reached.borrow().contains(&(kind as u8, blocked, reach)) {
-                let words = more.next().unwrap_or_else(|| panic!("no {kind:?} is {reach:?}"));
+            while !reached.borrow().contains(&(of, reach)) {
+                let words = more.next().unwrap_or_else(|| panic!("no {of:?} is {reach:?}"));
                 let bytes: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
                 check(Unstructured::new(&bytes).arbitrary().unwrap());
             }
@@ -188,11 +216,11 @@ fn the_classic_filter_follows_the_worked_trace() {
         assert_eq!(slots, [empty, empty, a, b, c, empty, empty, empty]);
 
         hashes.push(hash(quotient, remainder));
-        filter.insert_hash(hash(quotient, remainder)).unwrap();
+        filter.insert(uniform(hash(quotient, remainder))).unwrap();
         rsqf_tests::classic::assert_same_slots(&filter, hashes.iter().copied());
     }
     for (remainder, present) in [(1, true), (6, false)] {
         assert_eq!(classic.contains(2, remainder), present);
-        assert_eq!(filter.contains_hash(hash(2, remainder)), present);
+        assert_eq!(filter.contains(uniform(hash(2, remainder))), present);
     }
 }

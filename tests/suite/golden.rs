@@ -4,8 +4,12 @@
 //! this module to make it pass.
 
 use cqf::{Cqf, ExactCqf};
-use rsqf::{BlockedRsqf, Key, Rsqf, Sequence};
-use rsqf_tests::filter::{Filter, Hashed};
+use rsqf::{
+    BlockedRsqf, BlockedRsqfSet, Key, Rsqf, RsqfMap, ScalableRsqf, ScalableRsqfSet, Sequence,
+};
+use rsqf_tests::damage::try_file;
+use rsqf_tests::files::as_version_1;
+use rsqf_tests::filter::{Call, Filter, Hashed, Kind, Make, Reading, Type, uniform};
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::mixer::Mixer;
 use rsqf_tests::program::{Route, Via};
@@ -46,50 +50,136 @@ fn exact() -> ExactCqf {
     map
 }
 
-/// The file must hold what `made` does, answer so on every back end, and be written back the same.
-fn assert_opens<F: Filter>(file: &[u8], made: F) {
-    let entries = made.entries();
+/// Lines of bytes or of wider slots, with a crowd in the spill.
+fn blocked(rate: f64) -> BlockedRsqf {
+    let mut filter = BlockedRsqf::builder(250, rate).seed(SEED).grow_to(500).build().unwrap();
+    filter.insert_many(&keys()).unwrap();
+    (0..60).for_each(|i| filter.insert(uniform((i / 2) << 52)).unwrap());
+    filter
+}
+
+fn map() -> RsqfMap {
+    let mut map = RsqfMap::builder(180, 0.02, 11).seed(SEED).grow_to(300).build().unwrap();
+    map.insert_many(&[("", 0), ("apple", 2047), ("apple", 5), ("apple", 5), ("日本語", 1)])
+        .unwrap();
+    map.try_extend((0..150).map(|key| (key, key * key % 2048))).unwrap();
+    // These run into the tail.
+    (0..12).for_each(|i| map.insert(uniform(u64::MAX - (i << 50)), i).unwrap());
+    map
+}
+
+/// Keys of its own, and two merged tables. Version 1 let the first of those pass the rate.
+fn scalable() -> ScalableRsqf {
+    let mut filter = ScalableRsqf::builder(0.001).seed(SEED).build().unwrap();
+    filter.insert_many(&["", "apple", "apple", "日本語"]).unwrap();
+    filter.try_extend(0..100).and_then(|()| filter.set_rate(0.01)).unwrap();
+    for (keys, rate) in [(100..130, 0.01), (130..200, 1e-9)] {
+        let mut builder = Rsqf::builder(0, rate).seed(SEED).bulk();
+        keys.for_each(|key| builder.push(key).unwrap());
+        filter.merge_rsqf(builder.build().unwrap()).unwrap();
+    }
+    filter
+}
+
+fn part() -> ScalableRsqfSet {
+    let mut part =
+        ScalableRsqfSet::builder(0.001).seed(SEED).build().unwrap().empty_like().unwrap();
+    part.insert_many(&keys()).map(|_| part).unwrap()
+}
+
+/// The file must hold what `made` does, owned and in place, and answer so on every back end.
+#[track_caller]
+fn assert_opens(name: &str, file: &[u8], made: &dyn Filter) -> Box<dyn Filter> {
+    let (of, hashes) =
+        (made.type_of(), Vec::from_iter(made.entries().into_iter().map(|entry| entry.0)));
     for route in Route::ALL {
-        assert_eq!(F::load(file, route).unwrap(), made);
+        assert_eq!(&*of.load(file, route).unwrap(), made, "{name}");
     }
-    let mut loaded = Lockstep::new(F::load(file, Route::Slice).unwrap());
-    loaded.look(&entries.iter().map(|entry| entry.0).collect::<Vec<_>>(), Via::Hashes);
-    for (filter, backend) in loaded.filters.iter_mut().zip(rsqf_tests::backends()) {
-        for &(hash, _) in &entries {
-            filter.remove_one(hash, 1);
-            filter.add_one(hash, 1).unwrap();
+    assert!(of.view(file, false).unwrap().tables() == made.tables(), "{name}");
+    let loaded = try_file(of, file).unwrap();
+    let mut all = Lockstep::new(&*loaded);
+    all.check(0);
+    all.look(&hashes, Via::Hashes);
+    // Taking each key out and putting it back leaves the same bytes, unless it changes tables.
+    for filter in all.filters.iter_mut().filter(|_| of.kind() != Kind::Set && !of.is_scalable()) {
+        for &hash in &hashes {
+            filter.call(&Call::Remove(hash, 1)).and_then(|_| filter.add_one(hash, 1)).unwrap();
         }
-        assert!(filter.bytes() == file, "{backend}");
+        assert!(as_version_1(&filter.bytes()) == as_version_1(file), "{name}: {filter:?}");
+    }
+    loaded
+}
+
+/// Its promise is the rate that it would have when full, and it opens as a set too.
+#[track_caller]
+fn assert_version_1(name: &str, file: &[u8], made: &dyn Filter, promised: f64) {
+    let facts = assert_opens(name, file, made).facts();
+    assert!((facts.promised - promised).abs() <= 1e-6 * promised, "{name}: {facts:?}");
+    if made.type_of().kind() == Kind::Copies {
+        let set = made.make(&Make::IntoSet).unwrap();
+        Route::ALL
+            .into_iter()
+            .for_each(|route| assert_eq!(&set.type_of().load(file, route).unwrap(), &set));
     }
 }
 
-#[test]
-fn membership_file() {
-    assert_opens(include_bytes!("../golden/rsqf-v1.bin"), membership());
+macro_rules! golden {
+    ($name:literal) => {
+        ($name, &include_bytes!(concat!("../golden/", $name, ".bin"))[..])
+    };
 }
 
-/// Lines of bytes and of wider slots, each with a crowd in its spill.
 #[test]
-fn blocked_files() {
-    for (file, rate) in [
-        (&include_bytes!("../golden/blocked-bytes-v1.bin")[..], 0.01),
-        (include_bytes!("../golden/blocked-wide-v1.bin"), 0.0001),
-    ] {
-        let mut made = BlockedRsqf::builder(250, rate).seed(SEED).grow_to(500).build().unwrap();
-        made.insert_many(&keys()).unwrap();
-        (0..60).for_each(|i| made.insert_hash((i / 2) << 52).unwrap());
-        assert_opens(file, made);
+fn files_of_version_1() {
+    let share = |keys: u32, bits| f64::from(keys) / 2f64.powi(bits);
+    let files: [(_, &dyn Filter, f64); _] = [
+        (golden!("rsqf-v1"), &membership(), share(500, 19)),
+        (golden!("blocked-bytes-v1"), &blocked(0.01), share(500, 16)),
+        (golden!("blocked-wide-v1"), &blocked(0.0001), share(500, 23)),
+        (golden!("cqf-v1"), &counting(), share(250, 18)),
+        (golden!("exact-cqf-v1"), &exact(), 0.0),
+        (golden!("map-v1"), &map(), share(300, 14)),
+        (golden!("scalable-v1"), &scalable(), 0.001 + share(30, 12)),
+    ];
+    files
+        .into_iter()
+        .for_each(|((name, file), made, promised)| assert_version_1(name, file, made, promised));
+}
+
+#[test]
+fn files_of_version_2() {
+    let files: [(_, &dyn Filter); _] = [
+        (golden!("rsqf-v2"), &membership()),
+        (golden!("rsqf-set-v2"), &membership().into_set().unwrap()),
+        (golden!("blocked-v2"), &blocked(0.0001)),
+        (golden!("blocked-set-v2"), &BlockedRsqfSet::from_rsqf(blocked(0.01)).unwrap()),
+        (golden!("cqf-v2"), &counting()),
+        (golden!("exact-cqf-v2"), &exact()),
+        (golden!("map-v2"), &map()),
+        (golden!("scalable-v2"), &scalable()),
+        (golden!("scalable-set-part-v2"), &part()),
+    ];
+    for ((name, file), made) in files {
+        let loaded = assert_opens(name, file, made);
+        assert!(
+            loaded.bytes() == file && loaded.facts().promised == made.facts().promised,
+            "{name}"
+        );
     }
+    assert!(Type::Rsqf.load(golden!("rsqf-set-v2").1, Route::Slice).is_err());
 }
 
+/// Version 1 had no limit on the copies that a bulk build or a merge made, nor on the rate.
 #[test]
-fn counting_file() {
-    assert_opens(include_bytes!("../golden/cqf-v1.bin"), counting());
-}
-
-#[test]
-fn exact_file() {
-    assert_opens(include_bytes!("../golden/exact-cqf-v1.bin"), exact());
+fn a_file_of_version_1_with_5000_copies_of_a_key() {
+    let (_, file) = golden!("rsqf-copies-v1");
+    let mut filter = Rsqf::from_bytes(file).unwrap();
+    assert_eq!((filter.count("hot"), filter.promised_rate()), (5000, 1.0));
+    assert!(
+        filter.shrink_to_fit().is_ok() && filter.remove("hot") && filter.insert("hot").is_err()
+    );
+    assert_eq!(BlockedRsqf::from_rsqf(&filter).unwrap().entries(), filter.entries());
+    assert_eq!(filter.into_set().unwrap().len(), 1);
 }
 
 /// The numbers come from the C xxHash library, through its Python binding.
@@ -111,7 +201,7 @@ fn key_hashes() {
     ];
     for (i, (key, hashes)) in vectors.into_iter().enumerate() {
         assert_eq!([0, SEED].map(|seed| key.hash_key(seed)), hashes, "vector {i}");
-        assert_eq!(Rsqf::new(1, 0.1).unwrap().hash(key), hashes[0], "the default seed");
+        assert_eq!(Rsqf::new(1, 0.1).unwrap().hash(key).to_bits(), hashes[0], "the default seed");
     }
 }
 
@@ -131,6 +221,7 @@ fn hashes_of_values_and_sequences() {
         (&SocketAddr::from(([192, 0, 2, 1], 443)), [0xd97a_cbce_24e4_63d7, 0xbad2_ac48_b18d_96cf]),
         (&Sequence(0..0), [0x2d06_8005_38d3_94c2, 0xcc1c_a35a_1b08_9c5c]),
         (&Sequence(0..100), [0x7273_0061_f5f0_b0ac, 0xe362_ea4e_fd52_6691]),
+        (&std::path::Path::new("naïve 日本語"), [0x3bab_a2b3_55df_79e7, 0xf16c_69c7_b20f_3420]),
         (&uuid::Uuid::from_u128(0x0102), [0xe552_ee1a_89a4_c88e, 0xd043_5605_cefd_6475]),
     ];
     for (i, (key, hashes)) in vectors.into_iter().enumerate() {
@@ -155,11 +246,11 @@ fn exact_mixer() {
         assert_eq!(Mixer { bits, seed }.hash(key), fingerprint << (64 - bits));
         // The mixer is private, and shows only in where a key lands: compare with a hashed table.
         let map = ExactCqf::builder(bits, 1).seed(seed).build_from_counts([(key, 1)]).unwrap();
-        let width = map.remainder_bits();
+        let width = map.as_view().remainder_bits();
         let mut twin = Rsqf::with_slots(64, width).unwrap();
-        twin.insert_hash(fingerprint << (64 - bits)).unwrap();
+        twin.insert(uniform(fingerprint << (64 - bits))).unwrap();
         let [exact, hashed] = [map.to_bytes(), twin.to_bytes()];
-        let body = rsqf_tests::damage::body;
+        let body = rsqf_tests::files::body;
         assert_eq!(exact[body(&exact)], hashed[body(&hashed)], "{bits} bits");
     }
 }

@@ -6,6 +6,7 @@
 use rsqf_range::{BytesRangeFilter, PrefixFilter, RangeFilter};
 use rsqf_range::{BytesRangeFilterView, PrefixFilterView, RangeFilterView};
 use rsqf_range::{ShortRangeFilter, ShortRangeFilterView, f64_key, i64_key};
+use rsqf_tests::files::as_version_1;
 
 /// Both ends of the span, a dense stretch, bursts, and keys that thin out.
 fn numbers() -> Vec<u64> {
@@ -39,7 +40,7 @@ fn range_file() {
         filter.set_backend(backend).unwrap();
         assert_eq!(ask_numbers(|first, last| filter.may_contain(first..=last)), 5864);
     }
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn bytes_range_file() {
         }
     }
     assert_eq!(maybe, 3322);
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn prefix_file_on_bloom() {
     let file = include_bytes!("../golden/prefix-bloom-v1.bin");
     let filter = PrefixFilter::from_bytes(file).unwrap();
     assert_eq!(ask_numbers(|first, last| filter.may_contain(first..=last)), 1224);
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn prefix_file_on_counts() {
     let file = include_bytes!("../golden/prefix-quotient-v1.bin");
     let mut filter = PrefixFilter::from_bytes(file).unwrap();
     assert_eq!(ask_numbers(|first, last| filter.may_contain(first..=last)), 1224);
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
     assert!(numbers().into_iter().all(|key| filter.remove(key).unwrap()));
     assert_eq!(numbers().into_iter().filter(|&key| filter.may_contain(key..=key)).count(), 0);
 }
@@ -115,7 +116,7 @@ fn bytes_range_file_with_hashed_prefixes() {
     let file = include_bytes!("../golden/bytes-range-hashed-v1.bin");
     let filter = BytesRangeFilter::from_bytes(file).unwrap();
     assert_eq!((file[24], ask_prefixes(deep_paths(), filter.as_view())), (11, 13491));
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
 }
 
 #[test]
@@ -128,10 +129,32 @@ fn short_range_file() {
     }
     let mut filter = ShortRangeFilter::from_bytes(file).unwrap();
     assert_eq!((filter.max_range_len(), filter.seed(), filter.max_capacity()), (100, 7, 1000));
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
     assert!(numbers().into_iter().all(|key| filter.remove(key)) && filter.is_empty());
     filter.insert_many(&numbers()).unwrap();
-    assert_eq!(filter.to_bytes(), file);
+    assert_eq!(as_version_1(&filter.to_bytes()), file);
+}
+
+/// These are the files of version 1, as this version writes them.
+#[test]
+fn files_of_version_2() {
+    macro_rules! check {
+        ($type:ident, $view:ident, $name:literal) => {{
+            let old =
+                $type::from_bytes(include_bytes!(concat!("../golden/", $name, "-v1.bin"))).unwrap();
+            let file = include_bytes!(concat!("../golden/", $name, "-v2.bin"));
+            assert!(
+                $type::from_bytes(file).unwrap().to_bytes() == file
+                    && $view::new(file).unwrap() == old
+            );
+        }};
+    }
+    check!(RangeFilter, RangeFilterView, "range");
+    check!(BytesRangeFilter, BytesRangeFilterView, "bytes-range");
+    check!(BytesRangeFilter, BytesRangeFilterView, "bytes-range-hashed");
+    check!(PrefixFilter, PrefixFilterView, "prefix-bloom");
+    check!(PrefixFilter, PrefixFilterView, "prefix-quotient");
+    check!(ShortRangeFilter, ShortRangeFilterView, "short-range");
 }
 
 #[test]
@@ -148,7 +171,7 @@ fn serde_carries_the_files() {
             let file = include_bytes!(concat!("../golden/", $name));
             let filter = $type::from_bytes(file).unwrap();
             let mut binary = postcard::to_allocvec(&filter.as_view()).unwrap();
-            assert!(binary.ends_with(file));
+            assert!(binary.ends_with(&filter.to_bytes()));
             assert_eq!(postcard::from_bytes::<$type>(&binary).unwrap(), filter);
             binary[100] ^= 1;
             assert!(postcard::from_bytes::<$type>(&binary).is_err());

@@ -66,3 +66,15 @@ fn wrappers_keep_their_meaning() {
     );
     assert_ne!(Hashed(()).hash_key(1), Hashed(()).hash_key(2));
 }
+
+#[test]
+fn paths_that_are_equal_are_one_key() {
+    use std::ffi::OsStr;
+    use std::path::{Path, PathBuf};
+    let (tidy, owned) = (Path::new("a/b"), PathBuf::from("a").join("b"));
+    assert_eq!(distinct([&"a/b", &OsStr::new("a/b"), &tidy, &owned, &Path::new("a//./b/")]), 1);
+    let others = ["/a/b", "./a/b", "a/b/..", "ab", "", "/"].map(Path::new);
+    assert_eq!(distinct(others.each_ref().map(|path| path as &dyn Key)), 6);
+    assert_eq!(distinct([&"/", &Path::new("//"), &Path::new("/.")]), 1);
+    assert_eq!(distinct([&tidy, &OsStr::new("a//b")]), 2);
+}

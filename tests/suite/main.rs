@@ -19,6 +19,7 @@ mod maps;
 mod membership;
 mod merging;
 mod order;
+mod promises;
 mod scalable;
 mod seeds;
 mod sizes;

@@ -1,37 +1,35 @@
-//! `RsqfMap`: its programs, limits, messages and file.
+//! `RsqfMap`: its widths, limits and messages.
 
-use crate::support::{assert_says, decoded, for_all};
-use proptest::collection::vec;
-use proptest::prelude::*;
-use rsqf::{Error, Rsqf, RsqfMap, RsqfMapView};
+use crate::support::assert_says;
+use rsqf::{Error, Rsqf, RsqfMap};
 use rsqf_kernel::meter::WALKED;
-use rsqf_tests::keys::{Keys, Len, Random, Source};
-use rsqf_tests::layers::map::{Op, Program, Shape, Values, run};
-use rsqf_tests::layers::{Way, files};
-
-#[test]
-fn programs() {
-    let parts = (any::<u8>(), decoded::<[Shape; 2], 8>(), vec(decoded::<Op, 16>(), 0..20));
-    for_all(1, parts, |(value_bits, shapes, ops)| run(&Program { value_bits, shapes, ops }));
-}
+use rsqf_tests::filter::Type;
+use rsqf_tests::filter::uniform;
+use rsqf_tests::interpreter::run;
+use rsqf_tests::keys::{Keys, Len, Source};
+use rsqf_tests::program::{Amount, Form, Op, PairOp, Program, Shape, Via, Way};
 
 /// Slots of every width, with removes after a merge that cuts fingerprints.
 #[test]
 fn every_width_when_full() {
     let keys = |source, len, seed| Keys { source, len, seed };
-    for (value_bits, precision) in (0..32).flat_map(|bits| [(bits, 3), (bits, 128 + 20)]) {
-        let shape = |capacity| Shape { capacity, precision, grows: false };
+    for (value_bits, width) in (1..=32).flat_map(|bits| [(bits, 5), (bits, 22)]) {
+        let shape = |slots, width| Shape { value_bits, ..Shape::new(slots, width, false) };
         let ops = vec![
-            Op::Insert(keys(Source::Anywhere, Len::Fill, 1), Values::Extremes, Way::Hashes),
-            Op::Swap,
-            Op::Insert(keys(Source::Anywhere, Len::HalfFill, 2), Values::Any, Way::Singly),
-            Op::Insert(keys(Source::Present, Len::Fill, 3), Values::Falling, Way::Keys),
-            Op::Look(keys(Source::Neighbours, Len::Many(30), 4)),
-            Op::Merge,
-            Op::RemoveAdded(200, 5, Way::Hashes),
-            Op::Look(keys(Source::Present, Len::Many(30), 6)),
+            Op::InsertBatch(keys(Source::Extremes, Len::Fill, 1), Way::Hashes, Form::Plain),
+            Op::Pair(PairOp::Start(
+                Type::RsqfMap,
+                shape(448, width),
+                keys(Source::Anywhere, Len::HalfFill, 2),
+            )),
+            Op::InsertBatch(keys(Source::Present, Len::Fill, 3), Way::Keys, Form::Plain),
+            Op::Look(keys(Source::Neighbours, Len::Many(30), 4), Via::Keys),
+            Op::Pair(PairOp::MergeWithin(0, Form::Plain)),
+            Op::Set(keys(Source::Added, Len::Some(20), 5), Amount::Few(1)),
+            Op::RemoveBatch(keys(Source::Added, Len::Many(40), 6), Via::Hashes, Form::Plain),
+            Op::Look(keys(Source::Present, Len::Many(30), 7), Via::Keys),
         ];
-        run(&Program { value_bits, shapes: [shape(22), shape(53)], ops });
+        run(Type::RsqfMap, &Program { shape: shape(192, width), ops });
     }
 }
 
@@ -46,7 +44,7 @@ fn a_key_gets_its_values_and_others_at_the_rate() {
     (0..100_000u64).for_each(|key| one_by_one.insert(key, key % 61).unwrap());
     assert!(one_by_one.to_bytes() == map.to_bytes());
     let plain = Rsqf::from_keys(0..100_000, 0.01).unwrap();
-    assert!(map.pairs().map(|pair| pair.0).eq(plain.hashes()));
+    assert!(map.pairs().map(|pair| pair.0).eq(plain.fingerprints()));
     assert!(8 * (map.memory_bytes() - plain.memory_bytes()) <= 6 * 115_000);
 }
 
@@ -80,35 +78,25 @@ fn refusals_give_the_numbers() {
 fn a_key_takes_1024_values_even_in_two_homes() {
     for hash in (0..16).map(|fingerprint| fingerprint << 51) {
         let mut map = RsqfMap::new(2000, 0.25, 16).unwrap();
-        (0..1024).for_each(|i| map.insert_hash(hash, 65_535 - i).unwrap());
-        assert!(matches!(map.insert_hash(hash, 0), Err(Error::TooManyValues { limit: 1024, .. })));
-        assert_eq!(map.replace_hash(hash, 65_535, 0), Ok(true));
-        assert!(map.get_hash(hash).eq([0].into_iter().chain(64_512..65_535)));
+        (0..1024).for_each(|i| map.insert(uniform(hash), 65_535 - i).unwrap());
+        assert!(matches!(
+            map.insert(uniform(hash), 0),
+            Err(Error::TooManyCopies { limit: 1024, .. })
+        ));
+        assert_eq!(map.replace(uniform(hash), 65_535, 0), Ok(true));
+        assert!(map.get(uniform(hash)).eq([0].into_iter().chain(64_512..65_535)));
     }
 }
 
 #[test]
-fn bulk_builds_and_merges_have_no_limit_on_a_key() {
-    let mut builder = RsqfMap::builder(0, 0.01, 12).bulk();
-    (0..12_000).for_each(|i| builder.push("hot", 2999 - i % 3000).unwrap());
-    assert_eq!(builder.clone().build().unwrap().get("hot").count(), 12_000);
-    let map = builder.distinct().build().unwrap();
-    assert!(map.get("hot").eq(0..3000));
-    let mut merged = RsqfMap::merged([&map, &map]).unwrap();
-    merged.map_values(|value| Some(2999 - value)).unwrap();
-    assert!(merged.get("hot").eq((0..6000).map(|i| i / 2)));
-}
-
-#[test]
-fn repeated_pairs_take_room_once() {
-    let pairs: Vec<_> = (0..30_000u64).map(|i| (i % 500, i % 3)).collect();
-    let settings = RsqfMap::builder(1500, 1e-6, 2);
-    let (mut map, mut builder) = (settings.build().unwrap(), settings.bulk().distinct());
-    assert_eq!(map.insert_many_if_absent(&pairs), Ok(1500));
-    assert_eq!(map.insert_many_if_absent(&pairs), Ok(0), "a full map takes what it has");
-    pairs.iter().for_each(|&(key, value)| builder.push(key, value).unwrap());
-    assert_eq!(builder.len(), 30_000);
-    assert!(builder.build().unwrap().to_bytes() == map.to_bytes());
+fn bulk_builds_and_merges_limit_the_values_on_a_key() {
+    let mut builder = RsqfMap::builder(0, 0.01, 12).grow_to(5000).bulk();
+    (0..1024).for_each(|i| builder.push("hot", 511 - i % 512).unwrap());
+    let mut map = builder.clone().build().unwrap();
+    map.map_values(|value| Some(511 - value)).unwrap();
+    assert!(map.get("hot").eq((0..1024).map(|i| i / 2)));
+    assert_says(map.merge(map.clone()), &["over 1024"]);
+    assert_says(builder.push("hot", 4000).and_then(|()| builder.build()), &["over 1024"]);
 }
 
 #[test]
@@ -120,44 +108,6 @@ fn many_values_are_no_crowd_but_sorted_keys_are() {
     let source = RsqfMap::from_pairs((0..60_000).map(|key| (key, 7)), 1e-6, 16).unwrap();
     let mut copy = source.empty_like().unwrap();
     WALKED.set(0);
-    source.pairs().for_each(|(hash, value)| copy.insert_hash(hash, value).unwrap());
+    source.pairs().for_each(|(key, value)| copy.insert(uniform(key.to_bits()), value).unwrap());
     assert!(copy == source && WALKED.get() < 200 * 60_000, "{}", WALKED.get());
-}
-
-fn golden() -> RsqfMap {
-    let builder = RsqfMap::builder(180, 0.02, 11).seed(0x0123_4567_89ab_cdef).grow_to(300);
-    let mut map = builder.build().unwrap();
-    map.insert_many(&[("", 0), ("apple", 2047), ("apple", 5), ("apple", 5), ("日本語", 1)])
-        .unwrap();
-    map.try_extend((0..150).map(|key| (key, key * key % 2048))).unwrap();
-    // These run into the tail.
-    (0..12).for_each(|i| map.insert_hash(u64::MAX - (i << 50), i).unwrap());
-    map
-}
-
-/// Never change the file to make this pass.
-#[test]
-fn golden_file() {
-    let file = include_bytes!("../golden/map-v1.bin");
-    let map = files::try_map(file).unwrap();
-    assert!(map == golden() && map.get("apple").eq([5, 5, 2047]));
-    assert_eq!((map.value_bits(), map.capacity(), map.max_capacity()), (11, 180, 300));
-}
-
-#[test]
-fn damaged_files() {
-    let file = golden().to_bytes();
-    for len in 0..file.len() {
-        assert!(files::try_map(&file[..len]).is_none());
-    }
-    let mut random = Random(1);
-    for at in (0..file.len()).filter(|at| at < &100 || at % 3 == 0) {
-        let (mut flipped, bits) = (file.clone(), 1 << random.below(8));
-        flipped[at] ^= bits;
-        assert!(RsqfMapView::new(&flipped).is_err());
-        files::reseal_all(&mut flipped);
-        files::try_map(&flipped);
-    }
-    let json = serde_json::to_string(&golden()).unwrap();
-    assert_eq!(serde_json::from_str::<RsqfMap>(&json).unwrap(), golden());
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{assert_says, batch};
 use cqf::{Cqf, CqfView, ExactCqf};
-use rsqf::{Builder, Rsqf, RsqfView};
+use rsqf::{Builder, Error, Rsqf, RsqfView};
 use std::ops::Range;
 
 fn filled(builder: Builder, keys: Range<u64>) -> Rsqf {
@@ -12,17 +12,19 @@ fn filled(builder: Builder, keys: Range<u64>) -> Rsqf {
 }
 
 #[test]
-fn a_merge_finds_every_key_at_the_rate_foretold() {
+fn a_merge_finds_every_key_at_the_rate_that_its_refusal_names() {
     let all_64_bits = 100_000.0 / 2f64.powi(64);
     for (capacity, rate) in [(100_000, 0.01), (250_000, 0.01), (100_000, all_64_bits)] {
         let mut target = filled(Rsqf::builder(capacity, rate), 0..100_000);
         let other = filled(Rsqf::builder(100_000, rate), 100_000..200_000);
         assert_eq!(other.fingerprint_bits(), if rate == 0.01 { 24 } else { 64 });
-        let foretold = Rsqf::merged_rate([&target, &other]).unwrap();
-        target.merge(&other).unwrap();
+        let Err(Error::RateTooHigh { rate: needed, .. }) = target.merge(&other) else {
+            panic!("{target:?}")
+        };
+        assert!(target.merge_within(&other, needed.next_down()).is_err());
+        target.merge_within(&other, needed).unwrap();
         assert!(target.validate().is_ok() && (0..200_000).all(|key| target.contains(key)));
-        assert_eq!(target.false_positive_rate(), foretold);
-        assert_eq!(target.capacity(), capacity.max(200_000));
+        assert_eq!((target.capacity(), target.promised_rate()), (capacity.max(200_000), needed));
     }
 }
 
@@ -44,12 +46,12 @@ fn a_refused_merge_changes_nothing() {
     let before = large.to_bytes();
     let seeded = filled(Rsqf::builder(10_000, 0.01).seed(5), 0..10);
     assert_says(large.merge(&seeded), &["seed"]);
-    assert_says(large.union(&seeded), &["seed"]);
-    assert_says(Rsqf::merged_rate([&large, &seeded]), &["seed"]);
+    assert_says(large.intersection(&seeded), &["seed"]);
+    assert_says(Rsqf::merged([&large, &seeded]), &["seed"]);
 
     let coarse = filled(Rsqf::builder(10, 0.01), 0..1);
-    assert!(Rsqf::merged_rate([&large, &coarse]).unwrap() > 0.25);
-    assert_says(large.merge(&coarse), &["25%", "grow_to"]);
+    assert_says(large.merge(&coarse), &["at most 0.25", "grow_to", "empty_like"]);
+    assert_says(large.merge_within(&coarse, f64::NAN), &["rate is NaN"]);
     assert_eq!(large.to_bytes(), before);
     assert_says(Rsqf::merged(&[] as &[Rsqf]), &["at least 1"]);
 }
@@ -86,9 +88,10 @@ fn an_empty_filter_has_no_say() {
 fn set_operations_keep_the_keys_that_they_should() {
     let [a, b] = [0..600, 400..1000].map(|keys| Rsqf::from_keys(keys, 1e-9).unwrap());
     let held = |filter: Rsqf| (0..2000).filter(|&key| filter.contains(key)).collect::<Vec<u64>>();
-    assert_eq!(held(a.union(&b).unwrap()), batch(0..1000));
+    let union = rsqf::RsqfSet::merged([&a, &b]).unwrap();
+    assert!(union.len() == 1000 && (0..2000).all(|key| union.contains(key) == (key < 1000)));
     assert_eq!(held(a.as_view().intersection(&b).unwrap()), batch(400..600));
-    assert_eq!(held(a.difference(b.as_view()).unwrap()), batch(0..400));
+    assert_eq!(held(a.difference(a.intersection(&b).unwrap()).unwrap()), batch(0..400));
 }
 
 #[test]
@@ -97,24 +100,20 @@ fn counts_add_up_and_multiply() {
     let file = Cqf::from_keys(["x", "x", "x", "z"], 1e-9).unwrap().to_bytes();
     let b = CqfView::new(&file).unwrap();
     assert_eq!(a.inner_product(&b), Ok(6));
-    let foretold = Cqf::merged_rate([&a.as_view(), &b]).unwrap();
+    a.set_rate(1e-8).unwrap();
     a.merge_all([&b, &b]).unwrap();
     assert_eq!(["x", "y", "z"].map(|key| a.count(key)), [8, 1, 2]);
-    assert_eq!(a.false_positive_rate(), foretold * 3.0 / 4.0);
 }
 
+/// They may be removed, and leave their room to different keys.
 #[test]
-fn copies_of_a_key_count_once_towards_the_limit_on_the_rate() {
+fn copies_earn_no_discount_on_the_rate() {
     let one = Rsqf::from_keys(0..20_000, 0.01).unwrap();
-    let mut all = Rsqf::merged([&one; 64]).unwrap();
-    assert!(
-        all.len() == 64 * 20_000 && (0..200_000).all(|key| all.contains(key) == one.contains(key))
-    );
-    all.resize(all.len() + 20_000).unwrap();
-    assert_says(all.resize(2 * all.len()), &["25%"]);
+    assert_says(Rsqf::merged([&one; 2]), &["40000 keys", "set_rate(0.0191)"]);
+    assert_eq!(rsqf::RsqfSet::merged([&one; 64]).unwrap(), one.into_set().unwrap());
 }
 
 #[test]
 fn no_rate_passes_100_percent() {
-    assert_says(Cqf::new(10, 0.25).unwrap().resize(1_000_000), &["rate of 100"]);
+    assert_says(Cqf::new(10, 0.25).unwrap().resize(1_000_000), &["rate of 1,"]);
 }

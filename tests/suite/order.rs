@@ -3,8 +3,9 @@
 use crate::support::{assert_says, batch};
 use allocation_counter::measure;
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
-use rsqf::{BulkBuilder, Rsqf};
+use rsqf::{Rsqf, RsqfSet, SetBulkBuilder, SyncRsqfSet};
 use rsqf_kernel::meter::WALKED;
+use rsqf_tests::filter::{uniform, uniforms};
 use rsqf_tests::keys::Random;
 use rsqf_tests::program::Order;
 
@@ -66,33 +67,34 @@ fn one_exact_map_feeds_another(len: u64) {
 }
 
 fn hashes_fill_a_growing_filter(len: usize) {
-    let hashes: Vec<u64> = Rsqf::from_keys(0..len, 0.01).unwrap().hashes().collect();
+    let hashes: Vec<u64> =
+        Rsqf::from_keys(0..len, 0.01).unwrap().fingerprints().map(|one| one.to_bits()).collect();
     let builder = Rsqf::builder(0, 0.01).grow_to(len);
     assert_linear("insert", &hashes, |hashes| {
         let mut filter = builder.build().unwrap();
-        hashes.iter().for_each(|&hash| filter.insert_hash(hash).unwrap());
+        hashes.iter().for_each(|&hash| filter.insert(uniform(hash)).unwrap());
     });
-    assert_linear("insert_hashes_if_absent", &hashes, |hashes| {
-        let mut filter = builder.build().unwrap();
-        hashes.chunks(BATCH).for_each(|hashes| _ = filter.insert_hashes_if_absent(hashes).unwrap());
+    assert_linear("a set's insert_many", &hashes, |hashes| {
+        let mut filter = RsqfSet::builder(0, 0.01).grow_to(len).build().unwrap();
+        hashes.chunks(BATCH).for_each(|hashes| _ = filter.insert_many(uniforms(hashes)).unwrap());
     });
-    assert_linear("shared insert_hashes", &hashes, |hashes| {
+    assert_linear("shared insert_many", &hashes, |hashes| {
         let filter = builder.build_sync().unwrap();
-        hashes.chunks(BATCH).for_each(|hashes| filter.insert_hashes(hashes).unwrap());
+        hashes.chunks(BATCH).for_each(|hashes| filter.insert_many(uniforms(hashes)).unwrap());
     });
 }
 
 fn every_count_of_a_full_filter_rises(len: usize) {
     let mut full = Cqf::new(len, 0.01).unwrap();
     full.add_many(&batch(0..len as u64)).unwrap();
-    let hashes: Vec<u64> = full.iter().map(|entry| entry.0).collect();
-    assert_linear("add_hash", &hashes, |hashes| {
+    let hashes: Vec<u64> = full.iter().map(|entry| entry.0.to_bits()).collect();
+    assert_linear("add", &hashes, |hashes| {
         let mut filter = full.clone();
-        hashes.iter().for_each(|&hash| assert!(filter.add_hash(hash, 1).unwrap() >= 2));
+        hashes.iter().for_each(|&hash| assert!(filter.add(uniform(hash), 1).unwrap() >= 2));
     });
-    assert_linear("add_hashes", &hashes, |hashes| full.clone().add_hashes(hashes).unwrap());
-    assert_linear("shared add_hashes", &hashes, |hashes| {
-        SyncCqf::from_cqf(&full).unwrap().add_hashes(hashes).unwrap();
+    assert_linear("add_many", &hashes, |hashes| full.clone().add_many(uniforms(hashes)).unwrap());
+    assert_linear("shared add_many", &hashes, |hashes| {
+        SyncCqf::from_cqf(&full).unwrap().add_many(uniforms(hashes)).unwrap();
     });
 }
 
@@ -116,7 +118,7 @@ fn no_order_is_quadratic_in_large_filters() {
 fn the_meter_sees_a_crowd() {
     let mut filter = Rsqf::new(20_000, 1e-9).unwrap();
     let crowd: Vec<u64> = Random(1).words(20_000).iter().map(|hash| hash >> 8).collect();
-    let [walked, ..] = cost(|| filter.insert_hashes(&crowd).unwrap());
+    let [walked, ..] = cost(|| filter.insert_many(uniforms(&crowd)).unwrap());
     assert!(walked > 5000 * 20_000, "{walked}");
 }
 
@@ -130,10 +132,16 @@ fn a_small_crowd_takes_little_memory() {
     let [.., peak] = cost(|| {
         // Taking them out and putting them back must not make it grow on and on.
         for _ in 0..20 {
-            filter.insert_hashes(&crowd).and_then(|()| shared.insert_hashes(&crowd)).unwrap();
-            counts.add_hashes(&crowd).unwrap();
-            assert_eq!([filter.remove_hashes(&crowd), shared.remove_hashes(&crowd)], [1000; 2]);
-            counts.remove_hashes(&crowd);
+            filter
+                .insert_many(uniforms(&crowd))
+                .and_then(|()| shared.insert_many(uniforms(&crowd)))
+                .unwrap();
+            counts.add_many(uniforms(&crowd)).unwrap();
+            assert_eq!(
+                [filter.remove_many(uniforms(&crowd)), shared.remove_many(uniforms(&crowd))],
+                [1000; 2]
+            );
+            counts.remove_many(uniforms(&crowd));
         }
     });
     assert!(peak <= 8 << 20, "{peak}");
@@ -141,14 +149,14 @@ fn a_small_crowd_takes_little_memory() {
 
 #[test]
 fn a_column_with_repeats_builds_the_filter_of_its_distinct_values() {
-    let (mut builder, rows) = (BulkBuilder::new(0.01).distinct(), 0..400_000u64);
+    let (mut builder, rows) = (SetBulkBuilder::new(0.01), 0..400_000u64);
     rows.clone().for_each(|row| builder.push(row * (row % 2)).unwrap());
     assert_eq!(builder.len(), 400_000);
-    let mut expected = Rsqf::new(200_001, 0.01).unwrap();
-    rows.for_each(|row| _ = expected.insert_if_absent(row * (row % 2)).unwrap());
+    let mut expected = RsqfSet::new(200_001, 0.01).unwrap();
+    rows.for_each(|row| _ = expected.insert(row * (row % 2)).unwrap());
     assert!(builder.build().unwrap().to_bytes() == expected.to_bytes());
 
-    let mut builder = BulkBuilder::new(0.01).distinct();
+    let mut builder = SetBulkBuilder::new(0.01);
     let [.., peak] = cost(|| (0..1_000_000).for_each(|row| builder.push(row % 10).unwrap()));
     assert!(peak < 100_000 && builder.build().unwrap().len() == 10, "{peak}");
 }
@@ -158,14 +166,12 @@ fn a_skewed_batch_goes_into_a_set() {
     let mut random = Random(3);
     let keys: Vec<u64> = (0..300_000).map(|_| random.word() >> 44 >> random.below(21)).collect();
     let distinct = keys.iter().collect::<std::collections::HashSet<_>>().len();
-    let mut filter = Rsqf::new(keys.len(), 1e-9).unwrap();
-    assert_says(filter.insert_many(&keys), &["copies", "insert_many_if_absent"]);
-    let shared = rsqf::SyncRsqf::from_rsqf(&filter).unwrap();
+    let mut copies = Rsqf::new(keys.len(), 1e-9).unwrap();
+    assert_says(copies.insert_many(&keys), &["copies", "RsqfSet"]);
+    let (shared, mut filter) =
+        (SyncRsqfSet::from_rsqf(&copies).unwrap(), copies.into_set().unwrap());
     for new in [distinct, 0] {
-        assert_eq!(
-            [filter.insert_many_if_absent(&keys), shared.insert_many_if_absent(&keys)],
-            [Ok(new), Ok(new)]
-        );
+        assert_eq!([filter.insert_many(&keys), shared.insert_many(&keys)], [Ok(new), Ok(new)]);
     }
     assert!(keys.iter().all(|key| filter.contains(key)) && shared.to_rsqf().unwrap() == filter);
 }

@@ -1,37 +1,36 @@
-//! `ScalableRsqf`: its programs, rate, memory, limits and file.
+//! `ScalableRsqf`: its rungs, rate, memory and limits.
 
-use crate::support::{assert_says, batch, decoded, for_all};
-use proptest::collection::vec;
-use proptest::prelude::*;
-use rsqf::{Rsqf, ScalableRsqf, ScalableRsqfView};
+use crate::support::{assert_says, batch};
+use rsqf::{Rsqf, ScalableRsqf, ScalableRsqfSet, ScalableRsqfView};
 use rsqf_kernel::meter::WALKED;
+use rsqf_tests::files::reseal;
+use rsqf_tests::filter::{Type, uniform};
+use rsqf_tests::interpreter::run;
 use rsqf_tests::keys::{Keys, Len, Random, Source};
-use rsqf_tests::layers::scalable::{Op, Program, run};
-use rsqf_tests::layers::{Way, files};
+use rsqf_tests::program::{Form, Op, PairOp, Program, Shape, Via, Way};
 
-#[test]
-fn programs() {
-    // Full rungs are slow, and have the next test.
-    let step = decoded::<Op, 16>().prop_filter("slow", |op| !matches!(op, Op::NearlyFill(_)));
-    for_all(1, (any::<[u8; 2]>(), vec(step, 0..20)), |(rates, ops)| run(&Program { rates, ops }));
-}
-
+/// In a filter of this shape, the first rung has room for about 40 keys.
 #[test]
 fn every_way_past_a_rung() {
     let keys = |source, seed| Keys { source, len: Len::Many(210), seed };
-    let mut ops = vec![Op::MergeRsqf(keys(Source::Anywhere, 0), 5), Op::NearlyFill(7)];
-    for (seed, way) in (1..).zip([Way::Singly, Way::Hashes, Way::Keys, Way::Stream]) {
-        ops.extend([
-            // As a batch, this fills the first rung and then fails in the second.
-            Op::Insert(Keys { len: Len::Many(255), ..keys(Source::Copies, seed) }, way),
-            Op::InsertIfAbsent(keys(Source::Anywhere, 10 + seed), way),
-            Op::RemoveAdded(100, seed as u8, way),
-            Op::Insert(keys(Source::Anywhere, 20 + seed), way),
-            Op::RemoveAdded(30, seed as u8, way),
-        ]);
+    for (seed, way) in (1..).zip([Way::Hashes, Way::Keys, Way::Stream, Way::Other]) {
+        let ops = vec![
+            // This fills the first rung, and then has too many copies for the second.
+            Op::InsertBatch(
+                Keys { len: Len::Many(255), ..keys(Source::Copies, seed) },
+                way,
+                Form::Plain,
+            ),
+            Op::InsertBatch(keys(Source::Anywhere, 10 + seed), way, Form::Plain),
+            Op::RemoveBatch(keys(Source::Added, seed), Via::Keys, Form::Plain),
+            Op::Insert(keys(Source::Anywhere, 20 + seed)),
+            Op::Pair(PairOp::Part(keys(Source::Neighbours, seed))),
+            Op::Pair(PairOp::Merge(true, Form::Plain)),
+            Op::Look(keys(Source::Present, 0), Via::Hashes),
+        ];
+        let program = Program { shape: Shape::new(1024, 8, false), ops };
+        [Type::ScalableRsqf, Type::ScalableRsqfSet].into_iter().for_each(|of| run(of, &program));
     }
-    ops.extend([Op::Look(keys(Source::Present, 0)), Op::Swap, Op::Merge, Op::Union]);
-    run(&Program { rates: [0, 0], ops });
 }
 
 #[test]
@@ -45,7 +44,7 @@ fn the_rate_holds_and_memory_follows_the_keys() {
         assert!(8 * filter.memory_bytes() as u64 <= 19 * len || len < 50_000, "at {len}");
         assert_eq!(filter.tables().len(), if len <= 67_108 { 1 } else { 2 });
     }
-    let mut one_by_one = filter.empty_like().unwrap();
+    let mut one_by_one = ScalableRsqf::new(0.01).unwrap();
     (0..len).for_each(|key| one_by_one.insert(key).unwrap());
     assert!(one_by_one.to_bytes() == filter.to_bytes(), "batches must make no difference");
     assert_eq!(filter.remove_many(&batch(1000..len)) as u64, len - 1000);
@@ -65,29 +64,24 @@ fn limits() {
         assert!(max >= if usize::BITS < 64 { 1 << 29 } else { 1 << 40 }, "{max} at {rate}");
     }
     let mut filter = ScalableRsqf::new(1e-18).unwrap();
-    assert_says(filter.try_extend(0..19), &["only 18 keys", "higher rate"]);
+    assert_says(filter.try_extend(0..19), &["capacity is 18 keys", "higher rate"]);
     assert_eq!((filter.len(), filter.memory_bytes(), filter.max_capacity()), (0, 0, 18));
 
     let seeded = Rsqf::builder(1, 0.1).seed(1).build().unwrap();
     assert_says(filter.merge_rsqf(&seeded), &["seed"]);
-    assert_says(
-        filter.union_with([&ScalableRsqf::builder(0.1).seed(1).build().unwrap()]),
-        &["seed"],
-    );
+    assert_says(filter.merge(ScalableRsqf::builder(0.1).seed(1).build().unwrap()), &["seed"]);
     assert_says(Rsqf::from_bytes(&filter.to_bytes()), &["open it with ScalableRsqf"]);
 }
 
 #[test]
 fn removes_after_merges_at_unlike_sizes_lose_no_key() {
-    let (mut all, mut sum, mut len) = (ScalableRsqf::new(0.01).unwrap(), 0.0, 0);
+    let (mut all, mut len) = (ScalableRsqf::new(0.25).unwrap(), 0);
     for size in [30, 20_000, 3, 500, 500, 4000, 100] {
-        let part = Rsqf::from_keys(len..len + size, 0.05).unwrap();
-        all.merge_rsqf(&part).unwrap();
-        (sum, len) = (sum + part.false_positive_rate(), len + size);
+        all.merge_rsqf(Rsqf::from_keys(len..len + size, 0.04).unwrap()).unwrap();
+        len += size;
     }
-    assert!(all.false_positive_rate() <= sum);
     all.try_extend(len..2 * len).unwrap();
-    assert!(all.false_positive_rate() <= sum + 0.01);
+    assert!((0.1..0.25).contains(&all.false_positive_rate()));
     let mut keys = batch(0..2 * len);
     Random(1).shuffle(&mut keys);
     // A key that an earlier remove lost would not be found by its own.
@@ -95,11 +89,13 @@ fn removes_after_merges_at_unlike_sizes_lose_no_key() {
 }
 
 #[test]
-fn a_merge_has_no_limit_on_copies() {
-    let mut all = ScalableRsqf::new(0.01).unwrap();
-    let part = Rsqf::from_keys(["same"; 16], 0.01).unwrap();
-    (0..80).for_each(|_| all.merge_rsqf(&part).unwrap());
-    assert_eq!(all.remove_many(&["same"; 2000]), 16 * 80);
+fn reserving_takes_the_memory_at_once() {
+    let mut filter = ScalableRsqfSet::new(0.01).unwrap();
+    filter.reserve(100_000).unwrap();
+    let memory = filter.memory_bytes();
+    filter.insert_many(&batch(0..100_000)).unwrap();
+    assert!(filter.memory_bytes() == memory && filter.tables().len() == 2, "{filter:?}");
+    assert_says(filter.reserve(usize::MAX), &["no room"]);
 }
 
 #[test]
@@ -108,73 +104,43 @@ fn sorted_hashes_are_not_quadratic_and_stay_spread() {
     hashes.sort();
     let mut filter = ScalableRsqf::new(0.01).unwrap();
     WALKED.set(0);
-    hashes.iter().for_each(|&hash| filter.insert_hash(hash).unwrap());
+    hashes.iter().for_each(|&hash| filter.insert(uniform(hash)).unwrap());
     assert!(WALKED.get() < 200 * 200_000, "{}", WALKED.get());
 
-    let mut merged = filter.empty_like().unwrap();
+    let mut merged = ScalableRsqf::new(0.01).unwrap();
     merged.merge(&filter).unwrap();
     merged.shrink_to_fit().unwrap();
     // The first table has only a third of the range of hashes.
     assert!(merged == filter && merged.tables().last().unwrap().slots() > 200_000);
 }
 
-fn golden() -> ScalableRsqf {
-    const SEED: u64 = 0x0123_4567_89ab_cdef;
-    let mut filter = ScalableRsqf::builder(0.001).seed(SEED).build().unwrap();
-    filter.insert_many(&["", "apple", "apple", "日本語"]).unwrap();
+fn three_tables() -> ScalableRsqf {
+    let mut filter = ScalableRsqf::new(0.01).unwrap();
     filter.try_extend(0..100).unwrap();
-    for (keys, rate) in [(100..130, 0.01), (130..200, 1e-9)] {
-        let mut builder = Rsqf::builder(0, rate).seed(SEED).bulk();
-        keys.for_each(|key| builder.push(key).unwrap());
-        filter.merge_rsqf(&builder.build().unwrap()).unwrap();
-    }
-    filter
-}
-
-/// Never change the file to make this pass.
-#[test]
-fn golden_file() {
-    let mut filter = files::try_scalable(include_bytes!("../golden/scalable-v1.bin")).unwrap();
-    assert!(filter == golden() && filter.promised_rate() == 0.001);
-    assert!(filter.tables().map(|table| table.fingerprint_bits()).eq([37, 29, 12]));
-    filter.insert("new").unwrap();
-    assert_eq!((filter.remove_many(&batch(0..200)), filter.tables().len()), (200, 3));
+    let others = [(100..130, 0.001), (130..200, 1e-9)]
+        .map(|(keys, rate)| Rsqf::from_keys(keys, rate).unwrap());
+    filter.merge_all_rsqf(others).map(|()| filter).unwrap()
 }
 
 #[test]
-fn damaged_files() {
-    let file = golden().to_bytes();
-    for len in 0..file.len() {
-        assert!(files::try_scalable(&file[..len]).is_none());
-        assert_says(ScalableRsqf::read_from(&file[..len]), &["truncated", &format!("has {len} ")]);
-    }
-    let mut random = Random(1);
-    for at in 0..file.len() {
-        let (mut flipped, bits) = (file.clone(), 1 << random.below(8));
-        flipped[at] ^= bits;
-        assert!(ScalableRsqfView::new(&flipped).is_err());
-        files::reseal_all(&mut flipped);
-        files::try_scalable(&flipped);
-    }
+fn a_file_must_have_the_tables_that_it_claims() {
     for (count, words) in
-        [(u32::MAX, "over 64 tables"), (65, "over 64 tables"), (4, "fill"), (2, "fill")]
+        [(u32::MAX, "over 64 tables"), (65, "over 64 tables"), (4, "more bytes"), (2, "longer")]
     {
-        let mut lying = file.clone();
+        let mut lying = three_tables().to_bytes();
         lying[36..40].copy_from_slice(&count.to_le_bytes());
-        files::reseal_all(&mut lying);
+        reseal(&mut lying);
         assert_says(ScalableRsqfView::new_unverified(&lying), &[words]);
         assert_says(ScalableRsqf::read_from(&lying[..]), &[words]);
     }
-    let json = serde_json::to_string(&golden()).unwrap();
-    assert_eq!(serde_json::from_str::<ScalableRsqf>(&json).unwrap(), golden());
 }
 
 #[test]
 fn a_view_outlives_its_source_and_crosses_threads() {
-    let view = ScalableRsqfView::from_owner(golden().to_bytes()).unwrap().clone();
+    let view = ScalableRsqfView::from_owner(three_tables().to_bytes()).unwrap().clone();
     let mut found = [false; 200];
     std::thread::scope(|scope| {
         _ = scope.spawn(|| view.par_contains_many(&batch(0..200), &mut found))
     });
-    assert!(found == [true; 200] && view.to_scalable().unwrap() == golden());
+    assert!(found == [true; 200] && view.to_scalable().unwrap() == three_tables());
 }

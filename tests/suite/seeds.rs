@@ -3,8 +3,8 @@
 //! They are searched for, not written down, so they follow any change in how programs decode.
 //! `.ci/fuzz` names its corpus in `RSQF_FUZZ_CORPUS`, and gets them there.
 
-use rsqf_tests::damage::body;
-use rsqf_tests::filter::{Filter, Kind};
+use rsqf_tests::files::body;
+use rsqf_tests::filter::Type;
 use rsqf_tests::fuzzing::Fuzzer;
 use rsqf_tests::interpreter::Lockstep;
 use rsqf_tests::keys::{Len, Random, Source, Spot};
@@ -28,10 +28,10 @@ enum State {
 
 impl State {
     /// How many of the marks of a likely program `program` has, up to the first that it lacks.
-    fn promise(self, program: &Program, width: u32) -> (usize, bool) {
+    fn marks(self, program: &Program, width: u32) -> (usize, bool) {
         let Program { shape, ops } = program;
         let keys = match ops.first() {
-            Some(Op::Insert(keys) | Op::InsertBatch(keys, _)) => Some(keys),
+            Some(Op::Insert(keys) | Op::InsertBatch(keys, ..)) => Some(keys),
             _ => None,
         };
         let source = keys.map(|keys| keys.source);
@@ -55,8 +55,8 @@ impl State {
     }
 
     /// Whether the table is in this state after the program's first step, by its stored bytes.
-    fn is_reached<F: Filter>(self, program: &Program) -> bool {
-        let filter = &Lockstep::new(F::start(program.shape)).run(&program.ops[..1]).filters[0];
+    fn is_reached(self, of: Type, program: &Program) -> bool {
+        let filter = &Lockstep::new(&*of.start(program.shape)).run(&program.ops[..1]).filters[0];
         let (facts, file) = (filter.facts(), filter.bytes());
         let table = &file[body(&file)];
         let blocks = table.len() / (17 + 8 * facts.width as usize);
@@ -74,39 +74,39 @@ impl State {
 }
 
 /// Changes one byte at a time, and keeps each change that leaves the program as promising.
-fn search<F: Filter>(fuzzer: Fuzzer, state: State, width: u32, random: &mut Random) -> Vec<u8> {
+fn search(of: Type, fuzzer: Fuzzer, state: State, width: u32, random: &mut Random) -> Vec<u8> {
     for _ in 0..50 {
         let mut input: Vec<u8> = (0..INPUT_LEN).map(|_| random.word() as u8).collect();
         let mut best = 0;
         for _ in 0..100_000 {
             let at = random.below(INPUT_LEN);
             let old = std::mem::replace(&mut input[at], random.word() as u8);
-            let (kind, program) = fuzzer.decode(&input).unwrap();
-            match if kind == F::KIND { state.promise(&program, width) } else { (0, false) } {
-                (_, true) if state.is_reached::<F>(&program) => return input,
+            let (first, program) = fuzzer.decode(&input).unwrap();
+            match if first == of { state.marks(&program, width) } else { (0, false) } {
+                (_, true) if state.is_reached(of, &program) => return input,
                 (_, true) => break,
                 (marks, _) if marks >= best => best = marks,
                 _ => input[at] = old,
             }
         }
     }
-    panic!("no input makes a {:?} filter of width {width} {state:?}", F::KIND);
+    panic!("no input makes a {of:?} of width {width} {state:?}");
 }
 
-fn seeds<F: Filter>() {
-    let fuzzer = if F::KIND == Kind::Membership { Fuzzer::Membership } else { Fuzzer::Counting };
+fn seeds(of: Type) {
+    let fuzzer = if of == Type::Rsqf { Fuzzer::Membership } else { Fuzzer::Counting };
     let corpus = std::env::var_os("RSQF_FUZZ_CORPUS").map(PathBuf::from);
     let mut random = Random(1);
     for state in [State::Saturated, State::LongTail, State::Full] {
         for width in [8, 13] {
-            let input = search::<F>(fuzzer, state, width, &mut random);
+            let input = search(of, fuzzer, state, width, &mut random);
             // A crowd or a full table fills the lines and the spill of the other layout.
-            let twin = (F::KIND == Kind::Membership).then_some(Fuzzer::Blocked);
+            let twin = (of == Type::Rsqf).then_some(Fuzzer::Blocked);
             for fuzzer in [fuzzer].into_iter().chain(twin) {
                 fuzzer.run(&input);
                 if let Some(corpus) = &corpus {
                     let folder = corpus.join(format!("{fuzzer:?}").to_lowercase());
-                    let name = format!("seed-{:?}-{state:?}-{width}", F::KIND).to_lowercase();
+                    let name = format!("seed-{of:?}-{state:?}-{width}").to_lowercase();
                     std::fs::create_dir_all(&folder).unwrap();
                     std::fs::write(folder.join(name), &input).unwrap();
                 }
@@ -117,5 +117,5 @@ fn seeds<F: Filter>() {
 
 #[test]
 fn each_kind_has_inputs_that_reach_each_state() {
-    crate::support::on_each_kind!(seeds);
+    [Type::Rsqf, Type::Cqf, Type::ExactCqf].into_iter().for_each(seeds);
 }

@@ -4,7 +4,7 @@ use crate::support::batch;
 use allocation_counter::measure;
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
 use rsqf::{Rsqf, SyncRsqf};
-use rsqf_core::shards::with_cores;
+use rsqf_core::shared::share_among;
 use rsqf_tests::keys::Random;
 
 /// What `make` returns, and the heap bytes that stay with it.
@@ -36,7 +36,7 @@ fn a_thousand_keys_fit_in_1500_bytes() {
     let worst = (0..300).map(|i| stored(1000 * i)).max().unwrap();
     let overhead = Rsqf::with_slots(64, 8).unwrap().stored_len() - (17 + 64);
     println!("at most {worst} bytes, of which {overhead} are header and checksum");
-    assert!(worst <= 1500 && overhead <= 64, "{worst} {overhead}");
+    assert!(worst <= 1500 && overhead <= 80, "{worst} {overhead}");
 }
 
 /// Devroye's rejection method, for the exponent 1.5 and no largest rank.
@@ -71,18 +71,22 @@ fn a_shared_filter_is_within_5_percent_of_a_plain_one() {
     for (n, cores) in [(1_000_000, 64), (1_048_576, 1024), (1_342_177, 2), (1_992_294, 8)] {
         let keys = batch(0..n as u64);
         macro_rules! compare {
-            ($plain:expr, $shared:expr, $fill:ident) => {
-                let mut plain = $plain.unwrap();
+            ($empty:expr, $shared:ty, $fill:ident) => {
+                let mut plain = $empty.unwrap();
+                let make = || {
+                    share_among(cores, &plain)
+                        .inspect(|f: &$shared| f.$fill(&keys).unwrap())
+                        .unwrap()
+                };
+                let (shared, heap) = with_heap(make);
                 plain.$fill(&keys).unwrap();
-                let make = || $shared.inspect(|f| f.$fill(&keys).unwrap()).unwrap();
-                let (shared, heap) = with_cores(cores, || with_heap(make));
                 assert_eq!(shared.memory_bytes(), heap);
                 worst = worst.max(heap as f64 / plain.memory_bytes() as f64);
             };
         }
-        compare!(Rsqf::new(n, 0.01), SyncRsqf::new(n, 0.01), insert_many);
-        compare!(Cqf::new(n, 0.01), SyncCqf::new(n, 0.01), add_many);
-        compare!(ExactCqf::new(42, n), SyncExactCqf::new(42, n), add_many);
+        compare!(Rsqf::new(n, 0.01), SyncRsqf, insert_many);
+        compare!(Cqf::new(n, 0.01), SyncCqf, add_many);
+        compare!(ExactCqf::new(42, n), SyncExactCqf, add_many);
     }
     println!("at most {worst:.3} times the plain filter");
     assert!(worst <= 1.05, "{worst}");
@@ -93,6 +97,6 @@ fn an_exact_map_grows_in_small_steps() {
     let mut map = ExactCqf::new(42, 0).unwrap();
     for key in 0..300_000 {
         map.add(key, 1).unwrap();
-        assert!(key < 1000 || map.slots() < map.distinct() * 3 / 2, "{map:?}");
+        assert!(key < 1000 || map.as_view().slots() < map.distinct() * 3 / 2, "{map:?}");
     }
 }

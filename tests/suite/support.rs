@@ -47,12 +47,19 @@ pub fn batch(range: std::ops::Range<u64>) -> Vec<u64> {
     range.collect()
 }
 
-/// Calls a function that is generic over the filter, for each of the three.
+/// Calls a function that is generic over the filter, for each type.
 macro_rules! on_each_kind {
     ($check:ident) => {{
-        $check::<rsqf::Rsqf>();
-        $check::<cqf::Cqf>();
-        $check::<cqf::ExactCqf>();
+        use rsqf_tests::filter::Type;
+        $check::<rsqf::Rsqf>(Type::Rsqf);
+        $check::<rsqf::RsqfSet>(Type::RsqfSet);
+        $check::<rsqf::BlockedRsqf>(Type::BlockedRsqf);
+        $check::<rsqf::BlockedRsqfSet>(Type::BlockedRsqfSet);
+        $check::<rsqf::ScalableRsqf>(Type::ScalableRsqf);
+        $check::<rsqf::ScalableRsqfSet>(Type::ScalableRsqfSet);
+        $check::<rsqf::RsqfMap>(Type::RsqfMap);
+        $check::<cqf::Cqf>(Type::Cqf);
+        $check::<cqf::ExactCqf>(Type::ExactCqf);
     }};
 }
 

@@ -2,10 +2,11 @@
 
 use crate::support::{assert_says, batch};
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
-use rsqf::{Error, Key, Rsqf, SyncRsqf};
-use rsqf_tests::filter::{Kind, Reading};
+use rsqf::{Error, Key, Rsqf, SyncRsqf, SyncRsqfSet};
+use rsqf_tests::filter::Reading;
+use rsqf_tests::filter::uniform;
 use rsqf_tests::keys::Random;
-use rsqf_tests::reference::Multiset;
+use rsqf_tests::reference::Table;
 use std::sync::Barrier;
 use std::thread;
 
@@ -40,10 +41,10 @@ fn membership_ends_as_the_reference_does() {
             }
             keys.chunks(500).flat_map(|round| &round[150..]).copied().collect::<Vec<_>>()
         });
-        let hashes = kept.iter().flatten().map(|key| (filter.hash(key), 1));
-        let reference = Multiset::of(Kind::Membership, filter.fingerprint_bits(), hashes).unwrap();
+        let hashes = kept.iter().flatten().map(|key| (filter.hash(key).to_bits(), 1u64));
+        let reference = Table::of(filter.fingerprint_bits(), 0, hashes);
         let (plain, mut alone) = (filter.to_rsqf().unwrap(), builder.build().unwrap());
-        assert!(plain.entries().into_iter().eq(reference.entries()));
+        assert!(Table::of(reference.bits, 0, plain.entries()) == reference);
         alone.insert_many(&kept.concat()).unwrap();
         assert!(filter.validate().is_ok() && plain.to_bytes() == alone.to_bytes());
         assert_eq!((filter.len(), filter.capacity()), (alone.len(), alone.capacity()));
@@ -70,23 +71,27 @@ fn no_increment_is_lost() {
                 }
                 counts.remove_many(&keys[500..]);
                 exact.remove_many(&keys[500..]);
-                added.extend(keys[..500].iter().map(|&key| (key, 1)));
+                added.extend(keys[..500].iter().map(|&key| (key, 1u64)));
                 added.extend(keys[..100].iter().map(|&key| (key, 7)));
             }
             added
         })
         .concat();
-        let hashes = added.iter().map(|&(key, n)| (counts.hash(key), n));
-        let reference = Multiset::of(Kind::Counting, counts.fingerprint_bits(), hashes).unwrap();
-        assert!(counts.to_cqf().unwrap().iter().eq(reference.entries()));
-        assert_eq!((counts.distinct(), counts.total()), (reference.keys(), reference.total()));
+        let hashes = added.iter().map(|&(key, n)| (counts.hash(key).to_bits(), n));
+        let reference = Table::of(counts.fingerprint_bits(), 0, hashes);
+        assert!(Table::of(reference.bits, 0, counts.to_cqf().unwrap().entries()) == reference);
+        assert_eq!((counts.distinct(), counts.total()), (reference.distinct(), reference.total()));
         let (keys, mut answers) = (batch(0..50_000), vec![0; 50_000]);
         counts.count_many(&keys, &mut answers);
-        assert!(keys.iter().zip(&answers).all(|(key, &n)| reference.count(counts.hash(key)) == n));
+        assert!(
+            keys.iter()
+                .zip(&answers)
+                .all(|(key, &n)| reference.count(counts.hash(key).to_bits()) == n.into())
+        );
 
-        let reference = Multiset::of(Kind::Exact, 64, added).unwrap();
+        let reference = Table::of(64, 0, added);
         exact.count_many(&keys, &mut answers);
-        assert!(keys.iter().zip(&answers).all(|(&key, &n)| reference.count(key) == n));
+        assert!(keys.iter().zip(&answers).all(|(&key, &n)| reference.count(key) == n.into()));
         assert_eq!((counts.validate(), exact.validate()), (Ok(()), Ok(())));
         let plain = exact.to_exact_cqf().unwrap();
         assert!(plain.total() == reference.total() && exact.into_counts().eq(plain.iter()));
@@ -96,9 +101,15 @@ fn no_increment_is_lost() {
 #[test]
 fn each_increment_sees_its_own_count_and_each_key_is_new_once() {
     for threads in THREAD_COUNTS {
-        let (filter, counts) = (SyncRsqf::new(2000, 1e-9).unwrap(), SyncCqf::new(1, 0.1).unwrap());
+        let (filter, counts) =
+            (SyncRsqfSet::new(4000, 1e-9).unwrap(), SyncCqf::new(1, 0.1).unwrap());
         let (new, seen): (Vec<_>, Vec<_>) = race(threads, |_| {
-            let new = (0..2000).filter(|key| filter.insert_if_absent(key).unwrap()).collect();
+            let (mut marks, mut new) = (
+                [false; 2000],
+                Vec::from_iter((0..2000).filter(|key| filter.insert(key).unwrap())),
+            );
+            filter.insert_and_mark(&batch(2000..4000), &mut marks).unwrap();
+            new.extend((2000..).zip(marks).filter_map(|(key, is_new)| is_new.then_some(key)));
             (new, (0..500).map(|_| counts.add("hot", 1).unwrap()).collect())
         })
         .into_iter()
@@ -108,7 +119,7 @@ fn each_increment_sees_its_own_count_and_each_key_is_new_once() {
             all.sort_unstable();
             all
         };
-        assert_eq!(sorted(new), batch(0..2000));
+        assert_eq!(sorted(new), batch(0..4000));
         assert_eq!(sorted(seen), batch(1..1 + 500 * threads as u64));
     }
 }
@@ -122,8 +133,9 @@ fn exactly_the_capacity_is_accepted_however_the_keys_fall() {
         let accepted = race(threads, |number| {
             let hashes =
                 Random(number as u64).words(6400 / threads).into_iter().map(|h| h >> shift);
-            let inserted = hashes.clone().filter(|&hash| filter.insert_hash(hash).is_ok()).count();
-            [inserted, hashes.filter(|&hash| counts.add_hash(hash, 2).is_ok()).count()]
+            let inserted =
+                hashes.clone().filter(|&hash| filter.insert(uniform(hash)).is_ok()).count();
+            [inserted, hashes.filter(|&hash| counts.add(uniform(hash), 2).is_ok()).count()]
         });
         assert_eq!([0, 1].map(|i| accepted.iter().map(|n| n[i]).sum::<usize>()), [3000; 2]);
         assert_eq!(
@@ -131,7 +143,7 @@ fn exactly_the_capacity_is_accepted_however_the_keys_fall() {
             (3000, 6000)
         );
         assert_says(filter.insert(0), &["capacity is 3000"]);
-        assert_says(counts.set(0, 1), &["capacity is 3000"]);
+        assert_says(counts.add(0, 1), &["capacity is 3000"]);
 
         filter.clear();
         filter.insert_many(&batch(0..3000)).unwrap();
@@ -192,5 +204,6 @@ fn a_panic_in_one_thread_leaves_the_filter_whole() {
 fn every_type_can_be_sent_and_shared() {
     fn is<T: Send + Sync + Unpin + std::panic::UnwindSafe>() {}
     is::<(Rsqf, rsqf::RsqfView<'_>, SyncRsqf, rsqf::BulkBuilder, rsqf::Backend, Error)>();
+    is::<(rsqf::RsqfSet, SyncRsqfSet, rsqf::ScalableRsqfSet, rsqf::KeyHash, rsqf::Fingerprint)>();
     is::<(Cqf, cqf::CqfView<'_>, SyncCqf, ExactCqf, cqf::ExactCqfView<'_>, SyncExactCqf)>();
 }

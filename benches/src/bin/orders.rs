@@ -70,35 +70,30 @@ fn main() {
         );
         both_ways!("The same, shared", &pairs, shared, |f, (key, n)| f.add(key, n), add_counts);
 
-        let hashes: Vec<_> = Rsqf::from_keys(keys(), 0.01).unwrap().hashes().collect();
         let growing = Rsqf::builder(0, 0.01).grow_to(len);
+        let hasher = growing.build().unwrap();
+        let mut hashes: Vec<_> = keys().map(|key| hasher.hash(key)).collect();
+        hashes.sort_unstable();
         let (plain, shared) = (|| growing.build().unwrap(), || growing.build_sync().unwrap());
         both_ways!(
             "Hashes into a growing `Rsqf`",
             &hashes,
             plain,
-            |f, hash| f.insert_hash(hash),
-            insert_hashes
+            |f, hash| f.insert(hash),
+            insert_many
         );
-        both_ways!(
-            "The same, shared",
-            &hashes,
-            shared,
-            |f, hash| f.insert_hash(hash),
-            insert_hashes
-        );
+        both_ways!("The same, shared", &hashes, shared, |f, hash| f.insert(hash), insert_many);
 
         let mut full = Cqf::new(len, 0.01).unwrap();
         full.try_extend(keys()).unwrap();
-        let hashes: Vec<_> = full.iter().map(|entry| entry.0).collect();
         let (plain, shared) = (|| full.clone(), || SyncCqf::from_cqf(&full).unwrap());
         both_ways!(
             "1 more for each hash of a full `Cqf`",
             &hashes,
             plain,
-            |f, hash| f.add_hash(hash, 1),
-            add_hashes
+            |f, hash| f.add(hash, 1),
+            add_many
         );
-        both_ways!("The same, shared", &hashes, shared, |f, hash| f.add_hash(hash, 1), add_hashes);
+        both_ways!("The same, shared", &hashes, shared, |f, hash| f.add(hash, 1), add_many);
     }
 }

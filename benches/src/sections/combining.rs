@@ -1,11 +1,11 @@
 //! The calls that put filters to work together.
 
-use crate::keys;
+use crate::keys::{self, many, one};
 use crate::report::{Ratio::*, Report};
 use crate::timing::{race, time};
 use cqf::Cqf;
 use fastbloom::BloomFilter;
-use rsqf::{Rsqf, RsqfView};
+use rsqf::{Rsqf, RsqfSet, RsqfView};
 use std::sync::Arc;
 
 const LEN: usize = 1_000_000;
@@ -22,11 +22,10 @@ pub(super) fn run(report: &mut Report) {
 fn repeats(report: &mut Report) {
     for (name, keys) in [("Zipf(1.3)", keys::zipf(LEN, 1.3)), ("distinct", keys::hashes(0..LEN))] {
         let distinct = keys.iter().collect::<hashbrown::HashSet<_>>().len();
-        let filled = |fill: fn(&mut Rsqf, &[u64])| {
-            let mut filter = Rsqf::new(distinct, 0.01).unwrap();
-            time(LEN, || fill(&mut filter, &keys))
+        let absent = || {
+            let mut set = RsqfSet::new(distinct, 0.01).unwrap();
+            time(LEN, || set.insert_many(&keys).unwrap())
         };
-        let absent = || filled(|filter, keys| _ = filter.insert_many_if_absent(keys).unwrap());
         let [ours, set] = race(
             9,
             [&mut || absent(), &mut || {
@@ -34,12 +33,15 @@ fn repeats(report: &mut Report) {
                 time(LEN, || keys.iter().for_each(|&key| _ = set.insert(key)))
             }],
         );
-        let work = format!("insert_many_if_absent, {name}");
+        let work = format!("RsqfSet::insert_many, {name}");
         report.versus(&work, ours, ("hashbrown", set), Speed);
         if distinct == LEN {
-            let all = &mut || filled(|filter, keys| filter.insert_many(keys).unwrap());
+            let all = &mut || {
+                let mut filter = Rsqf::new(distinct, 0.01).unwrap();
+                time(LEN, || filter.insert_many(&keys).unwrap())
+            };
             let [ours, all] = race(9, [&mut || absent(), all]);
-            report.versus(&work, ours, ("insert_many", all), Time);
+            report.versus(&work, ours, ("Rsqf::insert_many", all), Time);
         }
     }
 }
@@ -57,6 +59,7 @@ fn rewrites(report: &mut Report) {
                     },
                     &mut || {
                         let mut copy = $filter.clone();
+                        copy.set_rate(0.002).unwrap();
                         time(LEN, || copy.resize(LEN + LEN / 10).unwrap())
                     },
                 ],
@@ -65,30 +68,26 @@ fn rewrites(report: &mut Report) {
         };
     }
     let hashes = keys::hashes(0..LEN);
-    let filter = Rsqf::from_hashes(hashes.iter().copied(), 0.001).unwrap();
-    let counts =
-        Cqf::from_hashes(hashes.iter().chain(&hashes[..LEN / 10]).copied(), 0.001).unwrap();
-    let (mut tenth, mut counted_tenth) =
-        (filter.empty_like().unwrap(), counts.empty_like().unwrap());
-    tenth.insert_hashes(&hashes[..LEN / 10]).unwrap();
-    counted_tenth.add_hashes(&hashes[..LEN / 10]).unwrap();
+    let hashes = many(&hashes);
+    let filter = Rsqf::from_keys(hashes, 0.001).unwrap();
+    let counts = Cqf::from_keys(hashes.iter().chain(&hashes[..LEN / 10]), 0.001).unwrap();
+    let set = filter.clone().into_set().unwrap();
+    let mut tenth = set.empty_like().unwrap();
+    tenth.insert_many(&hashes[..LEN / 10]).unwrap();
     beside_resize!("Rsqf retain, of a random half", filter, |f| f
-        .retain(|hash| hash >> 36 & 1 == 0));
-    beside_resize!("Rsqf retain, of all", filter, |f| f.retain(|hash| hash != 1));
+        .retain(|fingerprint| fingerprint.to_bits() >> 36 & 1 == 0));
+    beside_resize!("Rsqf retain, of all", filter, |f| f.retain(|one| one.to_bits() != 1));
     beside_resize!("Rsqf shrink_to_rate", filter, |f| f.shrink_to_rate(0.01));
-    beside_resize!("Rsqf union_with a tenth of its keys", filter, |f| f.union_with([&tenth]));
-    beside_resize!("Rsqf union_with all of its keys", filter, |f| f.union_with([&filter]));
+    beside_resize!("RsqfSet merge with a tenth of its keys", set, |f| f.merge(&tenth));
+    beside_resize!("RsqfSet merge with all of its keys", set, |f| f.merge(&set));
     beside_resize!("Cqf map_counts, doubling", counts, |f| f.map_counts(|_, count| 2 * count));
     beside_resize!("Cqf shrink_to_rate", counts, |f| f.shrink_to_rate(0.01));
-    beside_resize!("Cqf union_with a tenth of its keys", counts, |f| f
-        .union_with([&counted_tenth]));
-    beside_resize!("Cqf union_with all of its keys", counts, |f| f.union_with([&counts]));
 
     let file: Arc<[u8]> = filter.to_bytes().into();
     let views = [RsqfView::from_owner(file.clone()).unwrap(), RsqfView::new(&file).unwrap()];
     let absent = keys::absent(1 << 20, &mut fastrand::Rng::with_seed(3));
     let ask = |view: &RsqfView<'_>| {
-        time(absent.len(), || absent.iter().filter(|&&hash| view.contains_hash(hash)).count())
+        time(absent.len(), || absent.iter().filter(|&&hash| view.contains(one(hash))).count())
     };
     let [owning, borrowing] = race(9, [&mut || ask(&views[0]), &mut || ask(&views[1])]);
     report.versus("Lookup through from_owner", owning, ("a borrowed view", borrowing), Time);
@@ -103,7 +102,7 @@ fn segments(report: &mut Report) {
         let hashes = keys::hashes(next..next + len);
         let mut bloom = BloomFilter::with_false_pos(0.01).expected_items(len);
         hashes.iter().for_each(|&hash| _ = bloom.insert_hash(hash));
-        let file = Rsqf::from_hashes(hashes, 0.01).unwrap().to_bytes();
+        let file = Rsqf::from_keys(many(&hashes), 0.01).unwrap().to_bytes();
         views.push(RsqfView::from_owner(file).unwrap());
         blooms.push(bloom);
         next += len;
@@ -114,8 +113,8 @@ fn segments(report: &mut Report) {
     };
     let prefetching = |hash| {
         let ask = |&(i, view): &(usize, &RsqfView<'_>)| {
-            views.get(i + 8).inspect(|ahead| ahead.prefetch_hash(hash));
-            view.contains_hash(hash)
+            views.get(i + 8).inspect(|ahead| ahead.prefetch(one(hash)));
+            view.contains(one(hash))
         };
         views.iter().enumerate().filter(ask).count()
     };
@@ -123,11 +122,11 @@ fn segments(report: &mut Report) {
         7,
         [
             &mut || each(&prefetching),
-            &mut || each(&|hash| views.iter().filter(|view| view.contains_hash(hash)).count()),
+            &mut || each(&|hash| views.iter().filter(|view| view.contains(one(hash))).count()),
             &mut || each(&|hash| blooms.iter().filter(|bloom| bloom.contains_hash(hash)).count()),
         ],
     );
-    report.versus("With prefetch_hash, eight ahead", prefetching, ("fastbloom", bloom), Speed);
+    report.versus("With prefetch, eight ahead", prefetching, ("fastbloom", bloom), Speed);
     report.versus("A plain loop", plain, ("fastbloom", bloom), Speed);
 
     report.duels("Compacting eight segments of 50,000 keys into one, at 1%");
@@ -135,7 +134,7 @@ fn segments(report: &mut Report) {
     let sized = Rsqf::builder(0, 0.01).grow_to(hashes.len());
     let part = |hashes: &[u64]| {
         let mut builder = sized.bulk();
-        hashes.iter().for_each(|&hash| builder.push_hash(hash).unwrap());
+        hashes.iter().for_each(|&hash| builder.push(one(hash)).unwrap());
         builder.build().unwrap()
     };
     let parts: Vec<Rsqf> = hashes.chunks(50_000).map(part).collect();

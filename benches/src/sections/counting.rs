@@ -1,7 +1,7 @@
 //! `Cqf` beside a hash map, on a skewed stream.
 
 use crate::contenders::Exact;
-use crate::keys;
+use crate::keys::{self, many, one};
 use crate::report::{Ratio::Time, Report};
 use crate::timing::{race, time};
 use cqf::Cqf;
@@ -18,7 +18,7 @@ pub(super) fn skewed(report: &mut Report) {
     let (len, capacity) = (stream.len(), empty().capacity());
     let (mut filter, mut map) = (empty(), Exact::<u64>::default());
     let add_each = |filter: &mut Cqf, hashes: &[u64]| {
-        time(hashes.len(), || hashes.iter().for_each(|&hash| _ = filter.add_hash(hash, 1).unwrap()))
+        time(hashes.len(), || hashes.iter().for_each(|&hash| _ = filter.add(one(hash), 1).unwrap()))
     };
     let one_key = vec![keys::hash(0); 1_000_000];
     let [add, add_batch, add_one, add_map] = race(
@@ -30,7 +30,7 @@ pub(super) fn skewed(report: &mut Report) {
             },
             &mut || {
                 let mut filter = empty();
-                time(len, || filter.add_hashes(&stream).unwrap())
+                time(len, || filter.add_many(many(&stream)).unwrap())
             },
             &mut || add_each(&mut empty(), &one_key),
             &mut || {
@@ -39,15 +39,15 @@ pub(super) fn skewed(report: &mut Report) {
             },
         ],
     );
-    assert!(map.iter().all(|(&hash, &count)| filter.count_hash(hash) >= count), "counts were lost");
+    assert!(map.iter().all(|(&hash, &count)| filter.count(one(hash)) >= count), "counts were lost");
     let mut counts = [0; 4096];
     let [count, count_batch, count_map] = race(
         5,
         [
-            &mut || time(len, || stream.iter().map(|&hash| filter.count_hash(hash)).sum::<u64>()),
+            &mut || time(len, || stream.iter().map(|&hash| filter.count(one(hash))).sum::<u64>()),
             &mut || {
                 let batch = |hashes| {
-                    filter.count_hashes(hashes, &mut counts);
+                    filter.count_many(many(hashes), &mut counts);
                     counts.iter().sum::<u64>()
                 };
                 time(len, || stream.chunks(4096).map(batch).sum::<u64>())

@@ -2,10 +2,10 @@
 
 use super::{SMALL, keys_at};
 use crate::contenders::qfilter_with;
-use crate::keys;
+use crate::keys::{self, many, one};
 use crate::report::{Ratio::*, Report};
 use crate::timing::{race, rounds_for, time};
-use rsqf::{Rsqf, RsqfView};
+use rsqf::{Fingerprint, Rsqf, RsqfView};
 use rsqf_arch::Plane;
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ impl Shape {
     fn new((slots, bits): (usize, u32)) -> Shape {
         let filled = |keys: Range<usize>| {
             let mut filter = Rsqf::with_slots(slots, bits).unwrap();
-            filter.insert_hashes(&keys::hashes(keys)).unwrap();
+            filter.insert_many(many(&keys::hashes(keys))).unwrap();
             filter
         };
         let half = slots * 45 / 100;
@@ -44,7 +44,7 @@ impl Shape {
     }
 
     fn iterate(&self) -> f64 {
-        time(self.full.len(), || sum(self.full.hashes()))
+        time(self.full.len(), || sum(self.full.fingerprints().map(Fingerprint::to_bits)))
     }
 
     fn merge(&self) -> f64 {
@@ -54,6 +54,7 @@ impl Shape {
 
     fn double(&self) -> f64 {
         let mut filter = self.full.clone();
+        filter.set_rate(2.0 * filter.promised_rate()).unwrap();
         time(self.full.len(), || filter.resize(2 * filter.capacity()).unwrap())
     }
 }
@@ -83,7 +84,8 @@ fn build(empty: qfilter::Filter, fingerprints: impl Iterator<Item = u64>) -> qfi
 /// A qfilter with the fingerprints of a filter of 2^`log` slots. It keeps them in the low bits.
 pub(super) fn as_qfilter(filter: &Rsqf, log: u32) -> qfilter::Filter {
     let shift = 64 - filter.fingerprint_bits();
-    build(qfilter_with(log, filter.remainder_bits()), filter.hashes().map(|hash| hash >> shift))
+    let low = filter.fingerprints().map(|fingerprint| fingerprint.to_bits() >> shift);
+    build(qfilter_with(log, filter.as_view().remainder_bits()), low)
 }
 
 impl Rival {
@@ -126,15 +128,16 @@ fn passes(plain: &Shape, others: &[(&str, Shape)], rival: &Rival, report: &mut R
 
 fn builds(full: &Rsqf, log: u32, report: &mut Report) {
     let (len, rate) = (keys_at(log, 90), 1.0 / 256.0);
-    let sorted: Vec<u64> = full.hashes().collect();
+    let sorted: Vec<u64> = full.fingerprints().map(Fingerprint::to_bits).collect();
     let low: Vec<u64> = sorted.iter().map(|hash| hash >> (64 - log - 8)).collect();
     let builder = Rsqf::builder(full.capacity(), rate);
-    assert!(builder.build_from_sorted_hashes(&sorted).unwrap().to_bytes() == full.to_bytes());
+    assert!(builder.build_from_sorted_hashes(many(&sorted)).unwrap() == *full);
     let [ours, rival] = race(
         rounds_for(len).max(3),
-        [&mut || time(len, || builder.build_from_sorted_hashes(&sorted).unwrap()), &mut || {
-            time(len, || build(qfilter_with(log, 8), low.iter().copied()))
-        }],
+        [
+            &mut || time(len, || builder.build_from_sorted_hashes(many(&sorted)).unwrap()),
+            &mut || time(len, || build(qfilter_with(log, 8), low.iter().copied())),
+        ],
     );
     report.versus("Build from sorted hashes", ours, ("qfilter Builder", rival), Speed);
 
@@ -147,10 +150,9 @@ fn builds(full: &Rsqf, log: u32, report: &mut Report) {
     };
     let [ours, rival] = race(
         rounds_for(len).max(2),
-        [
-            &mut || time(len, || Rsqf::from_hashes(hashes.iter().copied(), rate).unwrap()),
-            &mut || time(len, sort_and_build),
-        ],
+        [&mut || time(len, || Rsqf::from_keys(many(&hashes), rate).unwrap()), &mut || {
+            time(len, sort_and_build)
+        }],
     );
     report.versus(
         "Build from unsorted hashes",
@@ -173,8 +175,8 @@ fn stored(owned: &Rsqf, others: &[(&str, Shape)], report: &mut Report) {
     let [viewed, direct] = race(
         7,
         [
-            &mut || ask(&|| hashes.iter().filter(|&&hash| view.contains_hash(hash)).count()),
-            &mut || ask(&|| hashes.iter().filter(|&&hash| owned.contains_hash(hash)).count()),
+            &mut || ask(&|| hashes.iter().filter(|&&hash| view.contains(one(hash))).count()),
+            &mut || ask(&|| hashes.iter().filter(|&&hash| owned.contains(one(hash))).count()),
         ],
     );
     report.versus("Lookup through a view", viewed, ("the owned filter", direct), Time);

@@ -1,7 +1,7 @@
 //! `RsqfMap` beside `Rsqf`, a hash map, and one Bloom filter for each value.
 
 use crate::contenders::Exact;
-use crate::keys;
+use crate::keys::{self, many, one};
 use crate::report::{Ratio, Report};
 use crate::timing::{race, time};
 use rsqf::{Rsqf, RsqfMap};
@@ -31,7 +31,7 @@ pub(super) fn run(report: &mut Report) {
             beside_blooms(&map, &pairs, &asked, report);
         }
         let bits = |bytes: usize| 8.0 * bytes as f64 / LEN as f64;
-        let wrong: usize = asked[1].1.iter().map(|&hash| map.get_hash(hash).count()).sum();
+        let wrong: usize = asked[1].1.iter().map(|&hash| map.get(one(hash)).count()).sum();
         report.line(format_args!(
             "\nBits a key: {:.1}; Rsqf {:.1}; hashbrown {:.0}. Values for an absent key: {:.4}.",
             bits(map.memory_bytes()),
@@ -48,25 +48,26 @@ fn fill(pairs: &[(u64, u64)], bits: u32, report: &mut Report) -> (RsqfMap, Rsqf,
     let (mut map, mut filter) =
         (RsqfMap::new(LEN, RATE, bits).unwrap(), Rsqf::new(LEN, RATE).unwrap());
     let (mut batch_map, mut batch_filter) = (map.clone(), filter.clone());
+    let keyed: Vec<_> = pairs.iter().map(|&(hash, value)| (one(hash), value)).collect();
     let mut exact = Exact::with_capacity_and_hasher(LEN, Default::default());
     let [ours, batch, plain, plain_batch, hashbrown] = race(
         ROUNDS,
         [
             &mut || {
                 map.clear();
-                time(LEN, || pairs.iter().for_each(|&(h, v)| map.insert_hash(h, v).unwrap()))
+                time(LEN, || pairs.iter().for_each(|&(h, v)| map.insert(one(h), v).unwrap()))
             },
             &mut || {
                 batch_map.clear();
-                time(LEN, || batch_map.insert_hashes(pairs).unwrap())
+                time(LEN, || batch_map.insert_many(&keyed).unwrap())
             },
             &mut || {
                 filter.clear();
-                time(LEN, || hashes.iter().for_each(|&hash| filter.insert_hash(hash).unwrap()))
+                time(LEN, || hashes.iter().for_each(|&hash| filter.insert(one(hash)).unwrap()))
             },
             &mut || {
                 batch_filter.clear();
-                time(LEN, || batch_filter.insert_hashes(&hashes).unwrap())
+                time(LEN, || batch_filter.insert_many(many(&hashes)).unwrap())
             },
             &mut || {
                 exact.clear();
@@ -74,7 +75,7 @@ fn fill(pairs: &[(u64, u64)], bits: u32, report: &mut Report) -> (RsqfMap, Rsqf,
             },
         ],
     );
-    let is_kept = |&(hash, value): &(u64, u64)| map.get_hash(hash).any(|found| found == value);
+    let is_kept = |&(hash, value): &(u64, u64)| map.get(one(hash)).any(|found| found == value);
     assert!(pairs.iter().all(is_kept) && map == batch_map, "pairs were lost");
     report.versus("Insert", ours, ("Rsqf", plain), Ratio::Time);
     report.versus("Insert", ours, ("hashbrown", hashbrown), Ratio::Time);
@@ -97,18 +98,19 @@ fn ask(
     let [ours, batch, plain, plain_batch, hashbrown] = race(
         2 * ROUNDS,
         [
-            &mut || each(hashes, |hash| map.get_hash(hash).sum()),
+            &mut || each(hashes, |hash| map.get(one(hash)).sum()),
             &mut || {
                 let mut sum = 0;
-                let add = |hashes| map.get_hashes(hashes, |_, values| sum += values.sum::<u64>());
+                let add =
+                    |hashes| map.get_many(many(hashes), |_, values| sum += values.sum::<u64>());
                 let time = time(LOOKUPS, || hashes.chunks(BATCH).for_each(add));
                 std::hint::black_box(sum);
                 time
             },
-            &mut || each(hashes, |hash| filter.contains_hash(hash).into()),
+            &mut || each(hashes, |hash| filter.contains(one(hash)).into()),
             &mut || {
                 let batch = |hashes| {
-                    filter.contains_hashes(hashes, &mut found);
+                    filter.contains_many(many(hashes), &mut found);
                     found.iter().map(|&found| u16::from(found)).sum::<u16>() as usize
                 };
                 time(LOOKUPS, || hashes.chunks(BATCH).map(batch).sum::<usize>())
@@ -146,10 +148,10 @@ fn beside_blooms(
         let [ours, get, fastbloom, sbbf] = race(
             ROUNDS,
             [
-                &mut || each(hashes, |hash| map.mask_hash(hash).unwrap()),
-                &mut || each(hashes, |hash| map.get_hash(hash).sum()),
-                &mut || each(&mixed, |hash| mask(&classic, |one| one.contains_hash(hash))),
-                &mut || each(&mixed, |hash| mask(&blocked, |one| one.contains_hash(hash))),
+                &mut || each(hashes, |hash| map.mask(one(hash)).unwrap()),
+                &mut || each(hashes, |hash| map.get(one(hash)).sum()),
+                &mut || each(&mixed, |hash| mask(&classic, |bloom| bloom.contains_hash(hash))),
+                &mut || each(&mixed, |hash| mask(&blocked, |bloom| bloom.contains_hash(hash))),
             ],
         );
         for (work, ours) in [("Get", get), ("Mask", ours)] {

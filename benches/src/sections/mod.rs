@@ -6,6 +6,7 @@ mod counting;
 mod data;
 mod maps;
 mod membership;
+mod parts;
 mod scalable;
 mod sizes;
 mod sweeps;
@@ -42,6 +43,8 @@ pub enum Section {
     Scalable,
     /// Memory and false-positive rate, with no count known
     ScalableSizes,
+    /// Merging workers' parts into a set with no capacity
+    Parts,
 }
 
 /// The sizes to measure at.
@@ -92,6 +95,7 @@ impl Section {
             Section::Maps => maps::run(report),
             Section::Scalable => scalable::times(report),
             Section::ScalableSizes => scalable::sizes(report),
+            Section::Parts => parts::run(report),
         }
     }
 }

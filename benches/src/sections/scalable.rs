@@ -221,7 +221,7 @@ fn merged(report: &mut Report) {
     );
     let in_any = |key: u64| {
         let hash = all.hash(key);
-        parts.iter().any(|part| part.contains_hash(hash))
+        parts.iter().any(|part| part.contains(hash))
     };
     let few = 2048;
     let tables = all.tables().len();

@@ -4,7 +4,7 @@ use super::data::as_qfilter;
 use super::{SMALL, keys_at};
 use crate::chart::Chart;
 use crate::contenders::{Autoscale, Batched, Contender, qfilter_with};
-use crate::keys;
+use crate::keys::{self, many};
 use crate::profile::Field;
 use crate::report::{Report, nanos};
 use rsqf::{BlockedRsqf, Rsqf};
@@ -36,7 +36,7 @@ fn by_load(report: &mut Report) {
         let rsqf = || Rsqf::with_slots(1 << SMALL, 8).unwrap();
         let field = Field::default().with("Rsqf", rsqf()).with("Rsqf, batch", Batched(rsqf()));
         // It is full where the others are at 95%.
-        let blocked = BlockedRsqf::from_rsqf(&rsqf()).unwrap();
+        let blocked = BlockedRsqf::from_rsqf(rsqf()).unwrap();
         let field =
             field.with("BlockedRsqf", blocked.clone()).with("BlockedRsqf, batch", Batched(blocked));
         let profiles = field.with("qfilter", qfilter_with(SMALL, 8)).measure(keys_at(SMALL, load));
@@ -62,9 +62,9 @@ fn by_size(largest: u32, report: &mut Report) {
         let (mut blocked, mut cuckoo) =
             (BlockedRsqf::new(len, 0.0036).unwrap(), Autoscale::new(len, 0.0036));
         for chunk in keys::in_chunks(len) {
-            blocked.insert_hashes(&chunk).unwrap();
+            blocked.insert_many(many(&chunk)).unwrap();
             cuckoo.insert(&chunk);
-            rsqf.insert_hashes(&chunk).unwrap();
+            rsqf.insert_many(many(&chunk)).unwrap();
             bloom.insert(&chunk);
         }
         let qfilter = as_qfilter(&rsqf, log);

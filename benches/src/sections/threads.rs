@@ -3,7 +3,7 @@
 use super::counting::zipf_stream;
 use super::keys_at;
 use crate::contenders::{Contender, qfilter_with};
-use crate::keys;
+use crate::keys::{self, many};
 use crate::report::{Ratio::*, Report};
 use crate::timing::{race, rounds_for, time};
 use cqf::{Cqf, SyncCqf};
@@ -29,17 +29,18 @@ pub(super) fn run(log: u32, threads: usize, report: &mut Report) {
     let rsqf = || Rsqf::with_slots(1 << log, 8).unwrap();
     let cqf = || Cqf::with_slots(1 << log, 8).unwrap();
     let insert = |threads| {
-        let filter = SyncRsqf::from_rsqf(&rsqf()).unwrap();
-        shared(threads, &hashes, |batch| filter.insert_hashes(batch).unwrap())
+        let filter = SyncRsqf::from_rsqf(rsqf()).unwrap();
+        shared(threads, &hashes, |batch| filter.insert_many(many(batch)).unwrap())
     };
     let add = |empty: Cqf, threads, hashes: &[u64]| {
         let filter = SyncCqf::from_cqf(&empty).unwrap();
-        shared(threads, hashes, |batch| filter.add_hashes(batch).unwrap())
+        shared(threads, hashes, |batch| filter.add_many(many(batch)).unwrap())
     };
-    let add_plain =
-        |mut filter: Cqf, hashes: &[u64]| time(hashes.len(), || filter.add_hashes(hashes).unwrap());
+    let add_plain = |mut filter: Cqf, hashes: &[u64]| {
+        time(hashes.len(), || filter.add_many(many(hashes)).unwrap())
+    };
     let insert_plain =
-        |mut filter: Rsqf| time(hashes.len(), || filter.insert_hashes(&hashes).unwrap());
+        |mut filter: Rsqf| time(hashes.len(), || filter.insert_many(many(&hashes)).unwrap());
 
     let locked = Mutex::new(qfilter_with(log, 8));
     locked.lock().unwrap().clear();
@@ -70,7 +71,7 @@ pub(super) fn run(log: u32, threads: usize, report: &mut Report) {
     report.table("Memory at a rate of 1%, when full", &["Keys", "Rsqf", "SyncRsqf", "More"]);
     for len in [1_000_000, 10_000_000] {
         let (plain, sync) = (Rsqf::new(len, 0.01).unwrap(), SyncRsqf::new(len, 0.01).unwrap());
-        sync.insert_hashes(&keys::hashes(0..len)).unwrap();
+        sync.insert_many(keys::many(&keys::hashes(0..len))).unwrap();
         let sizes = [len, plain.memory_bytes(), sync.memory_bytes()];
         let more = 100.0 * (sizes[2] as f64 / sizes[1] as f64 - 1.0);
         let [len, plain, sync] = sizes.map(|size| size.to_string());

@@ -1,61 +1,65 @@
-//! Merges and set operations.
+//! Merges and set operations. Any filter but the changed one may be a view.
 
-/// The calls that combine filters of one kind, any of which but the changed one may be a view.
-macro_rules! combining_calls {
+macro_rules! merging_calls {
     ($prefix:literal, $handle:ident) => {
         export! { $prefix;
-            /// CUTS THIS FILTER'S FINGERPRINTS to those of `other` if they are shorter, and adds every copy
-            /// or count in it, in linear time, growing as needed. To keep a rate, make every part with
-            /// `empty_like`, or use `merge_within`. Exact filters lose nothing.
+            /// Adds every copy, count or pair in `other`, in linear time. A set becomes the union.
             ///
-            /// Fails if the rate would pass 25%, the seeds or key lengths differ, a count would pass
-            /// `UINT64_MAX`, or `other` is `filter` itself.
+            /// The filter keeps its promised rate and its room, or the call is `RSQF_RATE_TOO_HIGH`. So
+            /// make one filter for the whole, and every part with `empty_like`. It also fails if their
+            /// seeds or other settings differ, only `other` is a set, a key would have over 1,024
+            /// copies, a count would pass `UINT64_MAX`, or `other` is `filter` itself.
             fn merge(filter: *mut $handle, other: *const $handle) -> Status {
                 // SAFETY: the header's rule on handles.
                 unsafe { merge_all(filter, &other, 1) }
             }
 
-            /// `merge` for `len` others, in one pass.
+            /// `merge` for `len` others, all or none.
             fn merge_all(filter: *mut $handle, others: *const *const $handle, len: usize) -> Status {
                 // SAFETY: the header's rules on arrays and handles.
-                unsafe { $handle::combine(filter, others, len, |filter, views| filter.merge_all(views)) }
+                unsafe {
+                    $handle::combine(filter, others, len, |filter, views| change!($handle, filter, |filter| Ok(filter.merge_all(views)?)))
+                }
             }
+        }
+    };
+}
 
-            /// Gives each fingerprint of this filter or of `len` others one copy, or its largest count, in
-            /// one pass. It keeps its fingerprints and its room, and is not for callers that remove.
-            ///
-            /// Fails if one of the others has shorter fingerprints, and otherwise as `merge` does.
-            fn union_with(filter: *mut $handle, others: *const *const $handle, len: usize) -> Status {
-                // SAFETY: the header's rules on arrays and handles.
-                unsafe { $handle::combine(filter, others, len, |filter, views| filter.union_with(views)) }
-            }
-
-            /// A new, full filter of what both have, with the longer fingerprints, in linear time.
-            fn intersection(filter: Option<&$handle>, other: Option<&$handle>, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
+/// A call that gives the `$made` handle of two views.
+macro_rules! comparing_call {
+    ($prefix:literal, $handle:ident, $(#[$doc:meta])* $name:ident = |$own:ident, $other:ident| $made:expr) => {
+        export! { $prefix;
+            $(#[$doc])*
+            fn $name(filter: Option<&$handle>, other: Option<&$handle>, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
                 create(held(&filter).into_iter().chain(held(&other)), out, || {
-                    let (own, other) = ($handle::view(filter)?, required(other, "other")?.as_view());
-                    Ok($handle::Owned(own.intersection(other)?))
-                })
-            }
-
-            /// A new, full filter with the copies or counts of `other` taken off. It cuts fingerprints as
-            /// `merge` does. If `other` has keys that `filter` lacks, it can lose keys that share their fingerprints.
-            fn difference(filter: Option<&$handle>, other: Option<&$handle>, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
-                create(held(&filter).into_iter().chain(held(&other)), out, || {
-                    let (own, other) = ($handle::view(filter)?, required(other, "other")?.as_view());
-                    Ok($handle::Owned(own.difference(other)?))
-                })
-            }
-
-            /// A new, full filter without any key that `other` has, or at its rate seems to have.
-            fn without(filter: Option<&$handle>, other: Option<&$handle>, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
-                create(held(&filter).into_iter().chain(held(&other)), out, || {
-                    let (own, other) = ($handle::view(filter)?, required(other, "other")?.as_view());
-                    Ok($handle::Owned(own.without(other)?))
+                    let ($own, $other) = ($handle::view(filter)?, required(other, "other")?.as_view());
+                    Ok($made)
                 })
             }
         }
     };
 }
 
-pub(crate) use combining_calls;
+macro_rules! intersection_call {
+    ($prefix:literal, $handle:ident) => {
+        comparing_call! { $prefix, $handle,
+            /// A new filter of what both have, in linear time. It promises the higher of their rates.
+            intersection = |own, other| with_sets!($handle, own,
+                $handle::Set(own.to_set()?.intersection(other)?), $handle::Owned(own.intersection(other)?))
+        }
+    };
+}
+
+macro_rules! difference_call {
+    ($prefix:literal, $handle:ident) => {
+        comparing_call! { $prefix, $handle,
+            /// A new filter with the copies or counts of `other` taken off, in linear time. A set refuses.
+            ///
+            /// Unless they are exact, it is `RSQF_INCOMPATIBLE` if `other` has anything that `filter`
+            /// lacks, or shorter fingerprints, since that would lose keys.
+            difference = |own, other| $handle::Owned(own.difference(other)?)
+        }
+    };
+}
+
+pub(crate) use {comparing_call, difference_call, intersection_call, merging_calls};

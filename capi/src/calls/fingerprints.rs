@@ -1,65 +1,82 @@
 //! The calls that make, list and thin fingerprints of one length.
 
+use crate::iter::Fingerprint;
 use std::ffi::c_void;
 
-/// Says whether to keep a copy of a fingerprint, as an iterator would list it.
-pub type Keep = Option<unsafe extern "C" fn(context: *mut c_void, fingerprint: u64) -> bool>;
+/// Says whether to keep a copy of a fingerprint.
+pub type Keep =
+    Option<unsafe extern "C" fn(context: *mut c_void, fingerprint: Fingerprint) -> bool>;
 
-/// The calls of a filter that keeps one length of each hash.
+/// The calls of a filter that keeps one length of each hash. `$listed` pairs each of its entries with a number.
 macro_rules! hashing_calls {
-    ($prefix:literal, $handle:ident) => {
+    ($prefix:literal, $handle:ident, $listed:expr) => {
         export! { $prefix;
-            /// What the filter keeps of the `len` bytes at `key`, as `iter` lists it.
-            fn fingerprint(filter: Option<&$handle>, key: *const c_void, len: usize, out: *mut u64) -> Status {
+            /// What the filter keeps of the `len` bytes at `key`.
+            fn fingerprint(filter: Option<&$handle>, key: *const c_void, len: usize, out: *mut Fingerprint) -> Status {
                 // SAFETY: the header's rules on arrays and outputs.
                 unsafe {
                     answer_last(held(&filter), out, || {
                         let key = key::one(key, len)?;
-                        Ok(either!($handle, filter, |filter| filter.fingerprint(key)))
+                        Ok(either!($handle, filter, |filter| filter.fingerprint(key)).into())
                     })
                 }
             }
 
-            /// Starts loading what a lookup of `hash` will read, for asking many filters about one key. It
-            /// ignores null.
-            fn prefetch_hash(filter: Option<&$handle>, hash: u64) {
-                match filter {
-                    Some($handle::Owned(filter)) => filter.prefetch_hash(hash),
-                    Some($handle::View(view, _)) => view.prefetch_hash(hash),
-                    None => {}
+            /// Lists the entries, in the order of their fingerprints.
+            fn fingerprints<'a>(filter: Option<&'a $handle>, out: Option<&mut MaybeUninit<*mut Fingerprints<'a>>>) -> Status {
+                let taken = held(&filter);
+                create(taken, out, || Fingerprints::new(taken, $handle::view(filter)?.into_iter().map($listed)))
+            }
+
+            /// Makes this the promised rate, and takes the least memory that keeps it, by cutting
+            /// fingerprints short too. It leaves the filter full. Fails if its rate is already higher.
+            fn shrink_to_rate(filter: Option<&mut $handle>, false_positive_rate: f64) -> Status {
+                guard(|| change!($handle, filter, |filter| Ok(filter.shrink_to_rate(false_positive_rate)?)))
+            }
+
+            /// Starts loading what a lookup of a uniform hash will read, for asking many filters about one
+            /// key. It ignores null.
+            fn prefetch_uniform(filter: Option<&$handle>, hash: u64) {
+                if let Some(filter) = filter {
+                    let key = uniform(hash);
+                    variants!($handle, filter, own => own.prefetch(key), set => set.prefetch(key), view => view.prefetch(key));
                 }
             }
         }
     };
 }
 
-/// Making, listing and thinning a multiset of fingerprints.
+/// Making and thinning a membership filter of one table.
 macro_rules! multiset_calls {
-    ($prefix:literal, $handle:ident, $owned:ident) => {
+    ($prefix:literal, $handle:ident, $owned:ident, $set:ident) => {
         impl $handle {
-            /// Safety: the header's rule on arrays.
-            unsafe fn build(
-                (hashes, len): (*const u64, usize),
-                (false_positive_rate, seed, distinct): (f64, u64, bool),
-                out: Option<&mut MaybeUninit<*mut Self>>,
-            ) -> Status {
-                create([Span::array(hashes, len)], out, || {
-                    // SAFETY: the caller's promise.
-                    let hashes = unsafe { input(hashes, len, "hashes")? };
-                    let builder = $owned::builder(0, false_positive_rate).seed(seed).bulk();
-                    let mut builder = if distinct { builder.distinct() } else { builder };
-                    hashes.iter().try_for_each(|&hash| builder.push_hash(hash))?;
-                    Ok(Self::Owned(builder.build()?))
-                })
+            fn build(keys: &[impl rsqf::Key], false_positive_rate: f64, seed: u64, is_set: bool) -> Result<Self> {
+                if is_set {
+                    let mut builder = $set::builder(0, false_positive_rate).seed(seed).bulk();
+                    return Ok(Self::Set(keys.iter().try_for_each(|key| builder.push(key)).and_then(|()| builder.build())?));
+                }
+                let mut builder = $owned::builder(0, false_positive_rate).seed(seed).bulk();
+                Ok(Self::Owned(keys.iter().try_for_each(|key| builder.push(key)).and_then(|()| builder.build())?))
             }
         }
 
         export! { $prefix;
-            /// A filter for `capacity` keys, whose false-positive rate is at most the one given when full.
+            /// A filter for `capacity` keys that come and go, whose false-positive rate is at most the one
+            /// given when it is full.
             ///
             /// The rate must be between 0 and 1, and the capacity at most 2^46 (2^29 on 32-bit targets).
             fn new(capacity: usize, false_positive_rate: f64, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
                 create([], out, || Ok($handle::Owned($owned::new(capacity, false_positive_rate)?)))
+            }
+
+            /// `new` for keys that repeat and stay. A set takes each key once, and cannot remove.
+            fn new_set(capacity: usize, false_positive_rate: f64, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
+                create([], out, || Ok($handle::Set($set::new(capacity, false_positive_rate)?)))
+            }
+
+            /// `new` with the lowest rate that fits in `bits_per_key` of memory for each key.
+            fn with_bits_per_key(capacity: usize, bits_per_key: f64, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
+                create([], out, || Ok($handle::Owned($owned::with_bits_per_key(capacity, bits_per_key)?)))
             }
 
             /// `new` with a seed, and the right to grow by itself. Only equal seeds merge.
@@ -78,49 +95,53 @@ macro_rules! multiset_calls {
                 create([], out, || Ok($handle::Owned(settings.build()?)))
             }
 
-            /// A full filter of exactly these hashes, in any order, in linear time. `seed` is the one that
-            /// they were made with. Many copies of one slow the lookups of others.
-            fn from_hashes(
-                hashes: *const u64,
+            /// A full filter or set of exactly these integer keys, in any order, in linear time. Only a set
+            /// takes over 1,024 copies of one.
+            fn from_u64(
+                keys: *const u64,
                 len: usize,
                 false_positive_rate: f64,
                 seed: u64,
+                is_set: bool,
                 out: Option<&mut MaybeUninit<*mut $handle>>,
             ) -> Status {
                 // SAFETY: the header's rule on arrays.
-                unsafe { $handle::build((hashes, len), (false_positive_rate, seed, false), out) }
+                create([Span::array(keys, len)], out, || $handle::build(unsafe { key::integers(keys, len)? }, false_positive_rate, seed, is_set))
             }
 
-            /// `from_hashes` with one copy of each fingerprint, for hashes that repeat. It is not for
-            /// callers that remove.
-            fn from_distinct_hashes(
-                hashes: *const u64,
+            /// `from_u64` for uniform hashes. `seed` is the one that they were made with.
+            fn from_uniform(
+                keys: *const u64,
                 len: usize,
                 false_positive_rate: f64,
                 seed: u64,
+                is_set: bool,
                 out: Option<&mut MaybeUninit<*mut $handle>>,
             ) -> Status {
                 // SAFETY: the header's rule on arrays.
-                unsafe { $handle::build((hashes, len), (false_positive_rate, seed, true), out) }
+                create([Span::array(keys, len)], out, || $handle::build(unsafe { key::uniforms(keys, len)? }, false_positive_rate, seed, is_set))
             }
 
-            /// Lists the hash of each copy, with a count of 1. They ascend, and the bits below the
-            /// fingerprint are zero.
-            fn iter<'a>(filter: Option<&'a $handle>, out: Option<&mut MaybeUninit<*mut Iter<'a>>>) -> Status {
-                let taken = held(&filter);
-                create(taken, out, || Iter::new(taken, $handle::view(filter)?.into_iter().map(|hash| (hash, 1))))
-            }
-
-            /// Keeps the copies that `keep` accepts. It asks once for each, in the order of `iter`, and takes
-            /// linear time. The filter keeps its room.
+            /// Keeps the copies that `keep` accepts. That drops every key which has one of the others. It asks
+            /// once for each, in the order of `fingerprints`, and takes linear time. The filter keeps its room.
             fn retain(filter: Option<&mut $handle>, keep: Keep, context: *mut c_void) -> Status {
                 guard(|| {
-                    let (filter, keep) = ($handle::owned(filter)?, required(keep, "keep")?);
+                    let keep = required(keep, "keep")?;
                     // SAFETY: the header's rule on callbacks.
-                    Ok(filter.retain(|fingerprint| unsafe { keep(context, fingerprint) })?)
+                    change!($handle, filter, |filter| Ok(filter.retain(|one| unsafe { keep(context, one.into()) })?))
                 })
             }
         }
+
+        membership_calls!($prefix, $handle, $set);
+        hashing_calls!($prefix, $handle, |fingerprint| (fingerprint, 1));
+        info_calls!($prefix, $handle, |f| info!(f, f.len(), f.len() as u128));
+        room_calls!($prefix, $handle);
+        capacity_calls!($prefix, $handle);
+        rate_calls!($prefix, $handle);
+        merging_calls!($prefix, $handle);
+        intersection_call!($prefix, $handle);
+        difference_call!($prefix, $handle);
     };
 }
 

@@ -9,22 +9,20 @@ mod membership;
 mod sizing;
 mod storage;
 
-pub(crate) use combining::combining_calls;
-pub use counting::Recount;
-pub(crate) use counting::recounting_calls;
-pub use fingerprints::Keep;
-pub(crate) use fingerprints::{hashing_calls, multiset_calls};
-pub(crate) use membership::membership_calls;
-pub(crate) use sizing::{rate_calls, sizing_calls};
-pub(crate) use storage::{info, info_calls, storage_calls};
+pub(crate) use combining::*;
+pub(crate) use counting::*;
+pub(crate) use fingerprints::*;
+pub(crate) use membership::*;
+pub(crate) use sizing::*;
+pub(crate) use storage::*;
 
-pub(crate) use crate::handle::{Handle, Lent, Release, either, handle};
+pub(crate) use crate::handle::*;
 pub(crate) use crate::info::Info;
-pub(crate) use crate::iter::Iter;
-pub(crate) use crate::key::{self, RSQF_DEFAULT_SEED, RawKey};
+pub(crate) use crate::iter::{Fingerprint, Fingerprints};
+pub(crate) use crate::key::{self, RawKey, uniform};
 pub(crate) use crate::overlap::{Span, held};
 pub(crate) use crate::pointers::*;
-pub(crate) use crate::status::{Status, guard};
+pub(crate) use crate::status::{Result, Status, guard};
 pub(crate) use std::ffi::c_void;
 pub(crate) use std::mem::MaybeUninit;
 

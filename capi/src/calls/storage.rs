@@ -6,6 +6,11 @@ macro_rules! storage_calls {
         handle!($handle, $owned, $view);
 
         impl $handle {
+            /// A copy that owns its table. It is a set if the view is of one.
+            fn own(view: $view<'_>) -> Result<Self> {
+                Ok(with_sets!($handle, view, Self::Set(view.to_set()?), Self::Owned(view.$to_owned()?)))
+            }
+
             /// Safety: the header's rules on arrays, views and callbacks.
             unsafe fn open(
                 (bytes, len): (*const c_void, usize),
@@ -30,7 +35,7 @@ macro_rules! storage_calls {
 
             /// A copy that owns its table, even of a view. An unverified view is validated first.
             fn clone(filter: Option<&$handle>, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
-                create(held(&filter), out, || Ok($handle::Owned($handle::view(filter)?.$to_owned()?)))
+                create(held(&filter), out, || $handle::own($handle::view(filter)?))
             }
 
             /// Checks every invariant, in linear time, and the checksum of an unverified view.
@@ -56,10 +61,11 @@ macro_rules! storage_calls {
             }
 
             /// Copies a filter out of exactly its stored bytes, checking the checksum and every invariant.
+            /// It is a set if they are a set's.
             fn from_bytes(bytes: *const c_void, len: usize, out: Option<&mut MaybeUninit<*mut $handle>>) -> Status {
                 create([Span::array(bytes.cast::<u8>(), len)], out, || {
                     // SAFETY: the header's rule on arrays.
-                    Ok($handle::Owned($owned::from_bytes(unsafe { input(bytes.cast(), len, "bytes")? })?))
+                    $handle::own($view::new(unsafe { input(bytes.cast(), len, "bytes")? })?)
                 })
             }
 
@@ -98,21 +104,18 @@ macro_rules! storage_calls {
 
 /// The [`Info`](crate::info::Info) of a filter or a view.
 macro_rules! info {
-    ($filter:ident, $len:expr, $total:expr, $rate:expr) => {{
-        let total: u128 = $total;
-        $crate::info::Info {
-            len: $len as u64,
+    ($filter:ident, $len:expr, $total:expr) => {
+        Info { false_positive_rate: $filter.false_positive_rate(), promised_rate: $filter.promised_rate(), ..info!(exact $filter, $len, $total) }
+    };
+    (exact $filter:ident, $len:expr, $total:expr) => {
+        Info {
             capacity: $filter.capacity() as u64,
             max_capacity: $filter.max_capacity() as u64,
-            total_low: total as u64,
-            total_high: (total >> 64) as u64,
-            memory_bytes: $filter.memory_bytes() as u64,
-            stored_len: $filter.stored_len() as u64,
             seed: $filter.seed(),
             fingerprint_bits: $filter.fingerprint_bits().into(),
-            false_positive_rate: $rate,
+            ..Info::new($len, $total, $filter.memory_bytes(), $filter.stored_len())
         }
-    }};
+    };
 }
 
 /// The call that gives the `$info` of a filter or a view.
@@ -121,7 +124,10 @@ macro_rules! info_calls {
         export! { $prefix;
             /// The sizes and settings.
             fn info(filter: Option<&$handle>, out: Option<&mut MaybeUninit<Info>>) -> Status {
-                answer(held(&filter), out, || Ok(either!($handle, filter, |$filter| $info)))
+                answer(held(&filter), out, || {
+                    let _view = $handle::view(filter)?;
+                    Ok(Info { is_set: with_sets!($handle, _view, true, false), ..either!($handle, filter, |$filter| $info) })
+                })
             }
         }
     };

@@ -3,6 +3,7 @@
 mod keys;
 
 use crate::calls::*;
+use crate::key::RSQF_DEFAULT_SEED;
 use cqf::{Cqf, CqfView};
 
 /// A counting filter, or a view of a stored one. It is Rust's `Cqf`.
@@ -10,6 +11,10 @@ pub enum Counter {
     Owned(Cqf),
     View(CqfView<'static>, Lent),
 }
+
+/// Gives the new count of a fingerprint.
+pub type RecountFingerprint =
+    Option<unsafe extern "C" fn(context: *mut c_void, fingerprint: Fingerprint, count: u64) -> u64>;
 
 /// A filter for `distinct_keys` with any counts. Otherwise as `rsqf_filter_new`.
 #[unsafe(no_mangle)]
@@ -35,38 +40,31 @@ pub extern "C" fn rsqf_cqf_new_with(
     create([], out, || Ok(Counter::Owned(settings.build()?)))
 }
 
-/// A full filter that counts ascending hashes, in linear time. `seed` is the one that they were
+/// A full filter that counts ascending uniform hashes, in linear time. `seed` is the one that they were
 /// made with. Fails if they are out of order.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rsqf_cqf_from_sorted_hashes(
-    hashes: *const u64,
+pub unsafe extern "C" fn rsqf_cqf_from_sorted_uniform(
+    keys: *const u64,
     len: usize,
     false_positive_rate: f64,
     seed: u64,
     out: Option<&mut MaybeUninit<*mut Counter>>,
 ) -> Status {
-    create([Span::array(hashes, len)], out, || {
+    create([Span::array(keys, len)], out, || {
         // SAFETY: the header's rule on arrays.
-        let hashes = unsafe { input(hashes, len, "hashes")? };
+        let hashes = unsafe { key::uniforms(keys, len)? };
         let settings = Cqf::builder(0, false_positive_rate).seed(seed);
         Ok(Counter::Owned(settings.build_from_sorted_hashes(hashes)?))
     })
 }
 
-/// Lists each hash with its count. They ascend, and the bits below the fingerprint are zero.
-#[unsafe(no_mangle)]
-pub extern "C" fn rsqf_cqf_iter<'a>(
-    filter: Option<&'a Counter>,
-    out: Option<&mut MaybeUninit<*mut Iter<'a>>>,
-) -> Status {
-    let taken = held(&filter);
-    create(taken, out, || either!(Counter, filter, |filter| Iter::new(taken, filter.iter())))
-}
-
-recounting_calls!("rsqf_cqf", Counter);
-hashing_calls!("rsqf_cqf", Counter);
-info_calls!("rsqf_cqf", Counter, |f| info!(f, f.distinct(), f.total(), f.false_positive_rate()));
-sizing_calls!("rsqf_cqf", Counter);
+recounting_call!("rsqf_cqf", Counter, RecountFingerprint);
+hashing_calls!("rsqf_cqf", Counter, |entry| entry);
+info_calls!("rsqf_cqf", Counter, |f| info!(f, f.distinct(), f.total()));
+room_calls!("rsqf_cqf", Counter);
+capacity_calls!("rsqf_cqf", Counter);
 rate_calls!("rsqf_cqf", Counter);
-combining_calls!("rsqf_cqf", Counter);
+merging_calls!("rsqf_cqf", Counter);
+intersection_call!("rsqf_cqf", Counter);
+difference_call!("rsqf_cqf", Counter);
 storage_calls!("rsqf_cqf", Counter, Cqf, CqfView, to_cqf);

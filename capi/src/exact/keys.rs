@@ -44,66 +44,8 @@ pub extern "C" fn rsqf_exact_set(filter: Option<&mut Exact>, key: u64, n: u64) -
     guard(|| Ok(Exact::owned(filter)?.set(key, n)?))
 }
 
-/// As `rsqf_cqf_add_many`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rsqf_exact_add_many(
-    filter: Option<&mut Exact>,
-    keys: *const u64,
-    len: usize,
-) -> Status {
-    // SAFETY: the header's rule on arrays.
-    guard(|| Ok(Exact::owned(filter)?.add_many(unsafe { input(keys, len, "keys")? })?))
-}
-
-/// As `rsqf_cqf_count_many`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rsqf_exact_count_many(
-    filter: Option<&Exact>,
-    keys: *const u64,
-    len: usize,
-    out: *mut u64,
-) -> Status {
-    guard(|| {
-        // SAFETY: the header's rule on arrays.
-        let keys = unsafe { input(keys, len, "keys")? };
-        // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(held(&filter), out, keys)? };
-        either!(Exact, filter, |filter| filter.count_many(keys, out));
-        Ok(())
-    })
-}
-
-/// As `rsqf_cqf_remove_many`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rsqf_exact_remove_many(
-    filter: Option<&mut Exact>,
-    keys: *const u64,
-    len: usize,
-) -> Status {
-    guard(|| {
-        // SAFETY: the header's rule on arrays.
-        Exact::owned(filter)?.remove_many(unsafe { input(keys, len, "keys")? });
-        Ok(())
-    })
-}
-
-/// As `rsqf_cqf_contains_many`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rsqf_exact_contains_many(
-    filter: Option<&Exact>,
-    keys: *const u64,
-    len: usize,
-    out: *mut bool,
-) -> Status {
-    guard(|| {
-        // SAFETY: the header's rule on arrays.
-        let keys = unsafe { input(keys, len, "keys")? };
-        // SAFETY: the header's rule on arrays.
-        let out = unsafe { answers(held(&filter), out, keys)? };
-        either!(Exact, filter, |filter| filter.contains_many(keys, out));
-        Ok(())
-    })
-}
+counting_batches!("rsqf_exact", Exact, u64, key::integers, "keys":
+    add_many count_many contains_many remove_many);
 
 /// Starts loading what `rsqf_exact_count` will read, for asking many maps about one key. It ignores
 /// null.

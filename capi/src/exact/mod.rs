@@ -3,6 +3,8 @@
 mod keys;
 
 use crate::calls::*;
+use crate::iter::Iter;
+use crate::key::RSQF_DEFAULT_SEED;
 use cqf::{ExactCqf, ExactCqfView};
 
 /// An exact map from integers to counts, or a view of a stored one. It is Rust's `ExactCqf`.
@@ -10,6 +12,9 @@ pub enum Exact {
     Owned(ExactCqf),
     View(ExactCqfView<'static>, Lent),
 }
+
+/// Gives the new count of a key.
+pub type Recount = Option<unsafe extern "C" fn(context: *mut c_void, key: u64, count: u64) -> u64>;
 
 /// A map for keys below 2^`key_bits`, which is from 1 to 64. It has room for `distinct_keys` before
 /// it first grows, and grows without limit.
@@ -46,8 +51,24 @@ pub extern "C" fn rsqf_exact_iter<'a>(
     create(taken, out, || either!(Exact, filter, |filter| Iter::new(taken, filter.iter())))
 }
 
-recounting_calls!("rsqf_exact", Exact);
-info_calls!("rsqf_exact", Exact, |f| info!(f, f.distinct(), f.total(), 0.0));
-sizing_calls!("rsqf_exact", Exact);
-combining_calls!("rsqf_exact", Exact);
+export! { "rsqf_exact";
+    /// Gives each key its largest count here or in any of `len` others, in one pass. Fails as `merge` does.
+    fn union_with(filter: *mut Exact, others: *const *const Exact, len: usize) -> Status {
+        // SAFETY: the header's rules on arrays and handles.
+        unsafe { Exact::combine(filter, others, len, |map, views| Ok(Exact::owned(map)?.union_with(views)?)) }
+    }
+}
+
+comparing_call! { "rsqf_exact", Exact,
+    /// A new map without any key that `other` has, whatever its count.
+    without = |own, other| Exact::Owned(own.without(other)?)
+}
+
+recounting_call!("rsqf_exact", Exact, Recount);
+info_calls!("rsqf_exact", Exact, |f| info!(exact f, f.distinct(), f.total()));
+room_calls!("rsqf_exact", Exact);
+capacity_calls!("rsqf_exact", Exact);
+merging_calls!("rsqf_exact", Exact);
+intersection_call!("rsqf_exact", Exact);
+difference_call!("rsqf_exact", Exact);
 storage_calls!("rsqf_exact", Exact, ExactCqf, ExactCqfView, to_exact_cqf);

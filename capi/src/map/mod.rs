@@ -41,9 +41,9 @@ export! { "rsqf_map";
     }
 
     /// A full map of exactly these `len` pairs, in any order, in linear time. `seed` is the one that the
-    /// hashes were made with.
-    fn from_hashes(
-        hashes: *const u64,
+    /// uniform hashes were made with.
+    fn from_uniform(
+        keys: *const u64,
         values: *const u64,
         len: usize,
         false_positive_rate: f64,
@@ -51,11 +51,11 @@ export! { "rsqf_map";
         seed: u64,
         out: Option<&mut MaybeUninit<*mut Map>>,
     ) -> Status {
-        create([Span::array(hashes, len), Span::array(values, len)], out, || {
+        create([Span::array(keys, len), Span::array(values, len)], out, || {
             // SAFETY: the header's rule on arrays.
-            let (hashes, values) = unsafe { (input(hashes, len, "hashes")?, input(values, len, "values")?) };
+            let (hashes, values) = unsafe { (key::uniforms(keys, len)?, input(values, len, "values")?) };
             let mut builder = RsqfMap::builder(0, false_positive_rate, value_bits).seed(seed).bulk();
-            hashes.iter().zip(values).try_for_each(|(&hash, &value)| builder.push_hash(hash, value))?;
+            hashes.iter().zip(values).try_for_each(|(&hash, &value)| builder.push(hash, value))?;
             Ok(Map::Owned(builder.build()?))
         })
     }
@@ -63,13 +63,6 @@ export! { "rsqf_map";
     /// The width of a value.
     fn value_bits(filter: Option<&Map>, out: Option<&mut MaybeUninit<u32>>) -> Status {
         answer(held(&filter), out, || Ok(Map::view(filter)?.value_bits()))
-    }
-
-    /// Lists each copy of a pair, ascending. An entry's `key` is the hash, with the bits below the
-    /// fingerprint zero, and its `count` is the value.
-    fn iter<'a>(filter: Option<&'a Map>, out: Option<&mut MaybeUninit<*mut Iter<'a>>>) -> Status {
-        let taken = held(&filter);
-        create(taken, out, || Iter::new(taken, Map::view(filter)?.into_iter()))
     }
 
     /// Lets `relabel` change or drop the value of each pair, in linear time. No other pair is lost, so
@@ -81,25 +74,12 @@ export! { "rsqf_map";
             Ok(map.map_values(|mut value| unsafe { relabel(context, &mut value) }.then_some(value))?)
         })
     }
-
-    /// CUTS THIS MAP'S FINGERPRINTS to those of `other` if they are shorter, and adds every pair in it,
-    /// in linear time. To keep a rate, make every part with `empty_like`, or use `merge_within`.
-    ///
-    /// Fails if the rate would pass 25%, the seeds or `value_bits` differ, or `other` is `filter` itself.
-    fn merge(filter: *mut Map, other: *const Map) -> Status {
-        // SAFETY: the header's rule on handles.
-        unsafe { merge_all(filter, &other, 1) }
-    }
-
-    /// `merge` for `len` others, in one pass.
-    fn merge_all(filter: *mut Map, others: *const *const Map, len: usize) -> Status {
-        // SAFETY: the header's rules on arrays and handles.
-        unsafe { Map::combine(filter, others, len, |map, views| map.merge_all(views)) }
-    }
 }
 
-hashing_calls!("rsqf_map", Map);
-info_calls!("rsqf_map", Map, |m| info!(m, m.len(), m.len() as u128, m.false_positive_rate()));
-sizing_calls!("rsqf_map", Map);
+hashing_calls!("rsqf_map", Map, |pair| pair);
+info_calls!("rsqf_map", Map, |m| info!(m, m.len(), m.len() as u128));
+room_calls!("rsqf_map", Map);
+capacity_calls!("rsqf_map", Map);
 rate_calls!("rsqf_map", Map);
+merging_calls!("rsqf_map", Map);
 storage_calls!("rsqf_map", Map, RsqfMap, RsqfMapView, to_map);

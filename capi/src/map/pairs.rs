@@ -4,24 +4,40 @@ use super::Map;
 use crate::calls::*;
 use rsqf::{Key, RsqfMap};
 
-/// A key that is already hashed.
-struct Prehashed(u64);
-
-impl Key for Prehashed {
-    #[inline]
-    fn hash_key(&self, _: u64) -> u64 {
-        self.0
-    }
+/// `remove_many` for pairs that come from two arrays.
+fn remove_all(map: &mut RsqfMap, keys: &[impl Key], values: &[u64]) -> usize {
+    const PIECE: usize = 256;
+    let mut pairs = [(uniform(0), 0); PIECE];
+    let mut remove = |(keys, values): (&[_], &[u64])| {
+        (0..keys.len()).for_each(|i| pairs[i] = (map.hash(&keys[i]), values[i]));
+        map.remove_many(&pairs[..keys.len()])
+    };
+    keys.chunks(PIECE).zip(values.chunks(PIECE)).map(&mut remove).sum()
 }
 
-/// `remove_hashes` for pairs that come from two arrays.
-fn remove_all(map: &mut RsqfMap, mut pairs: impl Iterator<Item = (u64, u64)>) -> usize {
-    let (mut chunk, mut removed) = ([(0, 0); 256], 0);
-    while let len @ 1.. = chunk.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count()
-    {
-        removed += map.remove_hashes(&chunk[..len]);
-    }
-    removed
+/// The calls on a batch of one sort of key: an array of `$raw`, which `$read` checks.
+macro_rules! batches {
+    ($raw:ty, $read:path, $what:literal: $insert:ident $remove:ident) => {
+        export! { "rsqf_map";
+            #[doc = concat!(" Inserts `len` ", $what, " with their `len` values, with their cache misses overlapped.")]
+            /// It adds all or none.
+            fn $insert(filter: Option<&mut Map>, keys: *const $raw, values: *const u64, len: usize) -> Status {
+                guard(|| {
+                    // SAFETY: the header's rule on arrays.
+                    let (keys, values) = unsafe { ($read(keys, len)?, input(values, len, "values")?) };
+                    Ok(Map::owned(filter)?.try_extend(keys.iter().zip(values.iter().copied()))?)
+                })
+            }
+
+            /// Removes one copy of each of `len` such pairs, and says how many there were.
+            fn $remove(filter: Option<&mut Map>, keys: *const $raw, values: *const u64, len: usize, out: *mut usize) -> Status {
+                // SAFETY: the header's rules on arrays and outputs.
+                unsafe {
+                    answer_last(held(&filter), out, || Ok(remove_all(Map::owned(filter)?, $read(keys, len)?, input(values, len, "values")?)))
+                }
+            }
+        }
+    };
 }
 
 export! { "rsqf_map";
@@ -32,15 +48,6 @@ export! { "rsqf_map";
     fn insert(filter: Option<&mut Map>, key: *const c_void, len: usize, value: u64) -> Status {
         // SAFETY: the header's rule on arrays.
         guard(|| Ok(Map::owned(filter)?.insert(unsafe { key::one(key, len)? }, value)?))
-    }
-
-    /// Adds the pair unless it seems to be there, and says whether it was new. It is not for callers
-    /// that remove.
-    fn insert_if_absent(filter: Option<&mut Map>, key: *const c_void, len: usize, value: u64, out: *mut bool) -> Status {
-        // SAFETY: the header's rules on arrays and outputs.
-        unsafe {
-            answer_last(held(&filter), out, || Ok(Map::owned(filter)?.insert_if_absent(key::one(key, len)?, value)?))
-        }
     }
 
     /// Removes one copy of the pair, and says whether there was one.
@@ -58,66 +65,22 @@ export! { "rsqf_map";
         unsafe { answer_last(held(&filter), out, || Ok(Map::owned(filter)?.replace(key::one(key, len)?, from, to)?)) }
     }
 
-    /// Inserts `len` keys with their `len` values, with their cache misses overlapped. It adds all or none.
-    fn insert_many(filter: Option<&mut Map>, keys: *const RawKey, values: *const u64, len: usize) -> Status {
-        guard(|| {
-            // SAFETY: the header's rule on arrays.
-            let (keys, values) = unsafe { (key::batch(keys, len)?, input(values, len, "values")?) };
-            Ok(Map::owned(filter)?.try_extend(keys.iter().zip(values.iter().copied()))?)
-        })
+    /// `insert` for a uniform hash.
+    fn insert_uniform(filter: Option<&mut Map>, hash: u64, value: u64) -> Status {
+        guard(|| Ok(Map::owned(filter)?.insert(uniform(hash), value)?))
     }
 
-    /// Removes one copy of each of `len` pairs, and says how many there were.
-    fn remove_many(filter: Option<&mut Map>, keys: *const RawKey, values: *const u64, len: usize, out: *mut usize) -> Status {
-        // SAFETY: the header's rules on arrays and outputs.
-        unsafe {
-            answer_last(held(&filter), out, || {
-                let (map, values) = (Map::owned(filter)?, input(values, len, "values")?);
-                let seed = map.seed();
-                let hashes = key::batch(keys, len)?.iter().map(|key| key.hash_key(seed));
-                Ok(remove_all(map, hashes.zip(values.iter().copied())))
-            })
-        }
+    /// `remove` for a uniform hash.
+    fn remove_uniform(filter: Option<&mut Map>, hash: u64, value: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
+        answer(held(&filter), out, || Ok(Map::owned(filter)?.remove(uniform(hash), value)))
     }
 
-    /// `insert` for a key that is already hashed.
-    fn insert_hash(filter: Option<&mut Map>, hash: u64, value: u64) -> Status {
-        guard(|| Ok(Map::owned(filter)?.insert_hash(hash, value)?))
-    }
-
-    /// `insert_if_absent` for a key that is already hashed.
-    fn insert_hash_if_absent(filter: Option<&mut Map>, hash: u64, value: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
-        answer(held(&filter), out, || Ok(Map::owned(filter)?.insert_hash_if_absent(hash, value)?))
-    }
-
-    /// `remove` for a key that is already hashed.
-    fn remove_hash(filter: Option<&mut Map>, hash: u64, value: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
-        answer(held(&filter), out, || Ok(Map::owned(filter)?.remove_hash(hash, value)))
-    }
-
-    /// `replace` for a key that is already hashed.
-    fn replace_hash(filter: Option<&mut Map>, hash: u64, from: u64, to: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
-        answer(held(&filter), out, || Ok(Map::owned(filter)?.replace_hash(hash, from, to)?))
-    }
-
-    /// `insert_many` for keys that are already hashed.
-    fn insert_hashes(filter: Option<&mut Map>, hashes: *const u64, values: *const u64, len: usize) -> Status {
-        guard(|| {
-            // SAFETY: the header's rule on arrays.
-            let (hashes, values) = unsafe { (input(hashes, len, "hashes")?, input(values, len, "values")?) };
-            let pairs = hashes.iter().zip(values).map(|(&hash, &value)| (Prehashed(hash), value));
-            Ok(Map::owned(filter)?.try_extend(pairs)?)
-        })
-    }
-
-    /// `remove_many` for keys that are already hashed.
-    fn remove_hashes(filter: Option<&mut Map>, hashes: *const u64, values: *const u64, len: usize, out: *mut usize) -> Status {
-        // SAFETY: the header's rules on arrays and outputs.
-        unsafe {
-            answer_last(held(&filter), out, || {
-                let (hashes, values) = (input(hashes, len, "hashes")?, input(values, len, "values")?);
-                Ok(remove_all(Map::owned(filter)?, hashes.iter().copied().zip(values.iter().copied())))
-            })
-        }
+    /// `replace` for a uniform hash.
+    fn replace_uniform(filter: Option<&mut Map>, hash: u64, from: u64, to: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
+        answer(held(&filter), out, || Ok(Map::owned(filter)?.replace(uniform(hash), from, to)?))
     }
 }
+
+batches!(RawKey, key::batch, "keys": insert_many remove_many);
+batches!(u64, key::integers, "integer keys": insert_many_u64 remove_many_u64);
+batches!(u64, key::uniforms, "uniform hashes": insert_many_uniform remove_many_uniform);

@@ -2,7 +2,6 @@
 
 use super::Map;
 use crate::calls::*;
-use crate::status::Result;
 use rsqf::Values;
 
 /// Takes one value of the key at `index` in a batch.
@@ -25,7 +24,7 @@ unsafe fn get_into(
     unsafe {
         answer_last(own.into_iter().chain([array]), out, || {
             let places = output(own.into_iter().chain([key]), values, room, "values")?;
-            let mut found = either!(Map, filter, |map| map.get_hash(hash(map.seed())?));
+            let mut found = either!(Map, filter, |map| map.get(uniform(hash(map.seed())?)));
             let written =
                 places.iter_mut().zip(&mut found).map(|(place, value)| place.write(value));
             Ok(written.count() + found.count())
@@ -68,54 +67,44 @@ export! { "rsqf_map";
         }
     }
 
-    /// Calls `found` with each value of each of `len` keys, in order, with their cache misses overlapped.
-    fn get_many(filter: Option<&Map>, keys: *const RawKey, len: usize, found: Found, context: *mut c_void) -> Status {
-        guard(|| {
-            // SAFETY: the header's rules on arrays and callbacks.
-            let (keys, found) = unsafe { (key::batch(keys, len)?, passing(found, context)?) };
-            Map::view(filter).map(|map| map.get_many(keys, found))
-        })
-    }
-
-    /// `mask` for `len` keys, with their cache misses overlapped. It writes `len` masks.
-    fn mask_many(filter: Option<&Map>, keys: *const RawKey, len: usize, out: *mut u64) -> Status {
-        guard(|| {
-            // SAFETY: the header's rule on arrays.
-            let keys = unsafe { key::batch(keys, len)? };
-            // SAFETY: the header's rule on arrays.
-            let out = unsafe { answers(key::spans(keys).chain(held(&filter)), out, keys)? };
-            Ok(Map::view(filter)?.mask_many(keys, out)?)
-        })
-    }
-
-    /// `get` for a key that is already hashed.
-    fn get_hash(filter: Option<&Map>, hash: u64, values: *mut u64, room: usize, out: *mut usize) -> Status {
+    /// `get` for a uniform hash.
+    fn get_uniform(filter: Option<&Map>, hash: u64, values: *mut u64, room: usize, out: *mut usize) -> Status {
         // SAFETY: the header's rules on arrays and outputs.
         unsafe { get_into(filter, (Span::default(), |_| Ok(hash)), (values, room), out) }
     }
 
-    /// `mask` for a key that is already hashed.
-    fn mask_hash(filter: Option<&Map>, hash: u64, out: Option<&mut MaybeUninit<u64>>) -> Status {
-        answer(held(&filter), out, || Ok(either!(Map, filter, |map| map.mask_hash(hash))?))
-    }
-
-    /// `get_many` for keys that are already hashed.
-    fn get_hashes(filter: Option<&Map>, hashes: *const u64, len: usize, found: Found, context: *mut c_void) -> Status {
-        guard(|| {
-            // SAFETY: the header's rules on arrays and callbacks.
-            let (hashes, found) = unsafe { (input(hashes, len, "hashes")?, passing(found, context)?) };
-            Map::view(filter).map(|map| map.get_hashes(hashes, found))
-        })
-    }
-
-    /// `mask_many` for keys that are already hashed.
-    fn mask_hashes(filter: Option<&Map>, hashes: *const u64, len: usize, out: *mut u64) -> Status {
-        guard(|| {
-            // SAFETY: the header's rule on arrays.
-            let hashes = unsafe { input(hashes, len, "hashes")? };
-            // SAFETY: the header's rule on arrays.
-            let out = unsafe { answers(held(&filter), out, hashes)? };
-            Ok(Map::view(filter)?.mask_hashes(hashes, out)?)
-        })
+    /// `mask` for a uniform hash.
+    fn mask_uniform(filter: Option<&Map>, hash: u64, out: Option<&mut MaybeUninit<u64>>) -> Status {
+        answer(held(&filter), out, || Ok(either!(Map, filter, |map| map.mask(uniform(hash)))?))
     }
 }
+
+/// The calls on a batch of one sort of key: an array of `$raw`, which `$read` checks.
+macro_rules! batches {
+    ($raw:ty, $read:path, $what:literal: $get:ident $mask:ident) => {
+        export! { "rsqf_map";
+            #[doc = concat!(" Calls `found` with each value of each of `len` ", $what, ", in order.")]
+            /// Their cache misses overlap.
+            fn $get(filter: Option<&Map>, keys: *const $raw, len: usize, found: Found, context: *mut c_void) -> Status {
+                guard(|| {
+                    // SAFETY: the header's rules on arrays and callbacks.
+                    let (keys, found) = unsafe { ($read(keys, len)?, passing(found, context)?) };
+                    Map::view(filter).map(|map| map.get_many(keys, found))
+                })
+            }
+
+            #[doc = concat!(" `mask` for `len` ", $what, ". It writes `len` masks.")]
+            fn $mask(filter: Option<&Map>, keys: *const $raw, len: usize, out: *mut u64) -> Status {
+                guard(|| {
+                    // SAFETY: the header's rule on arrays.
+                    let (keys, out) = unsafe { key::asked($read(keys, len)?, held(&filter), out)? };
+                    Ok(Map::view(filter)?.mask_many(keys, out)?)
+                })
+            }
+        }
+    };
+}
+
+batches!(RawKey, key::batch, "keys": get_many mask_many);
+batches!(u64, key::integers, "integer keys": get_many_u64 mask_many_u64);
+batches!(u64, key::uniforms, "uniform hashes": get_many_uniform mask_many_uniform);

@@ -37,19 +37,8 @@ pub extern "C" fn rsqf_range_key_f64(value: f64) -> u64 {
 
 /// The [`Info`] of a filter that is built once.
 fn fixed_info(len: usize, memory_bytes: usize, stored_len: usize) -> Info {
-    let len = len as u64;
-    Info {
-        len,
-        capacity: len,
-        max_capacity: len,
-        total_low: len,
-        total_high: 0,
-        memory_bytes: memory_bytes as u64,
-        stored_len: stored_len as u64,
-        seed: 0,
-        fingerprint_bits: 0,
-        false_positive_rate: f64::NAN,
-    }
+    let info = Info::new(len, len as u128, memory_bytes, stored_len);
+    Info { false_positive_rate: f64::NAN, promised_rate: f64::NAN, ..info }
 }
 
 macro_rules! range_calls {

@@ -7,7 +7,7 @@ use rsqf_range::{RangeFilter, RangeFilterView};
 /// A filter for ranges of any width, built once, or a view of a stored one. It is Rust's
 /// `RangeFilter`. It cannot clear a range that starts just after a key, or ends just before one.
 ///
-/// Its `rsqf_info` counts distinct keys, and has 0 for the seed and the bits, and NaN for the rate.
+/// Its `rsqf_info` counts distinct keys, and has 0 for the seed and the bits, and NaN for the rates.
 pub enum Range {
     Owned(RangeFilter),
     View(RangeFilterView<'static>, Lent),

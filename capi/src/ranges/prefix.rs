@@ -6,7 +6,7 @@ use rsqf_range::{Membership, PrefixFilter, PrefixFilterView};
 
 /// A range filter of the keys' leading bits, or a view of a stored one. It is Rust's `PrefixFilter`.
 ///
-/// Its `rsqf_info` has only `memory_bytes` and `stored_len`. The rate is NaN, and the rest are 0.
+/// Its `rsqf_info` has only `memory_bytes` and `stored_len`. The rates are NaN, and the rest are 0.
 pub enum Prefix {
     Owned(PrefixFilter),
     View(PrefixFilterView<'static>, Lent),

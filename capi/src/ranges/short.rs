@@ -63,13 +63,6 @@ export! { "rsqf_short_range";
         guard(|| Ok(ShortRange::owned(filter)?.insert(key)?))
     }
 
-    /// Adds `key` unless it seems to be there, and says whether it was new.
-    ///
-    /// Keys that share a fingerprint then share one copy, so removing one loses the other.
-    fn insert_if_absent(filter: Option<&mut ShortRange>, key: u64, out: Option<&mut MaybeUninit<bool>>) -> Status {
-        answer(held(&filter), out, || Ok(ShortRange::owned(filter)?.insert_if_absent(key)?))
-    }
-
     /// Removes one copy of `key`, and says whether there was one.
     ///
     /// Removing a key that was not inserted can lose another that shares its fingerprint.
@@ -83,57 +76,19 @@ export! { "rsqf_short_range";
         guard(|| Ok(ShortRange::owned(filter)?.insert_many(unsafe { input(keys, len, "keys")? })?))
     }
 
-    /// `insert_if_absent` for each of `len` keys. It adds all or none, and says how many were new.
-    fn insert_many_if_absent(filter: Option<&mut ShortRange>, keys: *const u64, len: usize, out: *mut usize) -> Status {
-        // SAFETY: the header's rules on arrays and outputs.
-        unsafe {
-            answer_last(held(&filter), out, || Ok(ShortRange::owned(filter)?.insert_many_if_absent(input(keys, len, "keys")?)?))
-        }
-    }
-
     /// Removes one copy of each of `len` keys, and says how many there were.
     fn remove_many(filter: Option<&mut ShortRange>, keys: *const u64, len: usize, out: *mut usize) -> Status {
         // SAFETY: the header's rules on arrays and outputs.
         unsafe { answer_last(held(&filter), out, || Ok(ShortRange::owned(filter)?.remove_many(input(keys, len, "keys")?))) }
     }
-
-    /// Adds every copy in `other`, in linear time, growing as needed.
-    ///
-    /// Fails if the rate would pass 25%, or `other` is `filter` itself, or the two differ in seed,
-    /// longest range or fingerprint length. So make every part with `empty_like`.
-    fn merge(filter: *mut ShortRange, other: *const ShortRange) -> Status {
-        // SAFETY: the header's rule on handles.
-        unsafe { merge_all(filter, &other, 1) }
-    }
-
-    /// `merge` for `len` others, in one pass.
-    fn merge_all(filter: *mut ShortRange, others: *const *const ShortRange, len: usize) -> Status {
-        // SAFETY: the header's rules on arrays and handles.
-        unsafe { ShortRange::combine(filter, others, len, |filter, views| filter.merge_all(views)) }
-    }
-
-    /// Gives each fingerprint of `filter` or of `len` others one copy, so it is not for callers that
-    /// remove. It fails as a merge does.
-    fn union_with(filter: *mut ShortRange, others: *const *const ShortRange, len: usize) -> Status {
-        // SAFETY: the header's rules on arrays and handles.
-        unsafe { ShortRange::combine(filter, others, len, |filter, views| filter.union_with(views)) }
-    }
-
-    /// A merge that is refused if the rate when full would pass `max_rate`.
-    fn merge_within(filter: *mut ShortRange, other: *const ShortRange, max_rate: f64) -> Status {
-        // SAFETY: the header's rule on handles.
-        unsafe { ShortRange::combine(filter, &other, 1, |filter, one| filter.merge_within(&one[0], max_rate)) }
-    }
 }
 
 range_calls!("rsqf_short_range", ShortRange);
-info_calls!("rsqf_short_range", ShortRange, |f| info!(
-    f,
-    f.len(),
-    f.len() as u128,
-    f.false_positive_rate()
-));
-sizing_calls!("rsqf_short_range", ShortRange);
+info_calls!("rsqf_short_range", ShortRange, |f| info!(f, f.len(), f.len() as u128));
+room_calls!("rsqf_short_range", ShortRange);
+capacity_calls!("rsqf_short_range", ShortRange);
+rate_calls!("rsqf_short_range", ShortRange);
+merging_calls!("rsqf_short_range", ShortRange);
 storage_calls!(
     "rsqf_short_range",
     ShortRange,

@@ -1,5 +1,7 @@
 //! How keys become hashes. Stored filters depend on it, so it never changes.
 
+#[cfg(feature = "std")]
+mod paths;
 mod values;
 mod wrappers;
 
@@ -13,13 +15,14 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use rsqf_kernel::arch::{KeyHash, bits_of};
 use xxhash_rust::xxh3::xxh3_64_with_seed as xxh3;
 
 /// A value that a filter can hold. Its hash is the same on every platform and in every release,
 /// which `std::hash::Hash` does not promise.
 ///
 /// A string and its bytes are one key, and so are equal integers of any type. So are `1`, `1.0`
-/// and `true`; `'a'` and `"a"`; and `Some(key)` and `key`. All NaNs are one key, and `None` is a key
+/// and `true`; `'a'` and `"a"`; a path and its text; and `Some(key)` and `key`. All NaNs are one key, and `None` is a key
 /// of its own. Tuples keep their field boundaries, so `("ab", "c")` is not `("a", "bc")`.
 ///
 /// [`Sequence`] makes a key of a list of keys, and [`Hashed`] of anything that implements `Hash`.
@@ -41,9 +44,37 @@ use xxhash_rust::xxh3::xxh3_64_with_seed as xxh3;
 ///     }
 /// }
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a key",
+    note = "wrap a list of keys in `Sequence(..)`, or any type that implements `Hash` in `Hashed(..)`",
+    note = "for a type of your own in a stored filter, implement `Key`",
+    note = "a `Fingerprint` is no key, since most of its hash is gone: merge its filter instead"
+)]
 pub trait Key {
     /// A well-mixed hash. Equal keys must give equal hashes.
     fn hash_key(&self, seed: u64) -> u64;
+
+    /// The hashes of `keys`, if they are their own.
+    #[doc(hidden)]
+    #[inline]
+    fn as_hashes(_keys: &[Self]) -> Option<&[u64]>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+impl Key for KeyHash {
+    #[inline]
+    fn hash_key(&self, _: u64) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline]
+    fn as_hashes(keys: &[KeyHash]) -> Option<&[u64]> {
+        Some(bits_of(keys))
+    }
 }
 
 macro_rules! keys_as_bytes {

@@ -1,16 +1,35 @@
 //! Batches on a sharded filter: group the keys by shard, then take each lock once.
 
-use super::{MAX_SHARDS, Shard, Shards, Split, unpoisoned};
-use crate::contents::{Owned, Pause, Takes};
-use crate::{Error, Filter, batch};
+use super::{MAX_SHARDS, Shards, Split, unpoisoned};
+use crate::batch::{self, Batch};
+use crate::membership::mark;
+use crate::store::Undo;
+use crate::{Contents, Error, Layout, Pause, Store, Takes};
 use alloc::vec::Vec;
 use core::iter;
 use core::ops::Range;
 use rsqf_kernel::arch::try_box;
-use rsqf_kernel::{Item, try_reserve};
+use rsqf_kernel::{Item, try_reserve, with_room};
 
 /// The keys of a batch that are grouped at a time. More would hold locks longer, and spill the cache.
 const ROUND: usize = 1 << 15;
+
+/// Works through a shard's items as [`Takes::add_each`] does. It may also answer each, from the start of
+/// the last slice on.
+type Apply<'f, C, I> =
+    &'f mut dyn FnMut(&mut C, &mut &[I], usize, &mut [bool]) -> Result<(), Pause>;
+
+/// Where each shard's items that are still to be done lie.
+struct Groups {
+    starts: [usize; MAX_SHARDS],
+    ends: [usize; MAX_SHARDS],
+}
+
+impl Groups {
+    fn of(&self, shard: usize) -> Range<usize> {
+        self.starts[shard]..self.ends[shard]
+    }
+}
 
 impl Split {
     /// Copies `items` into `grouped` in shard order, as the shards know them.
@@ -26,21 +45,24 @@ impl Split {
         }
         Groups { starts, ends: next }
     }
-}
 
-/// Where each shard's items that are still to be done lie.
-struct Groups {
-    starts: [usize; MAX_SHARDS],
-    ends: [usize; MAX_SHARDS],
-}
-
-impl Groups {
-    fn of(&self, shard: usize) -> Range<usize> {
-        self.starts[shard]..self.ends[shard]
+    /// Puts the `replies` to groups that start at `next` back in the order of their `items`.
+    #[inline]
+    fn ungroup<A: Copy>(
+        self,
+        items: &[impl Item],
+        mut next: [usize; MAX_SHARDS],
+        replies: &[A],
+        answers: &mut [A],
+    ) {
+        for (answer, item) in answers.iter_mut().zip(items) {
+            let at = &mut next[self.shard(item.hash())];
+            (*answer, *at) = (replies[*at], *at + 1);
+        }
     }
 }
 
-impl<C: Owned> Shards<Filter<C>> {
+impl<C: Contents<'static>> Shards<Store<C>> {
     /// The shards in the order that a batch visits them: twice, first without waiting. Threads
     /// start at different ones.
     fn visits(&self, hash: u64) -> impl Iterator<Item = (usize, bool)> {
@@ -48,30 +70,31 @@ impl<C: Owned> Shards<Filter<C>> {
         (0..2 * count).map(move |i| ((first + i) % count, i >= count))
     }
 
-    /// Answers `keys` through `ask`, taking each lock once a round.
+    /// Answers `batch` through `ask`, taking each lock once a round.
     #[track_caller]
-    pub fn read_batch<K, A: Copy + Default>(
+    pub fn read_batch<A: Copy + Default>(
         &self,
-        keys: &[K],
-        hash: impl Fn(&K) -> u64,
+        batch: &dyn Batch<u64>,
         answers: &mut [A],
-        ask: impl Fn(&C, &[u64], &mut [A]),
+        ask: fn(&C, &[u64], &mut [A]),
     ) {
-        batch::check_lengths(keys.len(), answers.len());
-        let round = keys.len().min(ROUND);
+        batch::check_lengths(batch.len(), answers.len());
+        let round = batch.len().min(ROUND);
         let (Ok(mut hashes), Ok(mut grouped), Ok(mut replies)) =
             (scratch(round), scratch(round), scratch(round))
         else {
             // Out of memory, and there is no error to return.
-            for (key, answer) in keys.iter().zip(answers.chunks_mut(1)) {
-                self.read(hash(key), |part, hash| ask(part, &[hash], answer));
-            }
-            return;
+            return batch::for_each(batch, |start, hashes| {
+                for (&hash, answer) in hashes.iter().zip(answers[start..].chunks_mut(1)) {
+                    self.read(hash, |contents, hash| ask(contents, &[hash], answer));
+                }
+            });
         };
-        for (keys, answers) in keys.chunks(ROUND).zip(answers.chunks_mut(ROUND)) {
-            hashes.iter_mut().zip(keys).for_each(|(slot, key)| *slot = hash(key));
-            let mut groups = self.split.group(&hashes[..keys.len()], &mut grouped);
-            let mut next = groups.starts;
+        for (start, answers) in (0..).step_by(ROUND).zip(answers.chunks_mut(ROUND)) {
+            let hashes = &mut hashes[..answers.len()];
+            batch.fill(start, hashes);
+            let mut groups = self.split.group(hashes, &mut grouped);
+            let starts = groups.starts;
             for (number, wait) in self.visits(hashes[0]) {
                 let (lock, range) = (&self.shards[number].0, groups.of(number));
                 if !range.is_empty()
@@ -82,52 +105,43 @@ impl<C: Owned> Shards<Filter<C>> {
                     ask(&shard.part.contents, &grouped[range.clone()], &mut replies[range]);
                 }
             }
-            for (answer, &hash) in answers.iter_mut().zip(&hashes) {
-                let at = &mut next[self.split.shard(hash)];
-                (*answer, *at) = (replies[*at], *at + 1);
-            }
+            self.split.ungroup(hashes, starts, &replies, answers);
         }
     }
 
-    /// Applies `keys`, taking each lock once a round.
-    ///
-    /// `prepare` turns a round of keys into at most as many items, and says how many. `apply` works
-    /// through a shard's items as [`Takes::add_each`] does.
-    pub fn write_batch<K, I: Item>(
+    /// Adds the items of `batch`. Before any lock is taken, `fold` may join some in each round: it moves
+    /// what is left to the front, and says how many.
+    pub fn add_batch<I: Item>(
         &self,
-        keys: &[K],
-        item: impl Fn(&K) -> I,
-        prepare: impl Fn(&[K], &mut [I]) -> usize,
-        mut apply: impl FnMut(&mut C, &mut &[I], usize) -> Result<(), Pause>,
-    ) -> Result<(), Error> {
-        let round = keys.len().min(ROUND);
-        let (mut items, mut grouped) = (scratch(round)?, scratch(round)?);
-        // Reserved now, so that running out of memory can itself be reported.
-        let (mut applied, mut owed) = (Vec::new(), Vec::new());
-        try_reserve(&mut applied, keys.len())?;
-        try_reserve(&mut owed, round)?;
-        let mut cause = try_box(Error::NotAFilter)?;
-        for (done, keys) in (0..).step_by(ROUND).zip(keys.chunks(ROUND)) {
-            let len = prepare(keys, &mut items);
-            let mut groups = self.split.group(&items[..len], &mut grouped);
-            if let Err(error) =
-                self.write_groups(items[0].hash(), &mut groups, &grouped, &mut apply)
-            {
-                let left = (0..self.shards.len()).flat_map(|n| {
-                    grouped[groups.of(n)].iter().map(move |&item| self.split.global(n, item))
-                });
-                let len = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
-                applied.resize(done, true);
-                mark_applied(keys.iter().map(item), &mut items[..len], owed, &mut applied);
-                *cause = error;
-                return Err(Error::PartialBatch { applied, cause });
-            }
-        }
-        Ok(())
+        batch: &dyn Batch<I>,
+        fold: Option<fn(&mut [I]) -> usize>,
+    ) -> Result<(), Error>
+    where
+        C: Takes<I>,
+    {
+        self.write_batch(batch, fold, &mut [], &mut |contents, rest, limit, _| {
+            contents.add_each(rest, limit)
+        })
     }
 
-    /// Takes out the item of each key, taking each lock once a round. Says by how many the entries fell.
-    pub fn remove_batch<K, I: Item>(&self, keys: &[K], item: impl Fn(&K) -> I) -> usize
+    /// Adds the hashes that are not there yet, and says how many. `new` is told which, unless it is empty.
+    pub fn add_absent(&self, batch: &dyn Batch<u64>, new: &mut [bool]) -> Result<usize, Error>
+    where
+        C: Layout<'static>,
+    {
+        new.fill(false);
+        let (mut added, mut count) = (scratch(new.len().min(ROUND))?, 0);
+        self.write_batch(batch, None, new, &mut |copies, rest, limit, new| {
+            let (all, (more, outcome)) = (*rest, copies.add_absent(rest, limit, &mut added));
+            mark(&all[..all.len() - rest.len()], added.get(..more).unwrap_or_default(), new);
+            count += more;
+            outcome
+        })?;
+        Ok(count)
+    }
+
+    /// Takes out each item of `batch`. Says by how many the entries fell.
+    pub fn remove_batch<I: Item>(&self, batch: &dyn Batch<I>) -> usize
     where
         C: Takes<I>,
     {
@@ -137,43 +151,118 @@ impl<C: Owned> Shards<Filter<C>> {
             contents.remove_each(items);
             removed += before - contents.len();
         };
-        let result = self.write_batch(keys, &item, batch::each(&item), |contents, rest, _| {
+        let outcome = self.write_batch(batch, None, &mut [], &mut |contents, rest, _, _| {
             remove(contents, core::mem::take(rest));
             Ok(())
         });
-        if result.is_err() {
+        if outcome.is_err() {
             // Out of memory before anything was done, and there is no error to return.
-            for item in keys.iter().map(item) {
-                self.shrink(item.hash(), |contents, hash| {
-                    remove(contents, &[item.with_hash(hash)])
-                });
-            }
+            batch::for_each(batch, |_, items| {
+                for item in items {
+                    self.shrink(item.hash(), |contents, hash| {
+                        remove(contents, &[item.with_hash(hash)])
+                    });
+                }
+            });
         }
         removed
+    }
+
+    /// Applies `batch`, taking each lock once a round. `answers` is empty unless `apply` gives some.
+    fn write_batch<I: Item>(
+        &self,
+        batch: &dyn Batch<I>,
+        fold: Option<fn(&mut [I]) -> usize>,
+        answers: &mut [bool],
+        apply: Apply<'_, C, I>,
+    ) -> Result<(), Error> {
+        let round = batch.len().min(ROUND);
+        let (mut items, mut grouped, mut replies) =
+            (scratch(round)?, scratch(round)?, scratch(round.min(answers.len()))?);
+        // These are reserved now, so that running out of memory can itself be reported.
+        let (mut applied, owed, mut cause) =
+            (with_room(batch.len())?, with_room(round)?, try_box(Error::NotAFilter)?);
+        for start in (0..batch.len()).step_by(ROUND) {
+            let items = &mut items[..ROUND.min(batch.len() - start)];
+            batch.fill(start, items);
+            let len = fold.map_or(items.len(), |fold| fold(items));
+            let mut groups = self.split.group(&items[..len], &mut grouped);
+            let starts = groups.starts;
+            replies.fill(false);
+            let outcome =
+                self.write_groups(items[0].hash(), &mut groups, (&grouped, &mut replies), apply);
+            self.split.ungroup(
+                items,
+                starts,
+                &replies,
+                answers.get_mut(start..).unwrap_or_default(),
+            );
+            if let Err(error) = outcome {
+                let left = (0..self.shards.len()).flat_map(|n| {
+                    grouped[groups.of(n)].iter().map(move |&item| self.split.global(n, item))
+                });
+                let left = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
+                let all = &mut grouped[..items.len()];
+                batch.fill(start, all);
+                applied.resize(start, true);
+                mark_applied(all, &mut items[..left], owed, &mut applied);
+                *cause = error;
+                return Err(Error::PartialBatch { applied, cause });
+            }
+        }
+        Ok(())
     }
 
     fn write_groups<I>(
         &self,
         first_hash: u64,
         groups: &mut Groups,
-        grouped: &[I],
-        mut apply: impl FnMut(&mut C, &mut &[I], usize) -> Result<(), Pause>,
+        (grouped, replies): (&[I], &mut [bool]),
+        apply: Apply<'_, C, I>,
     ) -> Result<(), Error> {
         for (number, wait) in self.visits(first_hash) {
-            let (lock, mut rest) = (&self.shards[number].0, &grouped[groups.of(number)]);
+            let (lock, mut rest, end) =
+                (&self.shards[number].0, &grouped[groups.of(number)], groups.ends[number]);
             if !rest.is_empty()
                 && let Some(guard) =
                     if wait { Some(unpoisoned(lock.write())) } else { lock.try_write().ok() }
             {
-                let outcome = self.with_quota(number, guard, |Shard { part, quota }| {
-                    part.persist(*quota, |contents, limit| apply(contents, &mut rest, limit), drop)
+                // Other threads may have seen what is done, so none of it is ever rolled back.
+                let outcome = self.persist(number, guard, &mut |part, quota| {
+                    Undo::new(part).run(part, quota, &mut |contents, limit| {
+                        let replies = replies.get_mut(end - rest.len()..).unwrap_or_default();
+                        (0, apply(contents, &mut rest, limit, replies))
+                    })
                 });
-                groups.starts[number] = groups.ends[number] - rest.len();
-                outcome.unwrap_or_else(|| Err(self.whole().full()))?;
+                groups.starts[number] = end - rest.len();
+                outcome?;
             }
         }
         Ok(())
     }
+}
+
+/// Sums the counts of 1 whose hashes repeat soon, so that a hot key holds its shard no longer than a
+/// cold one. It moves the sums to the front, and says how many they are.
+#[inline]
+pub fn sum_repeats(pairs: &mut [(u64, u64)]) -> usize {
+    const RECENT_BITS: u32 = 11;
+    const { assert!(ROUND <= 1 << u16::BITS) };
+    // Where each recent hash's sum is. A stale place does no harm, since the hash is compared.
+    let (mut recent, mut len) = ([0u16; 1 << RECENT_BITS], 0);
+    for i in 0..pairs.len() {
+        let hash = pairs[i].0;
+        let recent = &mut recent[(hash >> (64 - RECENT_BITS)) as usize];
+        pairs[len] = (hash, 0);
+        let at = core::hint::select_unpredictable(
+            pairs[usize::from(*recent)].0 == hash,
+            usize::from(*recent),
+            len,
+        );
+        pairs[at].1 += 1;
+        (*recent, len) = (at as u16, len + usize::from(at == len));
+    }
+    len
 }
 
 /// Passes the hashes of `keys` to `write` a round at a time. If it stops part of the way, or `hash`
@@ -181,10 +270,10 @@ impl<C: Owned> Shards<Filter<C>> {
 pub fn write_stream<K>(
     keys: impl IntoIterator<Item = K>,
     hash: impl Fn(K) -> Result<u64, Error>,
-    write: impl Fn(&[u64]) -> Result<(), Error>,
+    mut write: impl FnMut(&[u64]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (mut keys, mut hashes) = (keys.into_iter(), Vec::new());
-    // Reserved as it goes, so that running out of memory can itself be reported.
+    // Room is reserved as it goes, so that running out of memory can itself be reported.
     let (mut applied, mut cause) = (Vec::new(), try_box(Error::NotAFilter)?);
     let mut round = |done: usize, applied: &mut Vec<bool>| {
         hashes.clear();
@@ -223,7 +312,7 @@ fn scratch<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
 /// Appends whether each of `all` was applied, given the items that were not. A shard takes its items
 /// in order, so of those with one hash the last are left. `owed` is empty, with room for them.
 fn mark_applied<I: Item>(
-    all: impl DoubleEndedIterator<Item = I>,
+    all: &[I],
     left: &mut [I],
     mut owed: Vec<(u64, u128)>,
     applied: &mut Vec<bool>,
@@ -233,14 +322,14 @@ fn mark_applied<I: Item>(
     let equals = left.chunk_by(|a, b| a.hash() == b.hash());
     owed.extend(equals.map(|equal| (equal[0].hash(), equal.iter().map(count).sum())));
     let start = applied.len();
-    applied.extend(all.rev().map(
-        |item| match owed.binary_search_by_key(&item.hash(), |owed| owed.0) {
+    applied.extend(all.iter().rev().map(|item| {
+        match owed.binary_search_by_key(&item.hash(), |owed| owed.0) {
             Ok(i) if owed[i].1 > 0 => {
-                owed[i].1 = owed[i].1.saturating_sub(count(&item));
+                owed[i].1 = owed[i].1.saturating_sub(count(item));
                 false
             }
             _ => true,
-        },
-    ));
+        }
+    }));
     applied[start..].reverse();
 }

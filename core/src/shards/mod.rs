@@ -1,23 +1,31 @@
 //! Sharing a filter between threads: the top bits of a hash pick one of several plain filters, each
 //! behind its own lock and keyed by the remaining bits.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `split` | Which shard a hash belongs to |
+//! | `quota` | How the shards share one capacity |
+//! | `batches` | Many keys, with each lock taken once |
+//! | `whole`, `rewrite` | Reading and changing all the shards at one moment |
 
 mod batches;
-mod files;
 mod quota;
 mod rewrite;
 mod split;
 mod whole;
 
-pub use batches::write_stream;
-pub use split::{Split, with_cores};
+pub use batches::{sum_repeats, write_stream};
+pub use split::cores;
 
-use crate::contents::{Owned, Pause};
-use crate::{Error, Filter, Outline};
+use crate::store::Growth;
+use crate::{Config, Contents, Error, Fingerprinted, Pause, Store};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU32, Ordering};
+use split::Split;
 use std::sync::{LockResult, Mutex, RwLock, RwLockWriteGuard};
 
-const MAX_SHARDS: usize = 256;
+/// Even the shortest fingerprints that a rate calls for have a bit left after they have picked a shard.
+const MAX_SHARDS: usize = 1 << (crate::sizing::MIN_BITS - 1);
 
 /// What the quotas need to know of a shard.
 pub trait Part {
@@ -25,7 +33,7 @@ pub trait Part {
     fn keys(&self) -> usize;
 }
 
-impl<C: Owned> Part for Filter<C> {
+impl<C: Contents<'static>> Part for Store<C> {
     fn keys(&self) -> usize {
         self.len()
     }
@@ -41,6 +49,12 @@ struct Shard<T> {
 #[repr(align(128))]
 struct Alone<T>(T);
 
+/// Changes a shard within a quota, and says whether it is done.
+type Change<'f, C> = &'f mut dyn FnMut(&mut Store<C>, usize) -> Result<bool, Error>;
+
+/// The settings of a plain filter, and the size of its table.
+pub type Whole = (Config, usize);
+
 pub struct Shards<T> {
     pub seed: u64,
     split: Split,
@@ -48,7 +62,7 @@ pub struct Shards<T> {
     /// The capacity that is in no quota. Locked last, and only by a holder of a shard's lock.
     pool: Alone<Mutex<usize>>,
     /// What the plain filter would be. Only a holder of every shard's lock changes it. Locked last.
-    whole: Mutex<Outline>,
+    whole: Mutex<Whole>,
     /// A copy of that in `whole`, for calls on one key.
     fingerprint_bits: AtomicU32,
 }
@@ -60,9 +74,13 @@ fn unpoisoned<G>(guard: LockResult<G>) -> G {
     })
 }
 
-impl<C: Owned> Shards<Filter<C>> {
-    pub fn whole(&self) -> Outline {
+impl<C: Contents<'static>> Shards<Store<C>> {
+    fn whole(&self) -> Whole {
         *unpoisoned(self.whole.lock())
+    }
+
+    pub fn config(&self) -> Config {
+        self.whole().0
     }
 
     #[inline]
@@ -70,6 +88,7 @@ impl<C: Owned> Shards<Filter<C>> {
         self.fingerprint_bits.load(Ordering::Relaxed)
     }
 
+    /// Runs a lookup, with the hash as its shard knows it.
     #[inline]
     pub fn read<R>(&self, hash: u64, look: impl FnOnce(&C, u64) -> R) -> R {
         let shard = unpoisoned(self.shards[self.split.shard(hash)].0.read());
@@ -83,9 +102,9 @@ impl<C: Owned> Shards<Filter<C>> {
         change(&mut shard.part.contents, self.split.local(hash))
     }
 
-    /// As [`Filter::change`], with the hash as its shard knows it.
+    /// Runs any change to one key, as [`Store::change`] does.
     #[inline]
-    pub fn change<R>(
+    pub fn change<R: Default>(
         &self,
         hash: u64,
         step: impl Fn(&mut C, u64, usize) -> Result<R, Pause>,
@@ -93,25 +112,36 @@ impl<C: Owned> Shards<Filter<C>> {
         let (number, local) = (self.split.shard(hash), self.split.local(hash));
         let step = move |contents: &mut C, limit| step(contents, local, limit);
         let mut guard = unpoisoned(self.shards[number].0.write());
-        let limit = guard.part.limit(guard.quota);
-        match step(&mut guard.part.contents, limit) {
-            Ok(result) => Ok(result),
-            Err(pause) => self.finish(number, guard, pause, step),
-        }
+        let limit = C::Growth::limit_within(&guard.part.config, guard.quota);
+        step(&mut guard.part.contents, limit)
+            .or_else(|pause| self.finish(number, guard, pause, step))
     }
 
     #[cold]
     #[inline(never)]
-    fn finish<'s, R>(
+    fn finish<'s, R: Default>(
         &'s self,
         number: usize,
-        guard: RwLockWriteGuard<'s, Shard<Filter<C>>>,
+        guard: RwLockWriteGuard<'s, Shard<Store<C>>>,
         pause: Pause,
         step: impl Fn(&mut C, usize) -> Result<R, Pause>,
     ) -> Result<R, Error> {
-        let mut first = Some(pause);
-        let resume =
-            |Shard { part, quota }: &mut _| Filter::resume(part, first.take(), *quota, &step);
-        self.with_quota(number, guard, resume).unwrap_or_else(|| Err(self.whole().full()))
+        let (mut pause, mut result) = (Some(pause), R::default());
+        let step = &mut |contents: &mut C, limit| step(contents, limit).map(|done| result = done);
+        self.persist(number, guard, &mut |part, quota| part.resume(pause.take(), quota, step))?;
+        Ok(result)
+    }
+
+    /// Runs `change` on a locked shard with its quota, and with more whenever it says that it is not done.
+    fn persist<'s>(
+        &'s self,
+        number: usize,
+        guard: RwLockWriteGuard<'s, Shard<Store<C>>>,
+        change: Change<'_, C>,
+    ) -> Result<(), Error> {
+        let change = |Shard { part, quota }: &mut _| {
+            change(part, *quota).map(|done| done.then_some(())).transpose()
+        };
+        self.with_quota(number, guard, change).unwrap_or_else(|| Err(self.config().full()))
     }
 }

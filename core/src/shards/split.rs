@@ -1,8 +1,7 @@
 //! Which shard a hash belongs to, and how large the shards are.
 
 use super::MAX_SHARDS;
-use crate::Outline;
-use core::cell::Cell;
+use crate::Config;
 use rsqf_kernel::Item;
 use std::sync::LazyLock;
 
@@ -10,14 +9,11 @@ use std::sync::LazyLock;
 const MIN_SHARDS: usize = 16;
 const SHARD_KEYS: usize = 1 << 15;
 
-std::thread_local! {
-    static PRETENDED_CORES: Cell<Option<usize>> = const { Cell::new(None) };
-}
-
-/// Runs `make` as if the machine had so many cores, for tests.
-pub fn with_cores<T>(cores: usize, make: impl FnOnce() -> T) -> T {
-    let before = PRETENDED_CORES.replace(Some(cores));
-    (make(), PRETENDED_CORES.set(before)).0
+/// The cores of this machine. Asking reads files, and allocates in a way that cannot fail softly.
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// How many top bits of a hash pick the shard.
@@ -26,18 +22,15 @@ pub struct Split(pub u32);
 
 impl Split {
     /// Enough shards that threads seldom meet, and few enough that each is worth its overhead.
-    pub(super) fn of(whole: &Outline) -> Split {
-        // Asking reads files, and allocates in a way that cannot fail softly.
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let cores = PRETENDED_CORES.get().unwrap_or_else(|| *CORES);
+    pub(super) fn of(whole: &Config, cores: usize) -> Split {
         // With no limit, a large capacity is the best guess of the keys. A small one says nothing.
-        let sized = whole.terms.is_unlimited() && whole.terms.capacity >= 2 * SHARD_KEYS;
-        let keys = if sized { whole.terms.capacity } else { whole.terms.max_capacity };
+        let sized = whole.is_unlimited() && whole.capacity >= 2 * SHARD_KEYS;
+        let keys = if sized { whole.capacity } else { whole.max_capacity };
         let shards = (8 * cores).min(keys / SHARD_KEYS).clamp(MIN_SHARDS, MAX_SHARDS);
-        Split(shards.ilog2().min(whole.blank.fingerprint_bits - 1))
+        Split(shards.ilog2().min(whole.fingerprint_bits - 1))
     }
 
+    #[inline]
     pub fn shards(self) -> usize {
         1 << self.0
     }

@@ -1,183 +1,175 @@
-//! A filter: any [`Contents`], with a seed and limits. Each public type is a newtype over one.
+//! A filter of one table: any [`Contents`], with a [`Config`].
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `files` | Opening, verifying, owning and writing |
-//! | `unwritten` | Writing a filter that is never in memory |
+//! | `files`, `unwritten` | Its file: from a table, and from entries that are never in one |
+//! | `write`, `input` | Writing a fresh table, and reading any table as entries for that |
 //! | `growth` | When and how far a table grows by itself |
-//! | `changes` | Changes that are done whole or not at all |
-//! | `streams` | The same, for keys that come only once |
-//! | `tentative` | The same, for a change to several stores |
+//! | `undo`, `changes` | Changes that are done whole or not at all |
 //! | `resize` | Rewriting one filter, when its owner asks |
 //! | `merge`, `sets` | Combining filters |
 
 mod changes;
 mod files;
 mod growth;
+mod input;
 mod merge;
 mod resize;
 mod sets;
-mod streams;
-mod tentative;
+mod undo;
 mod unwritten;
+mod write;
 
-pub use files::Stored;
-pub use tentative::{Allowance, Tentative};
+pub use growth::{ByKeys, ByWeight, Growth};
+pub use input::Input;
+pub(crate) use merge::check_alike;
+pub(crate) use sets::inner_product;
+pub use undo::Undo;
+pub use unwritten::write_entries;
+pub(crate) use write::{NO_LIMIT, slots_to_fit, write, write_new};
+#[cfg(feature = "std")]
+pub(crate) use {growth::grown_to_hold, input::Readable};
 
-use crate::contents::{Borrowed, Contents, Entries, Owned};
-use crate::sizing::{self, MAX_CAPACITY};
-use crate::{Error, Kind, Outline};
-use rsqf_kernel::arch::Plane;
-use rsqf_kernel::{Item, Items, Source};
+use crate::contents::{Entries, Slots};
+use crate::file::{Body, Header, Sink};
+use crate::{Backend, Config, Contents, Error, Fingerprinted, Format, Parts};
+use core::fmt::DebugStruct;
+use rsqf_kernel::Source;
+use rsqf_kernel::arch::{Reuse, Token};
 
-/// A filter's settings.
-#[derive(Clone, Copy)]
-pub struct Terms {
-    pub kind: &'static Kind,
-    pub seed: u64,
-    pub capacity: usize,
-    pub max_capacity: usize,
-}
-
-impl Terms {
-    /// The terms of a filter that is just large enough for `len` entries.
-    fn fitted(self, len: usize) -> Terms {
-        let max_capacity = if self.kind.is_exact() { MAX_CAPACITY } else { len };
-        Terms { capacity: len, max_capacity, ..self }
-    }
-
-    pub(crate) fn with_max(self, max_capacity: usize) -> Terms {
-        Terms { capacity: self.capacity.min(max_capacity), max_capacity, ..self }
-    }
-
-    pub(crate) fn is_unlimited(self) -> bool {
-        self.kind.is_exact() && self.max_capacity == MAX_CAPACITY
-    }
-}
-
-/// Contents whose bytes live for `'a`, and their terms.
-pub struct Store<'a, C> {
+/// A table, and its settings.
+pub struct Store<C> {
     pub contents: C,
-    pub terms: Terms,
-    /// The whole file, for a view that has not been checked yet.
-    unverified: Option<Plane<'a>>,
+    pub config: Config,
 }
 
-/// A store that owns its contents.
-pub type Filter<C> = Store<'static, C>;
+impl<'a, C: Contents<'a>> Store<C> {
+    /// An empty table of `slots`.
+    pub(crate) fn with_slots(config: Config, slots: usize) -> Result<Self, Error> {
+        Ok(Store { contents: C::write(&config, slots, &mut |_| Ok(0))?, config })
+    }
 
-/// A borrowed store of the same contents as the owned `C`.
-pub type View<'a, C> = Store<'a, Borrowed<'a, C>>;
+    /// An empty table with room for the capacity.
+    pub(crate) fn empty(config: Config) -> Result<Self, Error> {
+        Self::with_slots(config, Self::first_size(&config)?)
+    }
 
-#[allow(clippy::len_without_is_empty)]
-impl<'a, C: Contents<'a>> Store<'a, C> {
-    /// A store of contents that are valid.
-    pub fn new(contents: C, terms: Terms) -> Self {
-        Store { contents, terms, unverified: None }
+    pub(crate) fn first_size(config: &Config) -> Result<usize, Error> {
+        C::slots_for(C::Growth::most_entries(config, config.capacity), config)
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.config.capacity.max(self.len())
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.contents.slots().size()
+    }
+
+    /// The entries as the table has them.
+    pub(crate) fn entries(&self) -> Entries<C::At<'_>> {
+        Entries::new(self.contents.lend())
+    }
+}
+
+impl<'a, C: Contents<'a>> Fingerprinted for Store<C> {
+    #[inline]
+    fn config(&self) -> &Config {
+        &self.config
     }
 
     #[inline]
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.contents.len()
     }
 
-    pub fn capacity(&self) -> usize {
-        self.terms.capacity.max(self.len())
+    fn rate(&self) -> f64 {
+        self.config.rate_with(self.len())
     }
 
-    pub fn slots(&self) -> usize {
-        self.contents.size()
-    }
-
-    #[inline]
-    pub fn fingerprint_bits(&self) -> u32 {
-        self.contents.table().geometry().fingerprint_bits() - self.contents.value_bits()
-    }
-
-    pub fn outline(&self) -> Outline {
-        Outline { terms: self.terms, blank: self.contents.blank(), slots: self.slots() }
-    }
-
-    /// The false-positive rate, taking every entry for a different key.
-    pub fn rate(&self) -> f64 {
-        C::Owned::rate(self.len(), self.fingerprint_bits())
-    }
-
-    /// Refuses room for `keys` in all, if the rate could then pass `limit`.
-    fn check_rate(&self, keys: usize, limit: f64) -> Result<(), Error> {
-        let fingerprint_bits = self.fingerprint_bits();
-        let mut rate = C::Owned::rate(keys, fingerprint_bits);
-        if rate > limit && C::Owned::COPIES {
-            // Copies of one key raise the rate only once. It takes a pass to know how many they are.
-            let held = sizing::share(sets::tally(self, fingerprint_bits).count(), fingerprint_bits);
-            let coming = C::Owned::rate(keys.saturating_sub(self.len()), fingerprint_bits);
-            rate = rate.min(held + coming - held * coming);
-        }
-        if rate > limit && !self.terms.kind.is_exact() {
-            return Err(Error::RateTooHigh { keys, fingerprint_bits, rate, limit });
-        }
+    fn set_rate(&mut self, name: &'static str, rate: f64) -> Result<(), Error> {
+        self.config = self.config.with_rate(name, rate)?.checked()?;
         Ok(())
     }
 
-    pub fn entries(&self) -> Entries<'_, Borrowed<'_, C::Owned>> {
-        Entries::new(self.contents.as_borrowed())
-    }
-
-    /// The entries one at a time, for as long as the contents' bytes live.
-    pub fn into_items(self) -> Items<Entries<'a, C>> {
-        Entries::new(self.contents).items()
-    }
-
-    /// `hash` with the bits below the fingerprint cleared.
     #[inline]
-    pub fn fingerprint(&self, hash: u64) -> u64 {
-        hash & u64::MAX << (64 - self.fingerprint_bits())
+    fn prefetch(&self, hash: u64) {
+        self.contents.slots().prefetch(hash);
+    }
+}
+
+impl<'a, C: Contents<'a>> Parts<'a> for Store<C> {
+    type At<'b> = Store<C::At<'b>>;
+
+    const FORMAT: &'static Format = C::FORMAT;
+
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+        files::load(header, body)
     }
 
-    pub fn empty_like(&self) -> Result<Filter<C::Owned>, Error> {
-        self.outline().smallest::<C::Owned>()?.empty()
+    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+        self.write_file(sink, Some(self.config.rate))
     }
 
-    /// The same copies and terms, in contents of another kind. An unverified view is validated first.
-    pub fn converted<D: Owned<Item = C::Item>>(
-        &self,
-        kind: &'static Kind,
-    ) -> Result<Filter<D>, Error> {
-        self.verify()?;
-        let blank = self.contents.blank();
-        let contents = D::write(
-            blank,
-            D::slots_for(self.capacity(), blank.fingerprint_bits)?,
-            self.entries(),
-        )?;
-        Ok(Store::new(contents, Terms { kind, ..self.terms }))
+    fn validate(&self) -> Result<(), Error> {
+        self.contents.validate()
     }
 
-    pub fn as_borrowed(&self) -> View<'_, C::Owned> {
-        let unverified = self.unverified.as_ref().map(|file| Plane::borrowed(file.bytes()));
-        Store { contents: self.contents.as_borrowed(), terms: self.terms, unverified }
+    #[inline]
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Store<C::At<'b>>, Error> {
+        Ok(Store { contents: self.contents.copy(reuse)?, config: self.config })
     }
 
-    pub fn try_clone(&self) -> Result<Self, Error> {
-        let unverified = self.unverified.as_ref().and_then(Plane::share);
-        Ok(Store { contents: self.contents.try_clone()?, terms: self.terms, unverified })
+    #[inline]
+    fn lend(&self) -> Store<C::At<'_>> {
+        Store { contents: self.contents.lend(), config: self.config }
     }
 
-    /// Compares the seed, the fingerprint length and the entries.
-    pub fn equals<'b>(&self, other: &Store<'b, impl Contents<'b>>) -> bool {
-        let (mine, theirs) = (self.contents.table(), other.contents.table());
-        (self.terms.seed, self.fingerprint_bits(), self.len())
-            == (other.terms.seed, other.fingerprint_bits(), other.len())
-            && self.contents.value_bits() == other.contents.value_bits()
-            && if C::Owned::ONE_TABLE && mine.geometry() == theirs.geometry() {
-                mine.stored_planes() == theirs.stored_planes()
-            } else {
-                self.pairs().eq(other.pairs())
+    /// It compares how keys become fingerprints, and the entries.
+    fn equals(&self, other: &Store<C::At<'_>>) -> bool {
+        let keys = |of: &Config| (of.seed, of.fingerprint_bits, of.value_bits, of.lumps);
+        (keys(&self.config), self.len()) == (keys(&other.config), other.len())
+            && match (self.contents.slots().as_table(), other.contents.slots().as_table()) {
+                (Some(a), Some(b)) if a.geometry() == b.geometry() => {
+                    a.stored_planes() == b.stored_planes()
+                }
+                _ => self.entries().items().eq(other.entries().items()),
             }
     }
 
-    /// Each entry's hash and count.
-    fn pairs(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.entries().items().map(|item| (item.hash(), item.count()))
+    fn memory_bytes(&self) -> usize {
+        self.contents.memory_bytes()
+    }
+
+    fn token(&self) -> Token {
+        self.config.token
+    }
+
+    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+        self.config.token = token;
+        self.contents.set_token(token);
+        Ok(())
+    }
+
+    fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
+        let (slots, remainder_bits) = self.contents.slots().shape();
+        fields
+            .field("keys", &self.len())
+            .field("capacity", &self.capacity())
+            .field("slots", &slots)
+            .field("remainder_bits", &remainder_bits)
+            .field("fingerprint_bits", &self.config.fingerprint_bits)
+            .field("backend", &Backend::of(self.config.token));
+    }
+
+    fn is_set(&self) -> bool {
+        self.config.is_set
+    }
+
+    fn make_set(&mut self) -> Result<(), Error> {
+        let config = Config { is_set: true, ..self.config };
+        let contents = write_new(&config, self.size(), NO_LIMIT, &mut self.entries())?;
+        *self = Store { contents, config };
+        Ok(())
     }
 }

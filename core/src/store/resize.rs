@@ -1,64 +1,77 @@
 //! Rewriting one filter when its owner asks. The entries move to a fresh table in one pass.
 
-use super::{Filter, Terms};
-use crate::Error;
-use crate::contents::{self, Owned};
-use crate::sizing::{self, MAX_RATE};
-use rsqf_kernel::Recounted;
+use super::{Growth, Input, NO_LIMIT, Store, slots_to_fit, write, write_new};
+use crate::contents::Slots;
+use crate::values::Unpacked;
+use crate::{Config, Contents, Error, Fingerprinted, sizing};
+use rsqf_kernel::{Recounted, Source};
 
-impl<C: Owned> Filter<C> {
-    pub fn resize(&mut self, capacity: usize) -> Result<(), Error> {
-        self.check_room("capacity", capacity)?;
+impl<'a, C: Contents<'a>> Store<C> {
+    pub(crate) fn resize(&mut self, capacity: usize) -> Result<(), Error> {
+        sizing::check_capacity("capacity", capacity, self.len(), "which the filter holds")?;
         // A filter that was allowed to grow still is.
-        let Terms { capacity: before, max_capacity: max, .. } = self.terms;
+        let Config { capacity: before, max_capacity: max, .. } = self.config;
         let max_capacity = if max > before { max.max(capacity) } else { capacity };
-        self.fit(self.fingerprint_bits(), Terms { capacity, max_capacity, ..self.terms })
+        self.fit(Config { capacity, max_capacity, ..self.config }.checked()?)
     }
 
-    pub fn shrink_to_fit(&mut self) -> Result<(), Error> {
-        self.fit(self.fingerprint_bits(), self.terms.fitted(self.len()))
+    pub(crate) fn shrink_to_fit(&mut self) -> Result<(), Error> {
+        self.fit(Config { capacity: self.len(), ..self.config })
     }
 
-    /// [`Self::shrink_to_fit`], with the shortest fingerprints that have this rate.
-    pub fn shrink_to_rate(&mut self, rate: f64) -> Result<(), Error> {
-        let bits = sizing::bits_for(self.len(), rate)?.min(self.fingerprint_bits());
-        self.check_rate(self.len(), rate)?;
-        // Counts whose fingerprints become one are one entry, so their number shows only afterwards.
-        self.fit(bits, self.terms.fitted(if C::COPIES { self.len() } else { 0 }))?;
-        self.terms = self.terms.fitted(self.len());
-        Ok(())
-    }
-
-    pub fn set_max_capacity(&mut self, max_capacity: usize) -> Result<(), Error> {
-        self.check_room("max_capacity", max_capacity)?;
-        self.terms = self.terms.with_max(max_capacity);
+    /// Takes the shortest fingerprints that give the entries this rate, and leaves no room for more.
+    pub(crate) fn shrink_to_rate(&mut self, rate: f64) -> Result<(), Error> {
+        let whole = self.config.with_rate(sizing::RATE, rate)?.fitted(self.len()).checked()?;
+        let fingerprint_bits = sizing::bits_for(&whole)?.min(whole.fingerprint_bits);
+        let config =
+            Config { fingerprint_bits, capacity: C::Growth::least_entries(self.len()), ..whole };
+        // Fingerprints that become one are one entry of a set or a counter, so their number shows only
+        // afterwards.
+        let mut cut = self.fitted(config)?;
+        if cut.len() < config.capacity {
+            cut.shrink_to_fit()?;
+        }
+        *self = Store { config: config.fitted(cut.len()), ..cut };
         Ok(())
     }
 
     /// Gives each entry the count that `new` makes of it, and drops it for 0. The room stays.
-    pub fn recount(&mut self, new: impl FnMut(C::Item) -> u64) -> Result<(), Error> {
-        let source = Recounted(self.entries(), new);
-        self.contents = contents::write(self.contents.blank(), self.slots(), source)?;
+    pub(crate) fn recount(&mut self, new: impl FnMut(C::Item) -> u64) -> Result<(), Error> {
+        let mut source = Recounted(self.entries(), new);
+        let contents = write(&self.config, self.size(), &mut |chunk| Ok(source.fill(chunk)))?;
+        drop(source);
+        self.contents = contents;
         Ok(())
     }
 
-    /// Checks that the argument called `name` may be the number of keys that there is room for.
-    fn check_room(&self, name: &'static str, keys: usize) -> Result<(), Error> {
-        sizing::check_capacity(name, keys, self.len(), "which the filter holds")?;
-        if keys > self.terms.max_capacity { self.check_rate(keys, MAX_RATE) } else { Ok(()) }
+    /// The entries and the settings of `input`, in this kind of contents.
+    pub(crate) fn converted(input: Input<'_, C::Item>, is_set: bool) -> Result<Self, Error> {
+        let config = Config { format: C::FORMAT, is_set, ..input.config };
+        config.check_takes(&input.config)?;
+        let slots = Self::first_size(&config)?;
+        Ok(Store {
+            contents: write_new(&config, slots, NO_LIMIT, &mut input.table.read()?)?,
+            config,
+        })
     }
 
-    /// Takes these terms, in a table that depends only on them, the entries and `bits`, unless that
-    /// would be crowded.
-    fn fit(&mut self, bits: u32, terms: Terms) -> Result<(), Error> {
-        let blank = self.contents.blank().with_bits(bits);
-        let slots = C::slots_to_fit(terms.capacity, blank.table_bits(), || self.entries())?;
-        if (slots, bits) != (self.slots(), self.fingerprint_bits()) || self.contents.has_excess() {
-            let fitted = C::write(blank, slots, self.entries())?;
-            self.contents = contents::spread(fitted, self.slots())?;
+    /// Takes `config`, which has the same fingerprints, in the table that it calls for.
+    fn fit(&mut self, config: Config) -> Result<(), Error> {
+        let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
+        if slots != self.size() || self.contents.slots().has_excess() {
+            let contents = write::moved(&self.contents, &config, slots)?;
+            *self = Store { contents, config }.spread(self.size())?;
         }
         self.contents.trim();
-        self.terms = terms;
+        self.config = config;
         Ok(())
+    }
+
+    /// A copy in the table that `config` calls for, whose fingerprints may be shorter.
+    pub(crate) fn fitted(&self, config: Config) -> Result<Self, Error> {
+        let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
+        let entries = &mut Unpacked::new(&self.config, self.entries());
+        Store { contents: write_new(&config, slots, NO_LIMIT, entries)?, config }
+            .spread(self.size())
     }
 }

@@ -1,113 +1,126 @@
-//! The set operations, which line up two filters fingerprint by fingerprint.
+//! The set operations, which line up two tables fingerprint by fingerprint.
 
-use super::{Filter, Store};
-use crate::contents::{self, Contents, Owned};
-use crate::sizing::MAX_RATE;
-use crate::{Error, error};
-use core::iter;
-use rsqf_kernel::Chunked;
+use super::{Input, Store, check_alike, write};
+use crate::{Config, Contents, Error};
+use core::iter::{self, Peekable};
+use rsqf_kernel::{Chunked, Item, Source};
 
-/// Each fingerprint of `store` cut to `bits`, with the sum of its copies or counts.
-#[inline]
-pub(super) fn tally<'a, C: Contents<'a>>(
-    store: &Store<'a, C>,
+/// A fingerprint, and its copies or its count.
+type Counted = (u64, u128);
+
+/// Each fingerprint of `input` cut to `bits`, with the sum of its copies or counts.
+fn tally<I: Item>(
+    input: &Input<'_, I>,
     bits: u32,
-) -> impl Iterator<Item = (u64, u128)> {
+) -> Result<Peekable<impl Iterator<Item = Counted>>, Error> {
     let mask = u64::MAX << (64 - bits);
-    let mut pairs =
-        store.pairs().map(move |(hash, count)| (hash & mask, u128::from(count))).peekable();
-    iter::from_fn(move || {
-        let (hash, mut sum) = pairs.next()?;
-        while let Some((_, count)) = pairs.next_if(|next| next.0 == hash) {
+    let counted = move |item: I| (item.hash() & mask, u128::from(item.count()));
+    let mut entries = input.table.read()?.items().map(counted).peekable();
+    let sums = iter::from_fn(move || {
+        let (hash, mut sum) = entries.next()?;
+        while let Some((_, count)) = entries.next_if(|next| next.0 == hash) {
             sum += count;
         }
         Some((hash, sum))
-    })
+    });
+    Ok(sums.peekable())
 }
 
-impl<'a, C: Contents<'a>> Store<'a, C> {
-    /// [`Self::bits_among`], once both are known to be valid.
-    fn checked(both: &[Self; 2]) -> Result<(u32, u32), Error> {
-        let bits = Self::bits_among(both)?;
-        both.iter().try_for_each(Self::verify).map(|()| bits)
-    }
+/// Each fingerprint of `own` cut to `own_bits`, with its count, and the sum of those in `other` that
+/// share its top `bits`.
+fn beside<I: Item>(
+    (own, own_bits): (&Input<'_, I>, u32),
+    (other, bits): (&Input<'_, I>, u32),
+) -> Result<impl Iterator<Item = (u64, u128, u128)>, Error> {
+    let (mut theirs, mask) = (tally(other, bits)?, u64::MAX << (64 - bits));
+    Ok(tally(own, own_bits)?.map(move |(hash, count)| {
+        while theirs.next_if(|next| next.0 < hash & mask).is_some() {}
+        (hash, count, theirs.peek().filter(|next| next.0 == hash & mask).map_or(0, |next| next.1))
+    }))
+}
 
-    /// Each fingerprint of either, cut to `bits`, with its count in both.
-    fn aligned(both: &[Self; 2], bits: u32) -> impl Iterator<Item = (u64, u128, u128)> {
-        let [mut left, mut right] = both.each_ref().map(|side| tally(side, bits).peekable());
-        iter::from_fn(move || {
-            let hash = left.peek().into_iter().chain(right.peek()).map(|next| next.0).min()?;
-            let count = |next: Option<(u64, u128)>| next.map_or(0, |next| next.1);
-            let here = |next: &(u64, u128)| next.0 == hash;
-            Some((hash, count(left.next_if(here)), count(right.next_if(here))))
-        })
-    }
+/// The sum over all fingerprints of the two counts' product.
+pub fn inner_product<I: Item>([own, other]: &[Input<'_, I>; 2]) -> Result<u128, Error> {
+    let bits = check_alike(&own.config, &[*own, *other])?.0;
+    let products = beside((own, bits), (other, bits))?.map(|(_, a, b)| a.saturating_mul(b));
+    Ok(products.fold(0, u128::saturating_add))
+}
 
-    /// A filter like this one, of fingerprints of `bits` with their `counts`, and no room for more.
-    fn of_counts<I: Iterator<Item = (u64, u128)>>(
-        &self,
+impl<'a, C: Contents<'a>> Store<C> {
+    /// A filter with the fingerprints of `own`, and no room for more. `rule` makes each one's count of
+    /// its own and of that in `other`, where they are compared by their top `bits`. It must not rise.
+    fn recounted(
+        config: Config,
+        [own, other]: [&Input<'_, C::Item>; 2],
         bits: u32,
-        counts: impl Fn() -> I,
-    ) -> Result<Filter<C::Owned>, Error> {
-        // Cutting fingerprints short sums their counts.
-        let len = counts().try_fold(0, |len, (hash, count)| match u64::try_from(count) {
-            Ok(count) => Ok(len + C::Owned::entries_for(hash, count).len()),
-            Err(_) => Err(error::count_overflow(count)),
-        })?;
-        let entries = counts().flat_map(|(hash, count)| C::Owned::entries_for(hash, count as u64));
-        let (blank, slots) =
-            (self.contents.blank().with_bits(bits), C::Owned::slots_for(len, bits)?);
-        let written = contents::write(blank, slots, Chunked(entries))?;
-        Store::new(contents::spread(written, self.slots())?, self.terms.fitted(len))
-            .within(MAX_RATE)
+        rule: fn(u128, u128) -> u128,
+    ) -> Result<Self, Error> {
+        let entries = || {
+            let both = beside((own, config.fingerprint_bits), (other, bits))?;
+            Ok::<_, Error>(both.map(move |(hash, own, other)| {
+                let count = rule(own, other) as u64;
+                let copies = if C::Item::HAS_COUNT { count.min(1) } else { count };
+                iter::repeat_n(
+                    C::Item::default().with_hash(hash).with_count(count),
+                    copies as usize,
+                )
+            }))
+        };
+        let config = config.fitted(entries()?.map(|copies| copies.len()).sum());
+        let mut source = Chunked(entries()?.flatten());
+        let slots = C::slots_for(config.capacity, &config)?;
+        let contents = write(&config, slots, &mut |chunk| Ok(source.fill(chunk)))?;
+        Store { contents, config }.spread(own.slots)
     }
 
-    /// A filter in which each of the shorter fingerprints has the count that `rule` makes of its two.
-    fn combine(both: [Self; 2], rule: fn(u128, u128) -> u128) -> Result<Filter<C::Owned>, Error> {
-        let bits = Self::checked(&both)?.0;
-        both[0]
-            .of_counts(bits, || Self::aligned(&both, bits).map(|(hash, a, b)| (hash, rule(a, b))))
+    /// What both have, as a filter like `like`. It keeps the longer fingerprints, so a key that only
+    /// the coarser filter has is still refused, and the finer one's promise holds for it.
+    pub(crate) fn intersection(
+        like: Config,
+        both: &[Input<'_, C::Item>; 2],
+    ) -> Result<Self, Error> {
+        let ((shorter, longer), [a, b]) = (check_alike(&like, both)?, both);
+        let config =
+            Config { fingerprint_bits: longer, rate: a.config.rate.max(b.config.rate), ..like };
+        let rule = if like.is_set { |a: u128, b| a.min(b).min(1) } else { u128::min };
+        Self::recounted(
+            config,
+            if a.config.fingerprint_bits == longer { [a, b] } else { [b, a] },
+            shorter,
+            rule,
+        )
     }
 
-    pub fn union(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
-        Self::combine(both, if C::Owned::COPIES { |_, _| 1 } else { u128::max })
+    /// The copies or counts of the first, less those of the second.
+    ///
+    /// Unless they are exact, the second must lie within the first. Whatever else it took away would be
+    /// another key's.
+    pub(crate) fn difference([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self, Error> {
+        let (config, bits) = (Config { is_set: false, ..own.config }, own.config.fingerprint_bits);
+        config.check_takes(&own.config)?;
+        check_alike(
+            &config,
+            &[Input { config: Config { is_set: false, ..other.config }, ..*other }],
+        )?;
+        if other.len > 0 && other.config.fingerprint_bits < bits {
+            let (left, right) = (bits.into(), other.config.fingerprint_bits.into());
+            return Err(Error::Incompatible { name: "fingerprint_bits", left, right });
+        } else if !config.is_exact()
+            && beside((other, bits), (own, bits))?.any(|(_, taken, held)| taken > held)
+        {
+            return Err(Error::NotASubset);
+        }
+        Self::recounted(config, [own, other], bits, u128::saturating_sub)
     }
 
-    /// Each entry of `own` with its count, and the sum of those in `other` that share its top `bits`.
-    fn beside(own: &Self, other: &Self, bits: u32) -> impl Iterator<Item = (u64, u128, u128)> {
-        let (mut theirs, mask) = (tally(other, bits).peekable(), u64::MAX << (64 - bits));
-        tally(own, own.fingerprint_bits()).map(move |(hash, count)| {
-            while theirs.next_if(|next| next.0 < hash & mask).is_some() {}
-            (
-                hash,
-                count,
-                theirs.peek().filter(|next| next.0 == hash & mask).map_or(0, |next| next.1),
-            )
-        })
-    }
-
-    /// It keeps the longer fingerprints, so a key that only the coarser filter has is still refused.
-    pub fn intersection(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
-        let (shorter, longer) = Self::checked(&both)?;
-        let [fine, coarse] = if both[0].fingerprint_bits() == longer { [0, 1] } else { [1, 0] };
-        let counts = || Self::beside(&both[fine], &both[coarse], shorter);
-        both[0].of_counts(longer, || counts().map(|(hash, own, other)| (hash, own.min(other))))
-    }
-
-    /// The entries of the first, whole, but for those that the second may have.
-    pub fn without(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
-        let (bits, [own, other]) = (Self::checked(&both)?.0, &both);
-        let left = || Self::beside(own, other, bits).filter(|&(_, _, theirs)| theirs == 0);
-        own.of_counts(own.fingerprint_bits(), || left().map(|(hash, count, _)| (hash, count)))
-    }
-
-    pub fn difference(both: [Self; 2]) -> Result<Filter<C::Owned>, Error> {
-        Self::combine(both, u128::saturating_sub)
-    }
-
-    pub fn inner_product(both: [Self; 2]) -> Result<u128, Error> {
-        let products =
-            Self::aligned(&both, Self::checked(&both)?.0).map(|(_, a, b)| a.saturating_mul(b));
-        Ok(products.fold(0, u128::saturating_add))
+    /// The keys of the first exact filter that the second lacks.
+    pub(crate) fn without([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self, Error> {
+        let bits = check_alike(&own.config, &[*other])?.0;
+        Self::recounted(
+            own.config,
+            [own, other],
+            bits,
+            |own, other| if other == 0 { own } else { 0 },
+        )
     }
 }

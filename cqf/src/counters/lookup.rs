@@ -2,7 +2,6 @@
 
 use super::Counters;
 use crate::encoding::{self, SHORT_LEN};
-use rsqf_core::batch;
 use rsqf_kernel::arch::{Cpu, LOOKUP_WINDOW, Portable};
 use rsqf_kernel::{
     AnyWidth, Lanes, Place, Run, Table, Tuning, Width, Window, bits_where, enter_rarely, set_bits,
@@ -141,30 +140,18 @@ fn count(table: &Table<'_>, hash: u64) -> u64 {
 
 impl Counters<'_> {
     #[inline]
-    pub fn count(&self, hash: u64) -> u64 {
+    pub(super) fn look_up(&self, hash: u64) -> u64 {
         match self.hot.count(&self.table, hash) {
             0 => count(&self.table, hash),
             count => count,
         }
     }
 
-    #[track_caller]
-    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        batch::check_lengths(hashes.len(), found.len());
-        let mut counts = [0; 512];
-        for (hashes, found) in hashes.chunks(counts.len()).zip(found.chunks_mut(counts.len())) {
-            self.count_each(hashes, &mut counts[..hashes.len()]);
-            found.iter_mut().zip(&counts).for_each(|(found, &count)| *found = count > 0);
-        }
-    }
-
-    #[track_caller]
-    pub fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
-        batch::check_lengths(hashes.len(), counts.len());
+    pub(super) fn look_up_each(&self, hashes: &[u64], counts: &mut [u64]) {
         for (hashes, counts) in hashes.chunks(SAMPLED).zip(counts.chunks_mut(SAMPLED)) {
             // Stages cannot read a counter, and would only add to its time.
             let sample = hashes.iter().take(hashes.len().div_ceil(512).max(3));
-            if 2 * sample.clone().filter(|&&hash| self.count(hash) > 1).count() > sample.len() {
+            if 2 * sample.clone().filter(|&&hash| self.look_up(hash) > 1).count() > sample.len() {
                 self.count_repeated(hashes, counts);
             } else {
                 self.count_in_stages(hashes, counts);
@@ -212,7 +199,7 @@ impl Counters<'_> {
                     0 => count_on(table, on, hash),
                     count => count,
                 },
-                |hash| self.count(hash),
+                |hash| self.look_up(hash),
             );
         })
     }

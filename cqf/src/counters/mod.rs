@@ -9,20 +9,21 @@ mod update;
 
 use crate::Error;
 use hot::Hot;
-use rsqf_core::{Blank, Contents, Plane, Store, Stored, error, file, sizing};
-use rsqf_kernel::arch::Token;
-use rsqf_kernel::{BLOCK_SLOTS, CHUNK, Crowding, Cursor, OutOfMemory, Table};
+use rsqf_core::contents::{Slots, lent};
+use rsqf_core::file::{Body, Fields};
+use rsqf_core::layout::load_table;
+use rsqf_core::{Config, Contents, error, sizing};
+use rsqf_kernel::arch::{Plane, Reuse, Token};
+use rsqf_kernel::{BLOCK_SLOTS, CHUNK, Crowding, Cursor, Geometry, OutOfMemory, Table};
 
-/// A counting filter, whose bytes live for `'a`.
-pub(crate) type Counting<'a> = Store<'a, Counters<'a>>;
-
-pub(crate) struct Counters<'a> {
+/// A count for each fingerprint. **Internal:** public only for the aliases, and for `rsqf-range`.
+pub struct Counters<'a> {
     table: Table<'a>,
     /// The number of distinct fingerprints.
     len: usize,
     /// The slots in use beyond one for each fingerprint.
     extra: usize,
-    pub total: u128,
+    total: u128,
     /// The most fingerprints that the latest change allowed.
     limit: usize,
     /// The `len` below which a new count of 1 needs no check of the limit or the load.
@@ -80,21 +81,17 @@ impl<'a> Counters<'a> {
 }
 
 impl<'a> Contents<'a> for Counters<'a> {
-    type Item = (u64, u64);
-    type Reader = Cursor;
-    type Owned = Counters<'static>;
-
-    fn load<E: From<Error>>(
-        stored: &Stored<'_>,
-        next_plane: impl FnMut(u64, u64) -> Result<Plane<'a>, E>,
-    ) -> Result<Self, E> {
-        let table = stored.table(next_plane)?;
-        let [used, low, high] = [0, 8, 16].map(|at| file::number(&stored.fields[at..at + 8]));
-        if !(stored.len as u64..=(table.blocks() * BLOCK_SLOTS) as u64).contains(&used) {
-            return Err(error::corrupt("the number of used slots is impossible").into());
-        }
-        let total = u128::from(high) << 64 | u128::from(low);
-        Ok(Counters::new(table, stored.len, used as usize - stored.len, total))
+    fn load(
+        geometry: Geometry,
+        len: usize,
+        mut fields: Fields<'_>,
+        body: &mut Body<'_, 'a>,
+    ) -> Result<Self, Error> {
+        let (table, [used, low, high]) =
+            (load_table(geometry, body)?, [8; 3].map(|len| fields.number(len)));
+        let is_possible = (len as u64..=(table.blocks() * BLOCK_SLOTS) as u64).contains(&used);
+        error::require(is_possible, "the number of used slots is impossible")?;
+        Ok(Counters::new(table, len, used as usize - len, u128::from(high) << 64 | u128::from(low)))
     }
 
     fn fields(&self) -> impl AsRef<[u8]> {
@@ -106,7 +103,7 @@ impl<'a> Contents<'a> for Counters<'a> {
     }
 
     #[inline]
-    fn table(&self) -> &Table<'a> {
+    fn slots(&self) -> &impl Slots {
         &self.table
     }
 
@@ -123,12 +120,6 @@ impl<'a> Contents<'a> for Counters<'a> {
         self.table.memory_bytes() + self.hot.memory_bytes()
     }
 
-    fn blank(&self) -> Blank {
-        let (fingerprint_bits, token) =
-            (self.table.geometry().fingerprint_bits(), self.table.token());
-        Blank { shard: self.hot.forbidden, ..Blank::new(fingerprint_bits, token) }
-    }
-
     fn set_token(&mut self, token: Token) {
         self.table.set_token(token);
     }
@@ -141,15 +132,30 @@ impl<'a> Contents<'a> for Counters<'a> {
         scan::read(&self.table, cursor, chunk)
     }
 
-    fn as_borrowed(&self) -> Counters<'_> {
-        self.with_table(self.table.as_borrowed())
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Counters<'b>, OutOfMemory> {
+        Ok(self.with_table(self.table.copy(reuse)?))
     }
 
-    fn to_owned(&self) -> Result<Counters<'static>, OutOfMemory> {
-        Ok(self.with_table(self.table.to_owned()?))
+    fn lend(&self) -> Counters<'_> {
+        lent(self.copy(Plane::lend))
     }
 
     fn try_clone(&self) -> Result<Self, OutOfMemory> {
-        Ok(self.with_table(self.table.try_clone()?))
+        self.copy(Plane::share)
+    }
+
+    fn with_longer_tail(&self, _: &Config) -> Result<Self, Error> {
+        Ok(self.with_table(self.table.with_longer_tail()?))
+    }
+
+    fn trim(&mut self) {
+        self.hot.forget();
+    }
+
+    fn clear(&mut self) {
+        self.table.clear();
+        self.hot.forget();
+        (self.len, self.extra, self.total, self.crowding) = Default::default();
+        self.recheck();
     }
 }

@@ -4,20 +4,22 @@ use super::hot::Hot;
 use super::{Counters, fields, weight};
 use crate::Error;
 use crate::encoding::{MAX_LEN, encode, encoded_len};
-use rsqf_core::{Blank, Owned, Spelled, error, sizing};
-use rsqf_kernel::{AnyWidth, CHUNK, Geometry, OutOfMemory, Place, Source, Writer};
+use rsqf_core::contents::{Encode, Encoding, Feed};
+use rsqf_core::store::ByWeight;
+use rsqf_core::{Config, Format, error};
+use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Geometry, Place, Source, Writer};
 
-/// Passes each distinct fingerprint of `source` to `visit`, with the sum of its counts.
+/// Passes each distinct fingerprint that `feed` gives to `visit`, with the sum of its counts.
 #[inline]
 fn for_each_sum(
-    mut source: impl Source<Item = (u64, u64)>,
+    feed: Feed<'_, (u64, u64)>,
     geometry: Geometry,
     mut visit: impl FnMut(Place, u64) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (mut chunk, mask) = ([(0, 0); CHUNK], geometry.fingerprint_mask());
     let (mut fingerprint, mut sum) = (0, 0u64);
     loop {
-        let len = source.fill(&mut chunk);
+        let len = feed(&mut chunk)?;
         for &(hash, count) in &chunk[..len] {
             if hash & mask != fingerprint && sum > 0 {
                 visit(geometry.place(AnyWidth, fingerprint), core::mem::take(&mut sum))?;
@@ -36,55 +38,33 @@ fn for_each_sum(
     }
 }
 
-impl Owned for Counters<'static> {
-    type View<'b> = Counters<'b>;
-    const COPIES: bool = false;
+impl Encoding for Counters<'_> {
+    type At<'b> = Counters<'b>;
+    type Item = (u64, u64);
+    type Reader = Cursor;
+    type Growth = ByWeight;
 
-    fn rate(len: usize, fingerprint_bits: u32) -> f64 {
-        sizing::share(len, fingerprint_bits)
+    const FORMAT: &'static Format = Format::COUNTING;
+
+    fn weigh(
+        geometry: Geometry,
+        source: &mut dyn Source<Item = (u64, u64)>,
+    ) -> Result<[usize; 2], Error> {
+        let (mut len, mut used, width) = (0, 0, geometry.remainder_bits());
+        for_each_sum(&mut |chunk| Ok(source.fill(chunk)), geometry, |place, count| {
+            (len, used) = (len + 1, used + encoded_len(place.remainder, count, width));
+            Ok(())
+        })?;
+        Ok([len, weight(len, used - len)])
     }
 
-    fn entries_for(hash: u64, count: u64) -> impl ExactSizeIterator<Item = (u64, u64)> {
-        (count > 0).then_some((hash, count)).into_iter()
-    }
-
-    /// A counter's length depends on the table's size, so it tries sizes from the smallest up.
-    fn slots_to_fit<S: Source<Item = (u64, u64)>>(
-        capacity: usize,
-        bits: u32,
-        mut source: impl FnMut() -> S,
-    ) -> Result<usize, Error> {
-        let mut geometry = sizing::geometry_for(0, bits)?;
-        for round in 0.. {
-            let (mut len, mut used, width) = (0, 0, geometry.remainder_bits());
-            for_each_sum(source(), geometry, |place, count| {
-                (len, used) = (len + 1, used + encoded_len(place.remainder, count, width));
-                Ok(())
-            })?;
-            let needed =
-                weight(len, used - len) + sizing::possible(capacity, bits).saturating_sub(len);
-            if needed <= sizing::load_limit(geometry.slots()) {
-                break;
-            }
-            geometry = sizing::geometry_for(
-                if round == 0 { needed } else { sizing::padded(needed) },
-                bits,
-            )?;
-        }
-        Ok(geometry.slots())
-    }
-
-    fn write(
-        blank: Blank,
-        slots: usize,
-        source: impl Source<Item = (u64, u64)>,
-    ) -> Result<Self, Error> {
-        let geometry = blank.geometry(slots);
-        let mut writer = Writer::new(geometry, blank.token)?;
+    fn write(config: &Config, slots: usize, feed: Feed<'_, (u64, u64)>) -> Result<Self, Error> {
+        let geometry = config.geometry(slots);
+        let mut writer = Writer::new(geometry, config.token)?;
         let (mut places, mut staged) = ([Place::default(); CHUNK + MAX_LEN], 0);
         let (mut len, mut used, mut total) = (0, 0, 0);
         for_each_sum(
-            source,
+            feed,
             geometry,
             #[inline(always)]
             |place, count| {
@@ -108,28 +88,13 @@ impl Owned for Counters<'static> {
         )?;
         writer.push_places(&places[..staged])?;
         let counters = Counters::new(writer.finish()?, len, used + staged - len, total);
-        Ok(Counters { hot: Hot::new(blank.shard), ..counters })
-    }
-
-    fn with_longer_tail(&self) -> Result<Self, OutOfMemory> {
-        Ok(self.with_table(self.table.with_longer_tail()?))
-    }
-
-    fn trim(&mut self) {
-        self.hot.forget();
-    }
-
-    fn clear(&mut self) {
-        self.table.clear();
-        self.hot.forget();
-        (self.len, self.extra, self.total, self.crowding) = Default::default();
-        self.recheck();
+        Ok(Counters { hot: Hot::new(config.is_shard), ..counters })
     }
 }
 
-impl Spelled for Counters<'static> {
+impl<'a> Encode<'a> for Counters<'a> {
     #[inline(always)]
-    fn spell(geometry: &Geometry, (hash, count): (u64, u64), mut put: impl FnMut(Place)) {
+    fn encode(geometry: &Geometry, (hash, count): (u64, u64), mut put: impl FnMut(Place)) {
         let place = geometry.place(AnyWidth, hash);
         let bits = geometry.remainder_bits();
         encode(place.remainder, count, bits, |remainder| put(Place { remainder, ..place }));

@@ -4,6 +4,7 @@
 use super::lookup::{Entry, count_of, find_plain, last_digit, seek};
 use super::{Counters, weight};
 use crate::encoding::{encode, encoded_len};
+use rsqf_core::contents::Counting;
 use rsqf_core::{Pause, Takes, error};
 use rsqf_kernel::{AnyWidth, BLOCK_SLOTS, CROWD, Item, Place, Run, Tuning, enter_rarely, tuned};
 
@@ -15,7 +16,7 @@ enum Change {
     Set(u64),
 }
 
-impl<I: Item> Takes<I> for Counters<'static> {
+impl<I: Item> Takes<I> for Counters<'_> {
     fn add_each(&mut self, rest: &mut &[I], limit: usize) -> Result<(), Pause> {
         self.set_limit(limit);
         loop {
@@ -47,10 +48,18 @@ impl<I: Item> Takes<I> for Counters<'static> {
     }
 }
 
-impl Counters<'static> {
-    /// Adds `n`, unless that takes more than `limit` fingerprints. Returns the new count.
+impl<'a> Counting<'a> for Counters<'a> {
     #[inline]
-    pub fn add(&mut self, hash: u64, n: u64, limit: usize) -> Result<u64, Pause> {
+    fn count(&self, hash: u64) -> u64 {
+        self.look_up(hash)
+    }
+
+    fn count_each(&self, hashes: &[u64], counts: &mut [u64]) {
+        self.look_up_each(hashes, counts);
+    }
+
+    #[inline]
+    fn add(&mut self, hash: u64, n: u64, limit: usize) -> Result<u64, Pause> {
         if let count @ 1.. = self.add_hot(hash, n) {
             return Ok(count);
         }
@@ -61,6 +70,18 @@ impl Counters<'static> {
         }
     }
 
+    fn set(&mut self, hash: u64, n: u64, limit: usize) -> Result<(), Pause> {
+        self.set_limit(limit);
+        self.change_slowly(hash, Change::Set(n)).map(drop)
+    }
+
+    fn remove(&mut self, hash: u64, n: u64) -> u64 {
+        // An entry never lengthens when its count falls, so nothing can fail.
+        self.change_slowly(hash, Change::Remove(n)).unwrap_or_default()
+    }
+}
+
+impl Counters<'_> {
     /// The new count, or 0 if nothing was done.
     #[inline(always)]
     fn add_hot(&mut self, hash: u64, n: u64) -> u64 {
@@ -79,18 +100,6 @@ impl Counters<'static> {
         } else {
             tuned!(self.table, |on| self.add_on::<true>(on, hash, n))
         }
-    }
-
-    /// Removes `n`, stopping at 0, and returns what is left.
-    pub fn remove(&mut self, hash: u64, n: u64) -> u64 {
-        // An entry never lengthens when its count falls, so nothing can fail.
-        self.change_slowly(hash, Change::Remove(n)).unwrap_or_default()
-    }
-
-    /// Sets the count, unless that takes more than `limit` fingerprints.
-    pub fn set(&mut self, hash: u64, n: u64, limit: usize) -> Result<(), Pause> {
-        self.set_limit(limit);
-        self.change_slowly(hash, Change::Set(n)).map(drop)
     }
 
     /// Returns the new count.

@@ -2,15 +2,18 @@
 
 use crate::Error;
 use crate::stored::{self, Summary};
-use rsqf::{BulkBuilder, Rsqf};
+use rsqf::{Key, KeyHash, RsqfSet};
 use slatedb::bytes::Bytes;
 use slatedb::{Filter, FilterBuilder, FilterPolicy, FilterTarget, PrefixExtractor, RowEntry};
 use std::fmt;
 use std::sync::Arc;
 
-/// Lets gets skip files, with an [`Rsqf`] of each file's keys. Its name in files is `rsqf.point`.
+/// The seed of the filters that it builds. Each file has its own, so any can be read.
+const SEED: u64 = 0;
+
+/// Lets gets skip files, with an [`RsqfSet`] of each file's keys. Its name in files is `rsqf.point`.
 ///
-/// Building a filter keeps 8 bytes a key, and sorting them takes about 2 MiB more.
+/// Building a filter keeps 8 bytes a key.
 #[derive(Clone, Debug)]
 pub struct PointPolicy(Hashing);
 
@@ -24,7 +27,7 @@ impl PointPolicy {
     }
 }
 
-/// Lets prefix scans and gets skip files, with an [`Rsqf`] of the prefixes in each.
+/// Lets prefix scans and gets skip files, with an [`RsqfSet`] of the prefixes in each.
 ///
 /// It pays for each distinct prefix and not for each key, so it is the smallest policy where many
 /// keys share one. Its name in files is `rsqf.prefix:` and the extractor's name.
@@ -53,11 +56,11 @@ macro_rules! hashed_policies {
             }
 
             fn builder(&self) -> Box<dyn FilterBuilder> {
-                Box::new(Builder::new(self.0.clone()))
+                Box::new(Builder { hashing: self.0.clone(), hashes: Vec::new() })
             }
 
             fn decode(&self, data: &[u8]) -> Arc<dyn Filter> {
-                self.0.filter("decode", Rsqf::from_bytes(data))
+                self.0.filter("decode", RsqfSet::from_bytes(data))
             }
 
             fn estimate_size(&self, num_keys: usize) -> usize {
@@ -89,7 +92,7 @@ impl Hashing {
         rate: f64,
     ) -> Result<Self, Error> {
         // Now is the only time that a bad rate can be refused.
-        Rsqf::new(0, rate)?;
+        RsqfSet::new(0, rate)?;
         Ok(Hashing { name, extractor, rate })
     }
 
@@ -105,7 +108,7 @@ impl Hashing {
         }
     }
 
-    fn filter(&self, verb: &str, parts: Result<Rsqf, Error>) -> Arc<dyn Filter> {
+    fn filter(&self, verb: &str, parts: Result<RsqfSet, Error>) -> Arc<dyn Filter> {
         stored::filter(&self.name, verb, parts.map(|parts| Hashed { hashing: self.clone(), parts }))
     }
 }
@@ -118,7 +121,7 @@ impl fmt::Debug for Hashing {
 
 struct Hashed {
     hashing: Hashing,
-    parts: Rsqf,
+    parts: RsqfSet,
 }
 
 impl Summary for Hashed {
@@ -137,34 +140,23 @@ impl Summary for Hashed {
 
 struct Builder {
     hashing: Hashing,
-    /// After an error a key is missing, so no filter may be built.
-    parts: Result<BulkBuilder, Error>,
-    last: Option<Bytes>,
-}
-
-impl Builder {
-    fn new(hashing: Hashing) -> Self {
-        Builder { parts: Ok(BulkBuilder::new(hashing.rate)), hashing, last: None }
-    }
+    hashes: Vec<KeyHash>,
 }
 
 impl FilterBuilder for Builder {
     fn add_entry(&mut self, entry: &RowEntry) {
         let Some(part) = self.hashing.part(&FilterTarget::Point(entry.key.clone())) else { return };
+        let hash = KeyHash::assume_uniform(part[..].hash_key(SEED));
         // Entries come in key order, so the versions of a key and the keys of a prefix are together.
-        if self.last.as_ref() != Some(&part)
-            && let Ok(parts) = &mut self.parts
-        {
-            match parts.push(&part[..]) {
-                Ok(()) => self.last = Some(part),
-                Err(error) => self.parts = Err(error),
-            }
+        if self.hashes.last() != Some(&hash) {
+            self.hashes.push(hash);
         }
     }
 
     fn build(&mut self) -> Arc<dyn Filter> {
-        let Builder { hashing, parts, .. } =
-            std::mem::replace(self, Builder::new(self.hashing.clone()));
-        hashing.filter("build", parts.and_then(BulkBuilder::build))
+        let mut hashes = std::mem::take(&mut self.hashes);
+        hashes.sort_unstable();
+        let builder = RsqfSet::builder(0, self.hashing.rate).seed(SEED);
+        self.hashing.filter("build", builder.build_from_sorted_hashes(&hashes))
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Run {
     /// Its first slot, as a single bit.
     first: u64,
     /// Its slots: none, if the home has no run.
-    slots: u64,
+    pub slots: u64,
 }
 
 impl Bits {

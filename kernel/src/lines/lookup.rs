@@ -6,7 +6,7 @@
 
 use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
-use crate::arch::{Bound, Cpu, Line, Lookup, Token, prefetch, with_cpu};
+use crate::arch::{Bound, Cpu, Line, Lookup, Portable, Token, prefetch, with_cpu};
 use crate::bits::{bits_where, set_bits};
 use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
 
@@ -69,6 +69,18 @@ impl Lines<'_> {
         let run = shape.bits(line).run(on.cpu(), spot.home);
         // Asking both is quicker than a branch between them.
         self.spill.contains(hash) | shape.find(on, line, run, spot.remainder).is_some()
+    }
+
+    /// How many copies there are of the fingerprint of `hash`.
+    #[inline]
+    pub fn count(&self, hash: u64) -> usize {
+        let (shape, spot) =
+            (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
+        let line = &self.lines()[spot.line];
+        let run = shape.bits(line).run(Portable, spot.home);
+        let is_copy =
+            |&slot: &usize| shape.remainder(AnyWidth, line, slot as u32) == spot.remainder;
+        set_bits(run.slots).filter(is_copy).count() + self.spill.count(hash)
     }
 
     /// [`Self::contains`] for each hash, into the slice of equal length.

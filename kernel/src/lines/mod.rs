@@ -27,7 +27,7 @@ pub use sizes::Sizes;
 pub use stream::{LineReader, LineWriter};
 
 use crate::arch::{Bound, Line, Plane, Token, prefetch};
-use crate::{Geometry, Multiset, OutOfMemory};
+use crate::{Geometry, Multiset};
 use lookup::Contains;
 
 /// Lines and their spill, over owned or borrowed bytes.
@@ -64,11 +64,6 @@ impl<'a> Lines<'a> {
     /// The bytes of the lines.
     pub fn plane(&self) -> &Plane<'a> {
         &self.plane
-    }
-
-    /// A copy of them.
-    pub fn copy_plane(&self) -> Result<Plane<'static>, OutOfMemory> {
-        Plane::new(self.plane.bytes(), self.plane.bytes().len() as u64)
     }
 
     /// The spill.

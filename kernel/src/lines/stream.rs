@@ -144,17 +144,8 @@ impl LineWriter {
         })
     }
 
-    /// [`Writer::push_ascending`], but it writes nothing if any fingerprint is out of order.
-    #[cfg_attr(not(debug_assertions), inline)]
-    pub fn push_ascending(&mut self, hashes: &[u64]) -> Result<Option<usize>, OutOfMemory> {
-        let mask = self.geometry().fingerprint_mask();
-        match hashes.windows(2).position(|pair| pair[0] & mask > pair[1] & mask) {
-            None => self.push_hashes(hashes).map(|()| None),
-            Some(before) => Ok(Some(before + 1)),
-        }
-    }
-
     /// The finished lines.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn finish(mut self) -> Result<Lines<'static>, OutOfMemory> {
         let last = &mut self.plane.bytes_mut().as_chunks_mut().0[self.line];
         self.sizes.layout.shape(AnyWidth).set_bits(AnyWidth, last, self.bits);

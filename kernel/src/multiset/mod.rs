@@ -108,6 +108,12 @@ impl<'a> Multiset<'a> {
         self.contains.ask(&self.table, hash)
     }
 
+    /// How many copies there are of the fingerprint of `hash`.
+    #[inline]
+    pub fn count(&self, hash: u64) -> usize {
+        self.table.span(hash, hash).count()
+    }
+
     /// [`Self::contains`] for each hash, into the slice of equal length.
     #[cfg_attr(not(debug_assertions), inline)]
     pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
@@ -139,11 +145,8 @@ impl<'a> Multiset<'a> {
         hash: u64,
         copies: usize,
     ) -> Result<(), Obstacle> {
-        self.insert_rarely(
-            Tuned(cpu, AnyWidth),
-            hash,
-            Limits { copies: copies as u32, value_bits: 0 },
-        )
+        let limits = Limits { copies: copies as u32, value_bits: 0 };
+        self.insert_rarely(Tuned(cpu, AnyWidth), hash, limits)
     }
 
     /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
@@ -325,7 +328,12 @@ impl<'a> Multiset<'a> {
         let apart = if value_bits == 0 { 1 } else { 2 << value_bits };
         let value = |slot| self.table.remainder(AnyWidth, slot);
         let differs = |&slot: &usize| value(slot).abs_diff(value(slot + 1)) >= apart;
-        let different = || (home..end).filter(differs).count();
+        let different = || {
+            let different = (home..end).filter(differs).count();
+            // The cluster of a few keys with hundreds of copies takes in many others, above all in the
+            // spill of some lines. So each repeat excuses one of those, up to what such keys explain.
+            different.saturating_sub((end - home - different).min(4 * MAX_COPIES))
+        };
         self.crowding.charge(end - home, self.len, self.table.geometry.slots(), different);
     }
 

@@ -23,19 +23,26 @@ _Kind = TypeVar("_Kind", Filter, Counter)
 _FAN_IN = 8
 
 
-def build(series: dd.Series, rate: float = 0.01, *, seed: int = 0) -> Filter:
+def build(
+    series: dd.Series, rate: float = 0.01, *, seed: int = 0, like: Filter | None = None
+) -> Filter:
     """Compute a Filter of the values in `series`, with a false-positive rate of at most `rate`.
 
     The rate holds however the keys are partitioned, and however often they repeat. The series is
     computed twice, first to count its rows: persist it if that is dear. The filter is as small as
     the rate allows, so it may have little room for more keys.
+
+    With `like`, the result is a part of that filter, as from its `empty_like`, and so merges into
+    it. It then has that filter's rate and seed, and the series is computed only once.
     """
-    return _gather(Filter, series, rate, seed)
+    return _gather(Filter, series, rate, seed, like)
 
 
-def count(series: dd.Series, rate: float = 0.01, *, seed: int = 0) -> Counter:
+def count(
+    series: dd.Series, rate: float = 0.01, *, seed: int = 0, like: Counter | None = None
+) -> Counter:
     """Compute a Counter of the values in `series`. Otherwise as `build`."""
-    return _gather(Counter, series, rate, seed)
+    return _gather(Counter, series, rate, seed, like)
 
 
 def isin(series: dd.Series, filter: Filter | Counter) -> dd.Series:
@@ -60,21 +67,29 @@ def _check_series(series: object) -> None:
         raise TypeError(f"expected one column of a Dask DataFrame, but got a {found}")
 
 
-def _gather(kind: type[_Kind], series: dd.Series, rate: float, seed: int) -> _Kind:
+def _gather(
+    kind: type[_Kind], series: dd.Series, rate: float, seed: int, like: _Kind | None
+) -> _Kind:
     _check_series(series)
-    # Refuses bad settings before any work is done.
-    kind._part(0, rate, seed)
-    rows = len(series)
-    parts = [delayed(_part)(kind, keys, rows, rate, seed) for keys in series.to_delayed()]
+    if like is None:
+        # Refuses bad settings before any work is done.
+        kind._part(0, rate, seed)
+        # Fingerprints for all the rows, in slots for each partition's keys alone.
+        empty = kind._part(len(series), rate, seed)
+    elif isinstance(like, kind):
+        empty = like.empty_like()
+    else:
+        raise TypeError(f"like must be a rsqf.{kind.__name__}, but is a {type(like).__name__}")
+    parts = [delayed(_part)(empty.to_bytes(), keys) for keys in series.to_delayed()]
     while len(parts) > _FAN_IN:
         parts = [delayed(_merge)(*parts[i : i + _FAN_IN]) for i in range(0, len(parts), _FAN_IN)]
-    whole: _Kind = delayed(_finish)(rate, *parts).compute()
+    last = delayed(_finish)(rate, *parts) if like is None else delayed(_merge)(*parts)
+    whole: _Kind = last.compute()
     return whole
 
 
-def _part(kind: type[_Kind], keys: Any, rows: int, rate: float, seed: int) -> _Kind:
-    """Fingerprints for all the rows, in slots for this partition's keys alone."""
-    part = kind._part(rows, rate, seed)
+def _part(empty: bytes, keys: Any) -> Any:
+    part = from_bytes(empty)
     part.update(keys)
     return part
 

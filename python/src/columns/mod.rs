@@ -12,7 +12,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyIterator, PyString};
-use rsqf::Key;
+use rsqf::{Key, KeyHash};
 
 /// How many hashes are made before they are used. They stay in cache meanwhile.
 pub const PIECE: usize = 1 << 14;
@@ -110,7 +110,7 @@ impl Column {
 
     fn of_objects(objects: &mut Bound<'_, PyIterator>, seed: u64, limit: usize) -> PyResult<Self> {
         let mut hashes = Vec::new();
-        each_object(objects, limit, |key| push(&mut hashes, keys::hash(key, seed)?))?;
+        each_object(objects, limit, |key| push(&mut hashes, keys::hash_bits(key, seed)?))?;
         Ok(Column { chunks: vec![Box::new(hashes)], seed })
     }
 
@@ -119,14 +119,17 @@ impl Column {
     }
 
     /// Passes `visit` the hashes in order, with the row of the first. Call it without the GIL.
-    pub fn in_pieces(&self, mut visit: impl FnMut(usize, &[u64]) -> PyResult<()>) -> PyResult<()> {
+    pub fn in_pieces(
+        &self,
+        mut visit: impl FnMut(usize, &[KeyHash]) -> PyResult<()>,
+    ) -> PyResult<()> {
         let (mut buffer, mut signals, mut row) =
             (vec![0; self.len().min(PIECE)], Signals::new(), 0);
         for chunk in &self.chunks {
             for start in (0..chunk.len()).step_by(PIECE) {
                 let hashes = &mut buffer[..PIECE.min(chunk.len() - start)];
                 chunk.hash(start, self.seed, hashes);
-                visit(row, hashes)?;
+                visit(row, KeyHash::assume_uniform_slice(hashes))?;
                 row += hashes.len();
                 signals.check()?;
             }
@@ -135,7 +138,10 @@ impl Column {
     }
 
     /// An answer for each key, from `ask`. Call it without the GIL.
-    pub fn answers<T: Copy + Default>(&self, ask: impl Fn(&[u64], &mut [T])) -> PyResult<Vec<T>> {
+    pub fn answers<T: Copy + Default>(
+        &self,
+        ask: impl Fn(&[KeyHash], &mut [T]),
+    ) -> PyResult<Vec<T>> {
         let mut answers = Vec::new();
         reserve(&mut answers, self.len())?;
         self.in_pieces(|row, hashes| {
@@ -148,7 +154,9 @@ impl Column {
 
     /// Call it without the GIL.
     pub fn hashes(&self) -> PyResult<Vec<u64>> {
-        self.answers(|hashes, copies| copies.copy_from_slice(hashes))
+        self.answers(|hashes, all| {
+            all.iter_mut().zip(hashes).for_each(|(bits, hash)| *bits = hash.to_bits());
+        })
     }
 
     /// The integers from 0 to 2^64 - 1 in `numbers`, which must have one for each key.

@@ -1,88 +1,98 @@
-//! `|` and `&`. Neither cuts a fingerprint, so neither can ruin a filter's rate.
+//! `|` and `&`. A new filter promises the highest rate of its inputs, and one that is changed in place
+//! keeps its own.
 
-use super::{Filter, Table};
+use super::{Filter, Table, empty, empty_like, fixed, fixed_set, growing, growing_set};
 use crate::errors::raise;
 use crate::shared::Shared;
 use crate::sizing;
-use crate::stored::{Either, Held, held};
+use crate::stored::{Either, either, held};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rsqf::{Error, Rsqf, RsqfView, ScalableRsqf, ScalableRsqfView};
+use rsqf::{RsqfView, ScalableRsqfView};
 
 /// Those with a capacity, and those without.
 fn views<'a>(tables: &[&'a Table]) -> (Vec<RsqfView<'a>>, Vec<ScalableRsqfView<'a>>) {
     let (mut fixed, mut growing) = (Vec::new(), Vec::new());
     for table in tables {
-        match table {
-            Either::Left(side) => fixed.push(held!(side, filter => filter.as_view())),
-            Either::Right(side) => growing.push(held!(side, filter => filter.as_view())),
-        }
+        by_size!(table,
+            side => fixed.push(held!(side, filter => filter.as_view())),
+            side => growing.push(held!(side, filter => filter.as_view())),
+        );
     }
     (fixed, growing)
 }
 
-fn union(tables: &[&Table], keep_copies: bool) -> PyResult<Table> {
-    let (fixed, growing) = views(tables);
-    let size = |filter: &RsqfView<'_>| (filter.max_capacity(), filter.fingerprint_bits());
-    let united = if growing.is_empty() && fixed.iter().all(|one| size(one) == size(&fixed[0])) {
-        union_of_like(&fixed, keep_copies).map(Held::Owned).map(Either::Left)
-    } else {
-        union_of_unlike(&fixed, &growing, keep_copies).map(Held::Owned).map(Either::Right)
-    };
-    united.map_err(raise)
+fn rate_of(table: &Table) -> f64 {
+    reading!(table, filter => filter.promised_rate())
 }
 
-fn union_of_like(all: &[RsqfView<'_>], keep_copies: bool) -> Result<Rsqf, Error> {
-    let mut united = all[0].empty_like()?;
-    if keep_copies { united.merge_all(all) } else { united.union_with(all) }?;
-    let capacities: Vec<_> = all.iter().map(RsqfView::max_capacity).collect();
-    let capacity = sizing::after_merge(united.len(), &capacities, united.fingerprint_bits());
-    united.set_max_capacity(capacity).map(|()| united)
-}
-
-fn union_of_unlike(
-    fixed: &[RsqfView<'_>],
-    growing: &[ScalableRsqfView<'_>],
-    keep_copies: bool,
-) -> Result<ScalableRsqf, Error> {
-    use rsqf_core::sizing::{MAX_RATE, share};
-    let mut united = match growing.first() {
-        Some(first) => first.empty_like()?,
-        None => {
-            let when_full =
-                |one: &RsqfView<'_>| share(one.max_capacity().max(1), one.fingerprint_bits());
-            let rate = fixed.iter().map(when_full).fold(MAX_RATE, f64::min);
-            ScalableRsqf::builder(rate).seed(fixed[0].seed()).build()?
-        }
-    };
-    if keep_copies {
-        united.merge_all(growing)?;
-        united.merge_all_rsqf(fixed)?;
-    } else {
-        united.union_with_rsqf(
-            fixed.iter().cloned().chain(growing.iter().flat_map(|one| one.tables())),
-        )?;
-        // An empty one has no table whose seed would have been compared.
-        if growing.iter().any(|one| one.seed() != united.seed()) {
-            return Err(rsqf_core::error::different_seeds());
-        }
+fn set_rate(table: &mut Table, rate: f64) -> PyResult<()> {
+    // A file of version 1 may promise 100%, which nobody can ask for.
+    if rate == rate_of(table) {
+        return Ok(());
     }
-    Ok(united)
+    either!(table, sizes => changing!(sizes, filter => filter.set_rate(rate)))?.map_err(raise)
 }
 
-fn intersection(both: &[&Table]) -> PyResult<Table> {
-    let [left, right] = &views(both).0[..] else {
-        return Err(PyValueError::new_err(
-            "& needs two filters with capacities, and one of these has none; ask both, as in \
+/// Adds the keys of `others` to `table`, within its promise.
+fn merge(table: &mut Table, others: &[&Table]) -> PyResult<()> {
+    let (mut fixed, growing) = views(others);
+    by_size!(table,
+        side => {
+            fixed.extend(growing.iter().flat_map(|one| one.tables()));
+            sizing::merge!(side.owned()?, &fixed)
+        },
+        side => {
+            let filter = side.owned()?;
+            filter.merge_all(&growing).and_then(|()| filter.merge_all_rsqf(&fixed)).map_err(raise)
+        },
+    )
+}
+
+fn union(all: &[&Table], removable: bool, rate: Option<f64>) -> PyResult<Table> {
+    let highest = all.iter().max_by(|a, b| rate_of(a).total_cmp(&rate_of(b))).unwrap_or(&all[0]);
+    let (rate, mut others) = (rate.unwrap_or(rate_of(highest)), all.to_vec());
+    let (sized, grown) = views(all);
+    let first_grown = all.iter().position(|one| by_size!(one, _ => false, _ => true));
+    let size = |filter: &RsqfView<'_>| (filter.max_capacity(), filter.fingerprint_bits());
+    let mut united = if let Some(first) = first_grown {
+        // It starts as a copy, so that parts together are still a part.
+        others.remove(first);
+        if removable { growing(grown[0].to_scalable()) } else { growing_set(grown[0].to_set()) }
+    } else if sized.iter().all(|one| size(one) == size(&sized[0])) {
+        empty_like(highest, removable)
+    } else {
+        // Each keeps its own fingerprints, so a small one does not cut those of a large one.
+        empty(None, rate, removable, sized[0].seed())
+    }?;
+    set_rate(&mut united, rate)?;
+    merge(&mut united, &others).map(|()| united)
+}
+
+/// What both have, at `rate`. If they have capacities it has the larger, as far as that rate allows.
+fn intersection(both: &[&Table], removable: bool, rate: f64) -> PyResult<Table> {
+    let (sized, others) = views(both);
+    let mut common = match (&sized[..], &others[..]) {
+        ([a, b], _) if removable => fixed(a.intersection(b)),
+        ([a, b], _) => fixed_set(a.to_set().and_then(|a| a.intersection(b))),
+        (_, [a, b]) if removable => growing(a.intersection(b)),
+        (_, [a, b]) => growing_set(a.to_set().and_then(|a| a.intersection(b))),
+        _ => Err(PyValueError::new_err(
+            "& needs two filters with capacities, or two without; ask both, as in \
              f.contains(keys) & g.contains(keys)",
-        ));
-    };
-    let mut common = left.intersection(right).map_err(raise)?;
-    let kept =
-        [left, right].into_iter().filter(|one| one.fingerprint_bits() == common.fingerprint_bits());
-    let capacity = kept.map(RsqfView::max_capacity).fold(common.len(), usize::max);
-    common.set_max_capacity(capacity).map_err(raise)?;
-    Ok(Either::Left(Held::Owned(common)))
+        )),
+    }?;
+    set_rate(&mut common, rate)?;
+    let capacity = sized.iter().map(RsqfView::max_capacity).fold(0, usize::max);
+    by_size!(&mut common,
+        side => {
+            let filter = side.owned()?;
+            let room = sizing::room(rate, filter.fingerprint_bits());
+            filter.set_max_capacity(capacity.min(room).max(filter.len())).map_err(raise)?;
+        },
+        _ => {},
+    );
+    Ok(common)
 }
 
 impl Filter {
@@ -90,19 +100,19 @@ impl Filter {
     fn combined(
         py: Python<'_>,
         all: &[&Filter],
-        combine: fn(&[&Table], bool) -> PyResult<Table>,
+        combine: impl FnOnce(&[&Table], bool) -> PyResult<Table> + Send,
     ) -> PyResult<Filter> {
+        all.iter().try_for_each(|other| all[0].check_seed(other))?;
         let removable = all.iter().all(|one| one.removable);
         let shared: Vec<_> = all.iter().map(|one| &one.shared).collect();
-        let table = py.detach(|| Shared::read_all(&shared, |tables| combine(tables, removable)))?;
-        Ok(Filter::of(table, removable))
+        py.detach(|| Shared::read_all(&shared, |tables| combine(tables, removable))).map(Filter::of)
     }
 
     fn combine_in_place(
         &self,
         py: Python<'_>,
         other: &Filter,
-        combine: fn(&[&Table], bool) -> PyResult<Table>,
+        combine: fn(&mut Table, &Table) -> PyResult<()>,
     ) -> PyResult<()> {
         if self.removable && !other.removable {
             return Err(PyValueError::new_err(
@@ -110,39 +120,56 @@ impl Filter {
                  lose keys; f | g and f & g give a new filter that is not removable",
             ));
         }
-        self.shared.replace(py, |own| {
-            Shared::read_all(&[&other.shared], |other| combine(&[own, other[0]], self.removable))
-        })
+        self.check_seed(other)?;
+        self.shared.change_by(py, &other.shared, combine)
+    }
+
+    /// An empty filter with no capacity has no table whose seed a merge would compare.
+    fn check_seed(&self, other: &Filter) -> PyResult<()> {
+        if self.seed == other.seed {
+            return Ok(());
+        }
+        Err(PyValueError::new_err("the filters differ in seed; make both with the same"))
     }
 }
 
 #[pymethods]
 impl Filter {
-    /// Return a filter with the keys of this one and of all `others`, in one pass. `|` takes two.
+    /// Return a filter with the keys of this one and of all `others`. `|` takes two.
     ///
-    /// Its rate is at most the sum of theirs. If they were made alike it has their capacity, or
-    /// the sum of their capacities if the keys need that. Otherwise it has no capacity. It is
-    /// removable if they all are, and then has every copy in each. One with a capacity raises
-    /// `ValueError` past a rate of 25%.
-    #[pyo3(signature = (*others))]
-    fn union(&self, py: Python<'_>, others: Vec<Bound<'_, Filter>>) -> PyResult<Filter> {
+    /// It has the highest of their rates, and raises ValueError if it cannot keep that: make the
+    /// parts with `empty_like`, or accept another `rate`. If they were made alike it has their
+    /// capacity, or more if the keys need that. Otherwise it has no capacity. It is removable if
+    /// they all are, and then has every copy in each.
+    #[pyo3(signature = (*others, rate=None))]
+    fn union(
+        &self,
+        py: Python<'_>,
+        others: Vec<Bound<'_, Filter>>,
+        rate: Option<f64>,
+    ) -> PyResult<Filter> {
         let all: Vec<_> = [self].into_iter().chain(others.iter().map(Bound::get)).collect();
-        Filter::combined(py, &all, union)
+        Filter::combined(py, &all, |tables, removable| union(tables, removable, rate))
     }
 
-    fn __or__(&self, py: Python<'_>, other: &Filter) -> PyResult<Filter> {
-        Filter::combined(py, &[self, other], union)
+    fn __or__(&self, other: Bound<'_, Filter>) -> PyResult<Filter> {
+        self.union(other.py(), vec![other], None)
     }
 
     fn __ior__(&self, py: Python<'_>, other: &Filter) -> PyResult<()> {
-        self.combine_in_place(py, other, union)
+        self.combine_in_place(py, other, |own, other| merge(own, &[other]))
     }
 
     fn __and__(&self, py: Python<'_>, other: &Filter) -> PyResult<Filter> {
-        Filter::combined(py, &[self, other], |both, _| intersection(both))
+        Filter::combined(py, &[self, other], |both, removable| {
+            intersection(both, removable, rate_of(both[0]).max(rate_of(both[1])))
+        })
     }
 
     fn __iand__(&self, py: Python<'_>, other: &Filter) -> PyResult<()> {
-        self.combine_in_place(py, other, |both, _| intersection(both))
+        self.combine_in_place(py, other, |own, other| {
+            let removable = matches!(own, Either::Right(_));
+            intersection(&[own, other], removable, rate_of(own)).map(|common| *own = common)
+        })
     }
 }

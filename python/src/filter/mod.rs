@@ -4,23 +4,37 @@ use crate::columns::Column;
 use crate::errors::{raise, whole};
 use crate::keys;
 use crate::shared::Shared;
-use crate::stored::{Either, Fixed, Growing, Held, either, held, stored_methods};
+use crate::stored::{
+    Either, Fixed, FixedSet, Growing, GrowingSet, Held, either, held, stored_methods,
+};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
-use rsqf::{Rsqf, ScalableRsqf};
+use rsqf::{Error, Rsqf, RsqfSet, ScalableRsqf, ScalableRsqfSet};
 
-type Table = Either<Fixed, Growing>;
+/// A set, or a filter that is removable. Each has a capacity, or grows.
+type Table = Either<Either<FixedSet, GrowingSet>, Either<Fixed, Growing>>;
 
 macro_rules! reading {
     ($table:expr, $filter:ident => $call:expr) => {
-        either!($table, side => held!(side, $filter => $call))
+        either!($table, sizes => either!(sizes, side => held!(side, $filter => $call)))
     };
 }
 
+/// Changes a set, or a removable filter, of either size.
 macro_rules! changing {
-    ($table:expr, $filter:ident => $call:expr) => {
-        either!($table, side => side.owned().map(|$filter| $call))
+    ($sizes:expr, $filter:ident => $call:expr) => {
+        either!($sizes, side => side.owned().map(|$filter| $call))
+    };
+}
+
+/// Runs one call if the table has a capacity, and another if it has none.
+macro_rules! by_size {
+    ($table:expr, $fixed:pat => $with:expr, $growing:pat => $without:expr $(,)?) => {
+        either!($table, sizes => match sizes {
+            Either::Left($fixed) => $with,
+            Either::Right($growing) => $without,
+        })
     };
 }
 
@@ -55,28 +69,68 @@ pub struct Filter {
 
 stored_methods!(Filter);
 
-impl Filter {
-    pub fn of(table: Table, removable: bool) -> Self {
-        let seed = reading!(&table, filter => filter.seed());
-        Filter { shared: Shared::new(table), seed, removable }
-    }
+fn fixed(filter: Result<Rsqf, Error>) -> PyResult<Table> {
+    Ok(Either::Right(Either::Left(Held::Owned(filter.map_err(raise)?))))
+}
 
-    fn like(&self, table: Table) -> Self {
-        Filter::of(table, self.removable)
+fn fixed_set(filter: Result<RsqfSet, Error>) -> PyResult<Table> {
+    Ok(Either::Left(Either::Left(Held::Owned(filter.map_err(raise)?))))
+}
+
+fn growing(filter: Result<ScalableRsqf, Error>) -> PyResult<Table> {
+    Ok(Either::Right(Either::Right(Held::Owned(filter.map_err(raise)?))))
+}
+
+fn growing_set(filter: Result<ScalableRsqfSet, Error>) -> PyResult<Table> {
+    Ok(Either::Left(Either::Right(Held::Owned(filter.map_err(raise)?))))
+}
+
+fn empty(capacity: Option<usize>, rate: f64, removable: bool, seed: u64) -> PyResult<Table> {
+    match (capacity, removable) {
+        (Some(capacity), true) => fixed(Rsqf::builder(capacity, rate).seed(seed).build()),
+        (Some(capacity), false) => fixed_set(RsqfSet::builder(capacity, rate).seed(seed).build()),
+        (None, true) => growing(ScalableRsqf::builder(rate).seed(seed).build()),
+        (None, false) => growing_set(ScalableRsqfSet::builder(rate).seed(seed).build()),
+    }
+}
+
+fn empty_like(table: &Table, removable: bool) -> PyResult<Table> {
+    by_size!(table,
+        side => match held!(side, filter => filter.as_view().empty_like()) {
+            empty if removable => fixed(empty),
+            empty => fixed_set(empty.and_then(Rsqf::into_set)),
+        },
+        side => match held!(side, filter => filter.as_view().empty_like()) {
+            empty if removable => growing(empty),
+            empty => growing_set(empty.and_then(ScalableRsqf::into_set)),
+        },
+    )
+}
+
+/// The side of `table` that can remove.
+fn copies(table: &mut Table) -> PyResult<&mut Either<Fixed, Growing>> {
+    match table {
+        Either::Left(_) => Err(not_removable()),
+        Either::Right(copies) => Ok(copies),
+    }
+}
+
+#[cold]
+fn not_removable() -> PyErr {
+    PyTypeError::new_err(
+        "this filter is not removable: keys may share one entry, so removing one could lose \
+         another; make it with removable=True",
+    )
+}
+
+impl Filter {
+    pub fn of(table: Table) -> Self {
+        let seed = reading!(&table, filter => filter.seed());
+        Filter { removable: matches!(table, Either::Right(_)), shared: Shared::new(table), seed }
     }
 
     fn is_removable(&self) -> bool {
         self.removable
-    }
-
-    fn check_removable(&self) -> PyResult<()> {
-        if self.removable {
-            return Ok(());
-        }
-        Err(PyTypeError::new_err(
-            "this filter is not removable: keys may share one entry, so removing one could lose \
-             another; make it with removable=True",
-        ))
     }
 }
 
@@ -91,32 +145,33 @@ impl Filter {
         removable: bool,
         seed: i128,
     ) -> PyResult<Self> {
+        let capacity = capacity.map(|capacity| whole("capacity", capacity)).transpose()?;
         let seed = whole("seed", seed)?;
-        let table = match capacity {
-            Some(capacity) => {
-                let builder = Rsqf::builder(whole("capacity", capacity)?, rate).seed(seed);
-                py.detach(|| builder.build()).map(Held::Owned).map(Either::Left)
-            }
-            None => {
-                ScalableRsqf::builder(rate).seed(seed).build().map(Held::Owned).map(Either::Right)
-            }
-        };
-        Ok(Filter::of(table.map_err(raise)?, removable))
+        py.detach(|| empty(capacity, rate, removable, seed)).map(Filter::of)
     }
 
     /// For `rsqf.dask`: a filter that starts small, with fingerprints for the whole `capacity`.
     #[staticmethod]
     fn _part(capacity: usize, rate: f64, seed: i128) -> PyResult<Self> {
-        let builder = Rsqf::builder(0, rate).grow_to(capacity).seed(whole("seed", seed)?);
-        Ok(Filter::of(Either::Left(Held::Owned(builder.build().map_err(raise)?)), false))
+        let builder = RsqfSet::builder(0, rate).grow_to(capacity).seed(whole("seed", seed)?);
+        fixed_set(builder.build()).map(Filter::of)
     }
 
     /// For `rsqf.dask`: take the least memory that has this rate.
     fn _shrink(&self, py: Python<'_>, rate: f64) -> PyResult<()> {
-        self.shared.write_long(py, |table| match table {
-            Either::Left(fixed) => crate::sizing::shrink!(fixed.owned()?, len, rate),
-            Either::Right(growing) => growing.owned()?.shrink_to_fit().map_err(raise),
+        self.shared.write_long(py, |table| {
+            by_size!(table,
+                side => crate::sizing::shrink!(side.owned()?, rate),
+                side => side.owned()?.shrink_to_fit().map_err(raise),
+            )
         })
+    }
+
+    /// Return an empty part: a filter that merges into this one, and with other parts, at its rate.
+    ///
+    /// It starts small, and grows as keys come.
+    fn empty_like(&self, py: Python<'_>) -> PyResult<Filter> {
+        self.shared.read(py, |table| empty_like(table, self.removable)).map(Filter::of)
     }
 
     /// Add a key, and return True unless it seemed to be there already.
@@ -124,12 +179,15 @@ impl Filter {
     /// Of many threads that add one new key, exactly one gets True.
     #[pyo3(signature = (key, /))]
     fn add(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let (hash, removable) = (keys::hash(key, self.seed)?, self.removable);
+        let hash = keys::hash(key, self.seed)?;
         self.shared.write(key.py(), move |table| {
-            let added = changing!(table, filter => {
-                let is_new = !filter.contains_hash(hash);
-                if is_new || removable { filter.insert_hash(hash).map(|()| is_new) } else { Ok(false) }
-            });
+            let added = match table {
+                Either::Left(set) => changing!(set, filter => filter.insert(hash)),
+                Either::Right(copies) => changing!(copies, filter => {
+                    let is_new = !filter.contains(hash);
+                    filter.insert(hash).map(|()| is_new)
+                }),
+            };
             added?.map_err(raise)
         })
     }
@@ -141,21 +199,17 @@ impl Filter {
     fn update(&self, keys: &Bound<'_, PyAny>) -> PyResult<()> {
         let (py, shared) = (keys.py(), &self.shared);
         Column::in_batches(keys, self.seed, |column| {
-            if !self.removable
-                && shared.read(py, |table| adding::suits_sorting(table, column.len()))
-            {
+            if shared.read(py, |table| adding::suits_sorting(table, column.len())) {
                 let hashes = py.detach(|| column.hashes())?;
                 return shared.write_long(py, |table| adding::insert_by_sorting(table, hashes));
             }
-            shared.update(py, column, |table, _, hashes| {
-                adding::insert(table, hashes, self.removable)
-            })
+            shared.update(py, column, |table, _, hashes| adding::insert(table, hashes))
         })
     }
 
     fn __contains__(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
         let hash = keys::hash(key, self.seed)?;
-        Ok(self.shared.read(key.py(), move |table| reading!(table, f => f.contains_hash(hash))))
+        Ok(self.shared.read(key.py(), move |table| reading!(table, f => f.contains(hash))))
     }
 
     /// Return a NumPy array of bool: whether each key of an iterable or a column may be present.
@@ -163,7 +217,7 @@ impl Filter {
         self.shared.ask(
             keys.py(),
             &Column::new(keys, self.seed)?,
-            |table, hashes, found| reading!(table, filter => filter.contains_hashes(hashes, found)),
+            |table, hashes, found| reading!(table, filter => filter.contains_many(hashes, found)),
         )
     }
 
@@ -178,18 +232,20 @@ impl Filter {
     /// As `remove`, but return whether there was a copy.
     #[pyo3(signature = (key, /))]
     fn discard(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        self.check_removable()?;
         let hash = keys::hash(key, self.seed)?;
-        self.shared.write(key.py(), |table| changing!(table, filter => filter.remove_hash(hash)))
+        self.shared
+            .write(key.py(), |table| changing!(copies(table)?, filter => filter.remove(hash)))
     }
 
     /// `discard` each key of an iterable or a column, and return how many copies went.
     fn discard_many(&self, keys: &Bound<'_, PyAny>) -> PyResult<usize> {
-        self.check_removable()?;
+        if !self.removable {
+            return Err(not_removable());
+        }
         let mut removed = 0;
         Column::in_batches(keys, self.seed, |column| {
             self.shared.update(keys.py(), column, |table, _, hashes| {
-                changing!(table, filter => removed += filter.remove_hashes(hashes))
+                changing!(copies(table)?, filter => removed += filter.remove_many(hashes))
             })
         })?;
         Ok(removed)
@@ -197,7 +253,8 @@ impl Filter {
 
     /// Remove every key.
     fn clear(&self, py: Python<'_>) -> PyResult<()> {
-        self.shared.write_long(py, |table| changing!(table, filter => filter.clear()))
+        self.shared
+            .write_long(py, |table| either!(table, sizes => changing!(sizes, f => f.clear())))
     }
 
     fn __len__(&self, py: Python<'_>) -> usize {
@@ -207,10 +264,16 @@ impl Filter {
     /// The most keys that it takes, or None if it grows without limit.
     #[getter]
     fn capacity(&self, py: Python<'_>) -> Option<usize> {
-        self.shared.read(py, |table| match table {
-            Either::Left(fixed) => Some(held!(fixed, filter => filter.max_capacity())),
-            Either::Right(_) => None,
-        })
+        self.shared.read(
+            py,
+            |table| by_size!(table, side => Some(held!(side, f => f.max_capacity())), _ => None),
+        )
+    }
+
+    /// The rate that it was asked for, which it keeps whatever is added or merged.
+    #[getter]
+    fn rate(&self, py: Python<'_>) -> f64 {
+        self.shared.read(py, |table| reading!(table, filter => filter.promised_rate()))
     }
 
     /// The chance that an absent key seems present, with the keys that it has now.

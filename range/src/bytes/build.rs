@@ -10,11 +10,11 @@ use super::hashed::{Hashed, MAX_LEN};
 use super::search::{Coded, Strings};
 use super::{shared_len, train};
 use crate::budget::{Budget, MIN_ORDERED_BITS};
-use crate::keep::{self, Own};
 use crate::prefix::bloom;
 use crate::{Error, ordered, vectors};
 use alloc::vec::Vec;
 use rsqf_core::batch::try_collect;
+use rsqf_kernel::arch::Plane;
 
 /// What the stem, coder and groups may take beyond the budget, so that tiny filters have them.
 const ALLOWANCE: u64 = 56;
@@ -37,7 +37,7 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
     let stem_len = shared_len(first.unwrap_or(&[]), last.unwrap_or(&[]));
     // Of a stem that does not fit, the first few bytes do most of the good.
     let stored = if stem_len as u64 <= room / 2 { stem_len } else { SHORT_STEM };
-    let stem = keep::owned(&first.unwrap_or(&[])[..stored])?;
+    let stem = vectors::owned(&first.unwrap_or(&[])[..stored])?;
     keys.iter_mut().for_each(|key| *key = &key[stem_len..]);
     let (total, room) = (total - stored as u64, room - stored as u64);
 
@@ -105,7 +105,8 @@ impl Trial {
         let mut positions = try_collect(learnt.codes.iter().map(|code| code >> shift))?;
         let codes = ordered::build(&crate::keys::distinct(&positions)?, bytes)?;
         positions.iter_mut().for_each(|code| *code = codes.position(*code));
-        let (coder, groups) = (learnt.coder.keep(Own)?, learnt.groups.keep(Own)?);
+        let (coder, groups) =
+            (learnt.coder.copy(Plane::withhold)?, learnt.groups.copy(Plane::withhold)?);
         Ok(Trial { coded: Coded { coder, groups, codes }, shift, positions })
     }
 

@@ -6,10 +6,9 @@
 //! A byte that it does not list takes no width, and lies between its neighbours.
 
 use crate::Error;
-use crate::keep::Keep;
 use crate::math::{BIT, log2};
-use crate::wire::require;
-use rsqf_core::Plane;
+use rsqf_core::error::require;
+use rsqf_kernel::arch::{Plane, Reuse};
 
 /// The shares of one state add up to this.
 pub const TOTAL: u32 = 1 << 15;
@@ -73,8 +72,8 @@ impl<'a> Coder<'a> {
         require(sound, "the coder's edges are out of order or out of range")
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Coder<'b>, Error> {
-        Ok(Coder { states: how.plane(&self.states)?, edges: how.plane(&self.edges)? })
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Coder<'b>, Error> {
+        Ok(Coder { states: self.states.copy(reuse)?, edges: self.edges.copy(reuse)? })
     }
 
     pub fn stored_len(&self) -> usize {

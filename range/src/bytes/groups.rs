@@ -6,13 +6,13 @@
 
 use super::coder::{Coder, Codes};
 use super::shared_len;
-use crate::keep::{Keep, owned};
 use crate::math::BIT;
-use crate::wire::require;
+use crate::vectors::owned;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
-use rsqf_core::Plane;
 use rsqf_core::error::corrupt;
+use rsqf_core::error::require;
+use rsqf_kernel::arch::{Plane, Reuse};
 
 /// Every so many entries, one is stored whole, for the binary search.
 const RESTART: usize = 16;
@@ -105,8 +105,8 @@ impl<'a> Groups<'a> {
         Ok(())
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Groups<'b>, Error> {
-        let (entries, restarts) = (how.plane(&self.entries)?, how.plane(&self.restarts)?);
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Groups<'b>, Error> {
+        let (entries, restarts) = (self.entries.copy(reuse)?, self.restarts.copy(reuse)?);
         Ok(Groups { entries, restarts, stride: self.stride })
     }
 

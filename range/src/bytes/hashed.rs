@@ -1,10 +1,11 @@
 //! A Bloom filter of the keys' prefixes of one length, for keys whose codes come out alike.
 
 use crate::Error;
-use crate::keep::Keep;
 use crate::prefix::bloom::{Blooms, ENTRY_BYTES};
-use crate::wire::{Body, require};
-use cqf::Key;
+use rsqf_core::Key;
+use rsqf_core::error::require;
+use rsqf_core::file::Body;
+use rsqf_kernel::arch::Reuse;
 
 /// The longest prefix that may be hashed, after the stem.
 pub const MAX_LEN: usize = u16::MAX as usize;
@@ -41,13 +42,13 @@ impl<'a> Hashed<'a> {
         [low, high, self.shift]
     }
 
-    pub fn load<B: Body<'a>>(body: &mut B) -> Result<Self, B::Error> {
+    pub fn load(body: &mut Body<'_, 'a>) -> Result<Self, Error> {
         let (len, shift) = (body.number(2)? as u16, body.number(1)? as u8);
         require(len > 0 && shift < 64, "the hashed length or the codes' shift is impossible")?;
         Ok(Hashed { len, shift, bloom: Blooms::load(body, 1)? })
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Hashed<'b>, Error> {
-        Ok(Hashed { len: self.len, shift: self.shift, bloom: self.bloom.keep(how)? })
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Hashed<'b>, Error> {
+        Ok(Hashed { len: self.len, shift: self.shift, bloom: self.bloom.copy(reuse)? })
     }
 }

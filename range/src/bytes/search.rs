@@ -4,20 +4,22 @@ use super::coder::{Coder, Codes};
 use super::groups::Groups;
 use super::hashed::Hashed;
 use super::shared_len;
-use crate::keys::Ends;
+use crate::budget::Budget;
 use crate::ordered::Ordered;
+use crate::{Error, vectors};
 use core::cmp::Ordering;
 use core::ops::Bound::{self, Excluded, Included, Unbounded};
-use rsqf_core::Plane;
+use rsqf_core::ranges::{BytesSearch, Ends, RangeSearch};
+use rsqf_kernel::arch::Plane;
 
 /// The parts of a [`BytesRangeFilter`](crate::BytesRangeFilter), over bytes that live for `'a`.
 pub struct Strings<'a> {
     /// As much of the stem as the budget had room for.
-    pub stem: Plane<'a>,
-    pub stem_len: u64,
-    pub hashed: Option<Hashed<'a>>,
-    pub coded: Coded<'a>,
-    pub len: usize,
+    pub(super) stem: Plane<'a>,
+    pub(super) stem_len: u64,
+    pub(super) hashed: Option<Hashed<'a>>,
+    pub(super) coded: Coded<'a>,
+    pub(super) len: usize,
 }
 
 /// The map from what follows the stem to a code, and the filter of the keys' codes.
@@ -27,10 +29,31 @@ pub struct Coded<'a> {
     pub codes: Ordered<'a>,
 }
 
-impl Strings<'_> {
+impl BytesSearch for Strings<'_> {
+    fn from_keys(
+        keys: &mut dyn ExactSizeIterator<Item = &[u8]>,
+        bits_per_key: f64,
+    ) -> Result<Self, Error> {
+        let (budget, mut sorted) =
+            (Budget::ordered(bits_per_key)?, vectors::with_room(keys.len())?);
+        sorted.extend(keys);
+        sorted.sort_unstable();
+        sorted.dedup();
+        super::build::build(sorted, budget)
+    }
+
+    fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    fn codes(&self) -> &impl RangeSearch {
+        &self.coded.codes
+    }
+
     /// The codes of keys that start with `prefix`, apart from those that [`Self::extends`] finds.
     /// `None` if there is no such key.
-    pub fn prefix_codes(&self, prefix: &[u8]) -> Option<Ends> {
+    fn prefix_codes(&self, prefix: &[u8]) -> Option<Ends> {
         let stem = self.stem.bytes();
         if shared_len(prefix, stem) < prefix.len().min(stem.len()) || self.denies(prefix) {
             return None;
@@ -42,14 +65,14 @@ impl Strings<'_> {
     }
 
     /// Whether a later group than that of `prefix` starts with it.
-    pub fn extends(&self, prefix: &[u8]) -> bool {
+    fn extends(&self, prefix: &[u8]) -> bool {
         let rest = self.after_stem(prefix).filter(|_| self.len > 0);
         prefix.starts_with(self.stem.bytes())
             && rest.is_some_and(|rest| self.coded.groups.extends(rest))
     }
 
     /// The codes of the keys in a range. `None` if there is no such key.
-    pub fn range_codes(&self, start: Bound<&[u8]>, end: Bound<&[u8]>) -> Option<Ends> {
+    fn range_codes(&self, start: Bound<&[u8]>, end: Bound<&[u8]>) -> Option<Ends> {
         let (low, high) = match (start, end) {
             (Included(low), Included(high)) if low == high => (low, Some(high)),
             (Included(low) | Excluded(low), Included(high) | Excluded(high)) if low >= high => {
@@ -78,7 +101,9 @@ impl Strings<'_> {
         let last = last.map_or(u64::MAX, |codes| if excluded { codes.low } else { codes.own });
         (first <= last).then(|| self.shifted(first, last))
     }
+}
 
+impl Strings<'_> {
     /// Whether the hashed prefixes show that no key starts with `text`.
     fn denies(&self, text: &[u8]) -> bool {
         self.hashed.as_ref().zip(self.after_stem(text)).is_some_and(|(all, rest)| all.denies(rest))

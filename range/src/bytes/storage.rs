@@ -5,14 +5,15 @@ use super::groups::Groups;
 use super::hashed::Hashed;
 use super::search::{Coded, Strings};
 use crate::Error;
-use crate::keep::Keep;
 use crate::ordered::Ordered;
-use crate::wire::{Body, require};
 use core::fmt::DebugStruct;
-use rsqf_core::Kind;
-use rsqf_core::file::{File, Header, Sink};
+use rsqf_core::contents::lent;
+use rsqf_core::error::require;
+use rsqf_core::file::{Body, File, Header, Sink};
+use rsqf_core::{Format, Parts};
+use rsqf_kernel::arch::{Plane, Reuse, Token};
 
-impl<'a> Strings<'a> {
+impl Strings<'_> {
     fn with_file<T>(&self, then: impl FnOnce(File<'_>) -> T) -> T {
         let (Coded { coder, groups, codes }, hashed) = (&self.coded, self.hashed.as_ref());
         let (head, mut body) = (hashed.map(Hashed::head), [&[][..]; 15]);
@@ -28,18 +29,21 @@ impl<'a> Strings<'a> {
             (body[4 + 2 * i], body[5 + 2 * i]) = (len, part);
         }
         body[12..].copy_from_slice(&codes.body());
-        let kind = if hashed.is_some() { Kind::HASHED_BYTES_RANGE } else { Kind::BYTES_RANGE };
-        then(File { kind, seed: 0, fields: &[&codes.fields()], body: &body })
+        let format =
+            if hashed.is_some() { Format::HASHED_BYTES_RANGE } else { Format::BYTES_RANGE };
+        then(File::new(format, 0, &[&codes.fields()], &body))
     }
+}
 
-    pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
-        self.with_file(|file| file.store(sink))
-    }
+impl<'a> Parts<'a> for Strings<'a> {
+    type At<'b> = Strings<'b>;
 
-    /// It checks only sizes.
-    pub fn load<B: Body<'a>>(header: &Header, body: &mut B) -> Result<Self, B::Error> {
-        let is_hashed = header.kind.number == Kind::HASHED_BYTES_RANGE.number;
-        let hashed = is_hashed.then(|| Hashed::load(body)).transpose()?;
+    const FORMAT: &'static Format = Format::BYTES_RANGE;
+
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+        let hashed = (header.format == Format::HASHED_BYTES_RANGE)
+            .then(|| Hashed::load(body))
+            .transpose()?;
         let (len, stem_len, stem) = (body.number(8)?, body.number(8)?, body.part()?);
         require(stem.bytes().len() as u64 <= stem_len, "more of the stem is stored than there is")?;
         let coder = Coder { states: body.part()?, edges: body.part()? };
@@ -54,38 +58,53 @@ impl<'a> Strings<'a> {
         Ok(Strings { stem, stem_len, hashed, coded, len: len as usize })
     }
 
-    pub fn validate(&self) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+        self.with_file(|file| file.write(sink))
+    }
+
+    fn validate(&self) -> Result<(), Error> {
         let Coded { coder, groups, codes } = &self.coded;
         coder.validate()?;
         groups.validate(coder)?;
         codes.validate()
     }
 
-    pub fn verified(self) -> Result<Self, Error> {
-        self.validate().map(|()| self)
-    }
-
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Strings<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Strings<'b>, Error> {
         let Coded { coder, groups, codes } = &self.coded;
-        let coded =
-            Coded { coder: coder.keep(how)?, groups: groups.keep(how)?, codes: codes.keep(how)? };
-        let hashed = self.hashed.as_ref().map(|hashed| hashed.keep(how)).transpose()?;
-        let stem = how.plane(&self.stem)?;
+        let coded = Coded {
+            coder: coder.copy(reuse)?,
+            groups: groups.copy(reuse)?,
+            codes: codes.copy(reuse)?,
+        };
+        let hashed = self.hashed.as_ref().map(|hashed| hashed.copy(reuse)).transpose()?;
+        let stem = self.stem.copy(reuse)?;
         Ok(Strings { stem, stem_len: self.stem_len, hashed, coded, len: self.len })
     }
 
-    pub fn same(&self, other: &Strings<'_>) -> bool {
+    fn lend(&self) -> Strings<'_> {
+        lent(self.copy(Plane::lend))
+    }
+
+    fn equals(&self, other: &Strings<'_>) -> bool {
         self.with_file(|a| other.with_file(|b| (a.fields, a.body) == (b.fields, b.body)))
     }
 
-    pub fn memory_bytes(&self) -> usize {
+    fn memory_bytes(&self) -> usize {
         let Coded { coder, groups, codes } = &self.coded;
         let hashed = self.hashed.as_ref().map_or(0, |hashed| hashed.bloom.memory_bytes());
         let learnt = self.stem.allocated() + coder.memory_bytes() + groups.memory_bytes();
         learnt + hashed + codes.memory_bytes()
     }
 
-    pub fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
+    fn token(&self) -> Token {
+        self.coded.codes.token()
+    }
+
+    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+        self.coded.codes.set_token(token)
+    }
+
+    fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
         let hashed = self.hashed.as_ref().map(|all| self.stem_len.saturating_add(all.len.into()));
         fields
             .field("len", &self.len)

@@ -6,8 +6,8 @@
 
 use super::coder::{Coder, EDGE_BYTES, STATE_BYTES, TOTAL};
 use super::shared_len;
-use crate::keep::owned;
 use crate::math::{BIT, log2};
+use crate::vectors::owned;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
 

@@ -1,23 +1,24 @@
 //! Sharing a budget between the model and the table, and filling the table.
 
-use super::fit::{Terms, segment_starts};
+use super::fit::{Criteria, segment_starts};
 use super::model::{Model, Record, Stretch, Widths};
 use super::search::{MAX_REMAINDER_BITS, Ordered, place};
-use crate::{Error, keep};
+use crate::{Error, vectors};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::Token;
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, MIN_REMAINDER_BITS, Place};
 use rsqf_kernel::{Table, Writer};
 
 /// What the records and the table may take beyond the budget. With it, the loosest fit of any keys
-/// has room at 5 bits a key: 14 bytes for each 256 keys, and 33 for each 64 slots.
-const ALLOWANCE: u64 = 184;
+/// has room at 5 bits a key: 14 bytes for each 256 keys, and 33 for each 64 slots. The header and the
+/// checksum make it up to 256.
+const ALLOWANCE: u64 = 176;
 /// At this tolerance nearly every run ends within a window of its home slot.
 const TIGHT: usize = 32;
 const LOOSEST: usize = 256;
 
 /// The sizes of a filter that fits its budget.
-struct Plan {
+struct Sizes {
     starts: Vec<u32>,
     geometry: Geometry,
     /// The slots that the model maps to. The rest take what the last runs spill.
@@ -29,7 +30,7 @@ pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>, Error> {
     let (len, smallest) = (keys.len(), keys.first().copied().unwrap_or(0));
     let span = keys.last().map_or(0, |largest| largest - smallest);
     let widths = Widths::holding(most_slots(len), span);
-    let Plan { starts, geometry, homes } = plan(keys, widths, budget + ALLOWANCE)?;
+    let Sizes { starts, geometry, homes } = sizes(keys, widths, budget + ALLOWANCE)?;
     let rank = |segment: usize| starts.get(segment).map_or(len, |&start| start as usize);
     let model = Model::new(starts.len(), widths, |i| {
         let slot = rank(i) as u64 * homes / len.max(1) as u64;
@@ -60,7 +61,7 @@ pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>, Error> {
         }
     }
     // It never changes, so it needs no spare tail.
-    let [metadata, remainders] = writer.finish()?.stored_planes().map(keep::owned);
+    let [metadata, remainders] = writer.finish()?.stored_planes().map(vectors::owned);
     let table = Table::from_planes(geometry, Token::fastest(), [metadata?, remainders?]);
     Ok(Ordered { table, model, smallest, largest: smallest + span, len })
 }
@@ -71,11 +72,14 @@ fn most_slots(len: usize) -> u64 {
 }
 
 /// The finest fit that leaves room for a table.
-fn plan(keys: &[u64], widths: Widths, bytes: u64) -> Result<Plan, Error> {
+fn sizes(keys: &[u64], widths: Widths, bytes: u64) -> Result<Sizes, Error> {
     let (len, record) = (keys.len() as u64, widths.record() as u64);
     let exact_bits = (8 * bytes / len.max(1)).saturating_sub(4).min(MAX_REMAINDER_BITS.into());
-    let priced =
-        |halves: u64, tolerance| Terms { price: Some(4 * record * halves), exact_bits, tolerance };
+    let priced = |halves: u64, tolerance| Criteria {
+        price: Some(4 * record * halves),
+        exact_bits,
+        tolerance,
+    };
     let attempts = [
         priced(2, TIGHT),
         priced(3, TIGHT),
@@ -83,12 +87,12 @@ fn plan(keys: &[u64], widths: Widths, bytes: u64) -> Result<Plan, Error> {
         priced(10, 2 * TIGHT),
         priced(40, 4 * TIGHT),
         priced(160, LOOSEST),
-        Terms { price: None, exact_bits, tolerance: LOOSEST },
+        Criteria { price: None, exact_bits, tolerance: LOOSEST },
     ];
-    for terms in attempts {
-        let starts = segment_starts(keys, terms)?;
+    for criteria in attempts {
+        let starts = segment_starts(keys, criteria)?;
         // Each segment has a slot for each of its keys, so only one's error can spill past them all.
-        let spill = (terms.tolerance as u64 + 1).min(len);
+        let spill = (criteria.tolerance as u64 + 1).min(len);
         let table_bytes = bytes.saturating_sub((starts.len() as u64 + 1) * record);
         // Wider remainders resolve more than extra slots do, but runs need some slack to drain.
         let wanted = |bits| len + spill + if bits > MIN_REMAINDER_BITS { len / 48 } else { 0 };
@@ -98,7 +102,7 @@ fn plan(keys: &[u64], widths: Widths, bytes: u64) -> Result<Plan, Error> {
             Geometry::of_places(slots as usize, bits).filter(|_| slots >= wanted(bits))
         });
         if let Some(geometry) = geometry {
-            return Ok(Plan { starts, geometry, homes: geometry.slots() as u64 - spill });
+            return Ok(Sizes { starts, geometry, homes: geometry.slots() as u64 - spill });
         }
     }
     unreachable!("the allowance makes room for the loosest fit")

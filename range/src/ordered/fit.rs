@@ -12,7 +12,7 @@ const MAX_SEGMENT_KEYS: usize = 8192;
 
 /// What a cut is weighed against.
 #[derive(Clone, Copy, Debug)]
-pub struct Terms {
+pub struct Criteria {
     /// The bits that a segment must save. `None` cuts out no gaps.
     pub price: Option<u64>,
     /// Keys this many bits apart get a place for every value, so a tighter fit gains nothing.
@@ -22,9 +22,9 @@ pub struct Terms {
 }
 
 /// The index of each segment's first key. `keys` ascend strictly.
-pub fn segment_starts(keys: &[u64], terms: Terms) -> Result<Vec<u32>, Error> {
-    let clusters = match terms.price {
-        Some(price) => cluster_starts(keys, price * BIT, terms.exact_bits * BIT)?,
+pub fn segment_starts(keys: &[u64], criteria: Criteria) -> Result<Vec<u32>, Error> {
+    let clusters = match criteria.price {
+        Some(price) => cluster_starts(keys, price * BIT, criteria.exact_bits * BIT)?,
         None => vectors::copied(&[0])?,
     };
     let ends = clusters.iter().skip(1).map(|&end| end as usize).chain([keys.len()]);
@@ -33,7 +33,7 @@ pub fn segment_starts(keys: &[u64], terms: Terms) -> Result<Vec<u32>, Error> {
         while start < end {
             vectors::push(&mut starts, start as u32)?;
             let reach = end.min(start + MAX_SEGMENT_KEYS);
-            start += straight_len(&keys[start..reach], terms.tolerance);
+            start += straight_len(&keys[start..reach], criteria.tolerance);
         }
     }
     Ok(starts)

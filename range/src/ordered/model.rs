@@ -6,11 +6,11 @@
 //! more record closes the list, with the slot after the last segment's and the largest key.
 
 use crate::Error;
-use crate::keep::Keep;
 use crate::math::scale;
-use crate::wire::{Body, PADDING, require};
 use core::hint::select_unpredictable;
-use rsqf_core::Plane;
+use rsqf_core::error::require;
+use rsqf_core::file::{Body, PADDING};
+use rsqf_kernel::arch::{Plane, Reuse};
 
 /// A factor that takes a segment's span to just under 2^63: a shift in the low 6 bits, and above
 /// them a mantissa without its leading 1.
@@ -106,11 +106,7 @@ impl<'a> Model<'a> {
         Ok(model)
     }
 
-    pub fn load<B: Body<'a>>(
-        body: &mut B,
-        segments: u64,
-        widths: Widths,
-    ) -> Result<Self, B::Error> {
+    pub fn load(body: &mut Body<'_, 'a>, segments: u64, widths: Widths) -> Result<Self, Error> {
         let known = (1..=4).contains(&widths.slot) && (1..=8).contains(&widths.offset);
         require(known, "the model's field widths are impossible")?;
         let padded = body.padded((segments + 1) * widths.record() as u64)?;
@@ -131,8 +127,8 @@ impl<'a> Model<'a> {
         require(ascends, "the model's segments are out of order")
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Model<'b>, Error> {
-        Ok(Model { padded: how.plane(&self.padded)?, segments: self.segments, widths: self.widths })
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Model<'b>, Error> {
+        Ok(Model { padded: self.padded.copy(reuse)?, segments: self.segments, widths: self.widths })
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -1,7 +1,7 @@
 //! From a range to two places in the table, and whether anything lies between them.
 
 use super::model::Model;
-use crate::keys::Ends;
+use rsqf_core::ranges::{Ends, RangeSearch};
 use rsqf_kernel::{AnyWidth, Place, Table, Tuning, Width, tuned};
 
 /// With at most 2^32 slots, a position then fits a word.
@@ -11,11 +11,11 @@ const STAGE: usize = 32;
 
 /// The parts of a [`RangeFilter`](crate::RangeFilter), over bytes that live for `'a`.
 pub struct Ordered<'a> {
-    pub table: Table<'a>,
+    pub(super) table: Table<'a>,
     pub(super) model: Model<'a>,
     pub(super) smallest: u64,
     pub(super) largest: u64,
-    pub len: usize,
+    pub(crate) len: usize,
 }
 
 /// All that the model says of a range.
@@ -29,13 +29,12 @@ struct Probe {
     among_keys: bool,
 }
 
-impl Ordered<'_> {
-    pub fn may_hold(&self, ends: Ends) -> bool {
+impl RangeSearch for Ordered<'_> {
+    fn may_hold(&self, ends: Ends) -> bool {
         self.overlaps(ends) && tuned!(self.table, |on| self.answer(on, self.probe(on, ends)))
     }
 
-    /// [`Self::may_hold`] for each range, into the slice of equal length.
-    pub fn may_hold_each(&self, ranges: &[Ends], found: &mut [bool]) {
+    fn may_hold_each(&self, ranges: &[Ends], found: &mut [bool]) {
         let mut probes = [Probe::default(); STAGE];
         tuned!(self.table, |on| {
             for (ranges, found) in ranges.chunks(STAGE).zip(found.chunks_mut(STAGE)) {
@@ -52,9 +51,11 @@ impl Ordered<'_> {
             }
         })
     }
+}
 
+impl Ordered<'_> {
     /// The position of one of the keys.
-    pub fn position(&self, key: u64) -> u64 {
+    pub(crate) fn position(&self, key: u64) -> u64 {
         let (offset, bits) = (key - self.smallest, self.table.lanes(AnyWidth).bits);
         self.model.find(offset).position(offset, bits).0
     }

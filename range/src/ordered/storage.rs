@@ -3,24 +3,18 @@
 use super::model::{Model, Widths};
 use super::search::{MAX_REMAINDER_BITS, Ordered};
 use crate::Error;
-use crate::keep::Keep;
-use crate::wire::{Body, Fields, require};
 use core::fmt::DebugStruct;
-use rsqf_core::Kind;
-use rsqf_core::error::corrupt;
-use rsqf_core::file::{File, Header, Sink};
-use rsqf_kernel::arch::Token;
+use rsqf_core::contents::lent;
+use rsqf_core::error::{corrupt, require};
+use rsqf_core::file::{Body, File, Header, Sink};
+use rsqf_core::{Format, Parts};
+use rsqf_kernel::arch::{Plane, Reuse, Token};
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, Geometry, Table};
 
 const MISCOUNTED: &str = "the numbers of keys, segments and used slots disagree";
 
-impl<'a> Ordered<'a> {
-    pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
-        File { kind: Kind::RANGE, seed: 0, fields: &[&self.fields()], body: &self.body() }
-            .store(sink)
-    }
-
-    pub fn fields(&self) -> [u8; 28] {
+impl Ordered<'_> {
+    pub(crate) fn fields(&self) -> [u8; 28] {
         let (geometry, widths) = (self.table.geometry(), self.model.widths);
         let mut fields = [0; 28];
         fields[0] = geometry.remainder_bits() as u8;
@@ -32,14 +26,20 @@ impl<'a> Ordered<'a> {
         fields
     }
 
-    pub fn body(&self) -> [&[u8]; 3] {
+    pub(crate) fn body(&self) -> [&[u8]; 3] {
         let [metadata, remainders] = self.table.stored_planes();
         [self.model.bytes(), metadata, remainders]
     }
+}
 
-    /// The filter that takes up all the rest of `body`. It checks only sizes.
-    pub fn load<B: Body<'a>>(header: &Header, body: &mut B) -> Result<Self, B::Error> {
-        let mut fields = Fields(header.fields());
+impl<'a> Parts<'a> for Ordered<'a> {
+    type At<'b> = Ordered<'b>;
+
+    const FORMAT: &'static Format = Format::RANGE;
+
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+        header.check_no_rate()?;
+        let mut fields = header.fields();
         let bits = fields.number(1);
         let widths = Widths { slot: fields.number(1) as usize, offset: fields.number(1) as usize };
         require(fields.number(1) == 0 && header.seed == 0, "reserved header bytes are not zero")?;
@@ -52,7 +52,6 @@ impl<'a> Ordered<'a> {
         let model = Model::load(body, segments, widths)?;
         let blocks = slots / BLOCK_SLOTS as u64;
         let planes = [body.plane(blocks * BLOCK_BYTES as u64)?, body.plane(blocks * 8 * bits)?];
-        body.finish()?;
         require(len <= slots && (segments > 0 || len == 0), MISCOUNTED)?;
         let largest = smallest.checked_add(model.span());
         let largest = largest.ok_or(corrupt("the largest key does not fit 64 bits"))?;
@@ -60,33 +59,46 @@ impl<'a> Ordered<'a> {
         Ok(Ordered { table, model, smallest, largest, len: len as usize })
     }
 
-    pub fn validate(&self) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+        File::new(Format::RANGE, 0, &[&self.fields()], &self.body()).write(sink)
+    }
+
+    fn validate(&self) -> Result<(), Error> {
         self.model.validate(self.table.geometry().slots() as u64)?;
         let used = self.table.validate_sorted()?;
         require((self.model.segments..=self.len).contains(&used), MISCOUNTED)
     }
 
-    pub fn verified(self) -> Result<Self, Error> {
-        self.validate().map(|()| self)
-    }
-
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Ordered<'b>, Error> {
-        let [metadata, remainders] = self.table.planes();
-        let planes = [how.plane(metadata)?, how.plane(remainders)?];
-        let table = Table::from_planes(*self.table.geometry(), self.table.token(), planes);
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Ordered<'b>, Error> {
         let (smallest, largest, len) = (self.smallest, self.largest, self.len);
-        Ok(Ordered { table, model: self.model.keep(how)?, smallest, largest, len })
+        let [metadata, remainders] = self.table.planes().map(|plane| plane.copy(reuse));
+        let table =
+            Table::from_planes(*self.table.geometry(), self.token(), [metadata?, remainders?]);
+        Ok(Ordered { table, model: self.model.copy(reuse)?, smallest, largest, len })
     }
 
-    pub fn same(&self, other: &Ordered<'_>) -> bool {
+    fn lend(&self) -> Ordered<'_> {
+        lent(self.copy(Plane::lend))
+    }
+
+    fn equals(&self, other: &Ordered<'_>) -> bool {
         (self.fields(), self.body()) == (other.fields(), other.body())
     }
 
-    pub fn memory_bytes(&self) -> usize {
+    fn memory_bytes(&self) -> usize {
         self.table.memory_bytes() + self.model.memory_bytes()
     }
 
-    pub fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
+    fn token(&self) -> Token {
+        self.table.token()
+    }
+
+    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+        self.table.set_token(token);
+        Ok(())
+    }
+
+    fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
         fields
             .field("len", &self.len)
             .field("segments", &self.model.segments)

@@ -1,12 +1,12 @@
 //! A Bloom filter for each prefix length, in one allocation.
 
 use crate::Error;
-use crate::keep::Keep;
 use crate::math::{power, scale};
-use crate::wire::{Body, require};
 use core::f64::consts::LN_2;
-use rsqf_core::Plane;
+use rsqf_core::error::require;
+use rsqf_core::file::Body;
 use rsqf_kernel::arch::prefetch;
+use rsqf_kernel::arch::{Plane, Reuse};
 
 /// More would change no answer in practice, and only take longer to build.
 const MAX_BITS_PER_PREFIX: f64 = 64.0;
@@ -55,7 +55,7 @@ impl<'a> Blooms<'a> {
     }
 
     /// Reads `count` filters, with every check.
-    pub fn load<B: Body<'a>>(body: &mut B, count: u32) -> Result<Self, B::Error> {
+    pub fn load(body: &mut Body<'_, 'a>, count: u32) -> Result<Self, Error> {
         let (directory, mut start) = (body.plane(u64::from(count) * ENTRY_BYTES as u64)?, 0);
         for (end, hashes) in directory.bytes().as_chunks().0.iter().map(entry) {
             let sound = start < end && (1..=MAX_HASHES).contains(&hashes);
@@ -70,8 +70,8 @@ impl<'a> Blooms<'a> {
         [self.directory.bytes(), self.bits.bytes()]
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Blooms<'b>, Error> {
-        Ok(Blooms { directory: how.plane(&self.directory)?, bits: how.plane(&self.bits)? })
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Blooms<'b>, Error> {
+        Ok(Blooms { directory: self.directory.copy(reuse)?, bits: self.bits.copy(reuse)? })
     }
 
     pub fn memory_bytes(&self) -> usize {

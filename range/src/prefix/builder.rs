@@ -1,34 +1,23 @@
 //! Choosing a [`PrefixFilter`]'s lengths and structure, and fitting it to its budget.
 
 use super::bloom::Blooms;
-use super::{Counts, Layers, MAX_PROBE_LIMIT, PrefixFilter, Prefixes, Shape};
+use super::{Layers, MAX_PROBE_LIMIT, Prefixes, Shape};
 use crate::budget::Budget;
-use crate::{Error, keys};
+use crate::{Error, Membership, PrefixFilter, keys};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
-use cqf::Cqf;
+use cqf::{Cqf, KeyHash};
 use rsqf_core::batch::try_collect;
 use rsqf_core::error::invalid;
-use rsqf_kernel::arch::low_bits;
+use rsqf_core::filter::{filter_of, parts_of};
+use rsqf_kernel::arch::{Token, low_bits};
 
 /// What a counted filter may take beyond its budget.
 const ALLOWANCE: u64 = 256;
 /// A counted filter's rate is at most 2^-2, and need not be under 2^-24.
 pub const RATE_BITS: (u64, u64) = (2, 24);
 
-/// The structure that holds a [`PrefixFilter`]'s prefixes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Membership {
-    /// A Bloom filter for each length. It works in any budget, and cannot remove.
-    #[default]
-    Bloom,
-    /// One counting quotient filter, which can remove keys. It needs 5 bits or more for a prefix of
-    /// one key, and about three times as much for a prefix that several share.
-    Quotient,
-}
-
-/// The settings of a [`PrefixFilter`], from [`PrefixFilter::builder`]. They are checked when it is
+/// The settings of a [`PrefixFilter`], from its `builder`. They are checked when it is
 /// built or tuned.
 #[derive(Clone)]
 #[must_use]
@@ -114,9 +103,9 @@ impl PrefixBuilder {
         let shape = Shape { lengths, ..survey.shape };
         let prefixes = match self.membership {
             Membership::Bloom => Prefixes::Bloom(blooms(&survey, shape, &weights)?),
-            Membership::Quotient => Prefixes::Counted(Counts::Owned(self.counted(&survey, shape)?)),
+            _ => Prefixes::Counted(parts_of(self.counted(&survey, shape)?)),
         };
-        Ok(PrefixFilter::of(Layers { shape, prefixes }))
+        Ok(filter_of(Layers { shape, prefixes, token: Token::fastest() }))
     }
 
     pub(super) fn survey<'a>(&self, keys: &'a [u64]) -> Result<Survey<'a>, Error> {
@@ -182,7 +171,7 @@ impl PrefixBuilder {
             for (hash, count) in
                 shape.lengths().flat_map(|length| shape.prefixes(&survey.keys, length))
             {
-                counts.add_hash(hash, count)?;
+                counts.add(KeyHash::assume_uniform(hash), count)?;
             }
             let counts = counts.build()?;
             let bytes = counts.memory_bytes() as u64;
@@ -196,7 +185,7 @@ impl PrefixBuilder {
                 return Err(invalid("bits_per_key", self.bits_per_key, expected));
             }
             // One bit less saves at most a bit of each slot, so this skips no size that fits.
-            let excess = 8 * (bytes - room) / (counts.slots() as u64 + 1280);
+            let excess = 8 * (bytes - room) / (counts.as_view().slots() as u64 + 1280);
             rate_bits = rate_bits.saturating_sub(excess.max(1)).max(RATE_BITS.0);
         }
     }

@@ -1,10 +1,11 @@
 //! Which prefixes a range is asked as, and the structures that answer.
 
-use super::Answer;
 use super::bloom::Blooms;
-use crate::keys::Ends;
-use cqf::{Cqf, CqfView, Key};
-use rsqf_kernel::arch::low_bits;
+use cqf::Counters;
+use rsqf_core::contents::Counting;
+use rsqf_core::ranges::{Answer, Ends, RangeSearch, answer};
+use rsqf_core::{Fingerprinted, Key, Store};
+use rsqf_kernel::arch::{Token, low_bits};
 
 /// How many ranges of a batch start loading their first prefixes before the first is looked at.
 const STAGE: usize = 8;
@@ -13,8 +14,9 @@ const PREFETCHED: usize = 4;
 
 /// The parts of a [`PrefixFilter`](crate::PrefixFilter), over bytes that live for `'a`.
 pub struct Layers<'a> {
-    pub shape: Shape,
-    pub prefixes: Prefixes<'a>,
+    pub(super) shape: Shape,
+    pub(super) prefixes: Prefixes<'a>,
+    pub(super) token: Token,
 }
 
 /// Which prefixes are stored, and how many may be asked for.
@@ -33,22 +35,8 @@ pub struct Shape {
 )]
 pub enum Prefixes<'a> {
     Bloom(Blooms<'a>),
-    Counted(Counts<'a>),
-}
-
-/// Each prefix of every length, with the number of keys that have it.
-pub enum Counts<'a> {
-    Owned(Cqf),
-    Viewed(CqfView<'a>),
-}
-
-impl Counts<'_> {
-    pub fn as_view(&self) -> CqfView<'_> {
-        match self {
-            Counts::Owned(counts) => counts.as_view(),
-            Counts::Viewed(counts) => counts.as_view(),
-        }
-    }
+    /// Each prefix of every length, with the number of keys that have it.
+    Counted(Store<Counters<'a>>),
 }
 
 impl Prefixes<'_> {
@@ -56,14 +44,13 @@ impl Prefixes<'_> {
     fn prefetch(&self, hash: u64) {
         match self {
             Prefixes::Bloom(blooms) => blooms.prefetch(0, hash),
-            Prefixes::Counted(Counts::Owned(counts)) => counts.prefetch_hash(hash),
-            Prefixes::Counted(Counts::Viewed(counts)) => counts.prefetch_hash(hash),
+            Prefixes::Counted(counts) => counts.prefetch(hash),
         }
     }
 }
 
 impl Layers<'_> {
-    pub fn ask(&self, ends: Option<Ends>) -> Answer {
+    pub(super) fn search(&self, ends: Option<Ends>) -> Answer {
         let (shape, mut probes) = (self.shape, 0);
         let may_contain =
             ends.and_then(|ends| shape.clip(ends)).is_some_and(|ends| match &self.prefixes {
@@ -72,18 +59,21 @@ impl Layers<'_> {
                     shape.descend(&has, shape.lengths, ends, &mut probes)
                 }
                 Prefixes::Counted(counts) => {
-                    let has = |_, hash| match counts {
-                        Counts::Owned(counts) => counts.contains_hash(hash),
-                        Counts::Viewed(counts) => counts.contains_hash(hash),
-                    };
+                    let has = |_, hash| counts.contents.count(hash) > 0;
                     shape.descend(&has, shape.lengths, ends, &mut probes)
                 }
             });
-        Answer { may_contain, probes }
+        answer(may_contain, probes)
+    }
+}
+
+impl RangeSearch for Layers<'_> {
+    #[inline]
+    fn may_hold(&self, ends: Ends) -> bool {
+        self.search(Some(ends)).may_contain
     }
 
-    /// [`Self::ask`] for each range, into the slice of equal length.
-    pub fn ask_each(&self, ranges: &[Ends], found: &mut [bool]) {
+    fn may_hold_each(&self, ranges: &[Ends], found: &mut [bool]) {
         let (shape, length) = (self.shape, self.shape.lengths.trailing_zeros() + 1);
         let shift = shape.key_bits - length;
         for (ranges, found) in ranges.chunks(STAGE).zip(found.chunks_mut(STAGE)) {
@@ -93,7 +83,7 @@ impl Layers<'_> {
                 }
             }
             for (found, &ends) in found.iter_mut().zip(ranges) {
-                *found = self.ask(Some(ends)).may_contain;
+                *found = self.may_hold(ends);
             }
         }
     }

@@ -1,106 +1,111 @@
 //! The parts of a `PrefixFilter` as header fields and a body.
 
 use super::bloom::Blooms;
-use super::{Counts, Layers, MAX_PROBE_LIMIT, Membership, Prefixes, Shape};
+use super::{Layers, MAX_PROBE_LIMIT, Prefixes, Shape};
 use crate::Error;
-use crate::keep::Keep;
-use crate::wire::{Body, Fields, require};
 use core::fmt::{self, DebugStruct};
-use cqf::{Cqf, CqfView};
-use rsqf_core::file::{File, Header, Sink};
-use rsqf_core::{Kind, error};
-use rsqf_kernel::arch::low_bits;
+use rsqf_core::contents::lent;
+use rsqf_core::error::{require, unsupported};
+use rsqf_core::file::{Body, File, Header, Sink, measure};
+use rsqf_core::ranges::PrefixSearch;
+use rsqf_core::{Format, Parts, Store};
+use rsqf_kernel::arch::{Plane, Reuse, Token, low_bits};
 
 const BLOOM: u8 = 1;
 const COUNTED: u8 = 2;
 
-impl<'a> Layers<'a> {
-    pub fn store<S: Sink>(&self, sink: S) -> Result<S::Output, S::Error> {
-        let Shape { lengths, key_bits, probe_limit, seed } = self.shape;
-        let structure = if self.membership() == Membership::Bloom { BLOOM } else { COUNTED };
-        let small = [key_bits as u8, structure, 0, 0];
-        let fields = [&small[..], &probe_limit.to_le_bytes(), &lengths.to_le_bytes()];
-        let file = File { kind: Kind::PREFIX, seed, fields: &fields, body: &[] };
-        match &self.prefixes {
-            Prefixes::Bloom(blooms) => File { body: &blooms.body(), ..file }.store(sink),
-            Prefixes::Counted(counts) => {
-                let counts = counts.as_view();
-                file.store_with(sink, counts.stored_len(), |put| put(&counts.try_to_bytes()?))
-            }
-        }
-    }
+impl<'a> Parts<'a> for Layers<'a> {
+    type At<'b> = Layers<'b>;
 
-    /// It checks all but a counting filter that is read in place.
-    pub fn load<B: Body<'a>>(header: &Header, body: &mut B) -> Result<Self, B::Error> {
-        let mut fields = Fields(header.fields());
+    const FORMAT: &'static Format = Format::PREFIX;
+
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+        header.check_no_rate()?;
+        let mut fields = header.fields();
         let (key_bits, structure) = (fields.number(1) as u32, fields.number(1) as u8);
-        require(fields.number(2) == 0, "reserved header bytes are not zero")?;
+        fields.reserved(2)?;
         let (probe_limit, lengths) = (fields.number(4) as u32, fields.number(8));
         let possible = key_bits <= 64 && (1..=low_bits(key_bits)).contains(&lengths);
         require(possible, "the prefix lengths do not fit the keys")?;
         require((1..=MAX_PROBE_LIMIT).contains(&probe_limit), "the probe limit is impossible")?;
         let prefixes = match structure {
             BLOOM => Prefixes::Bloom(Blooms::load(body, lengths.count_ones())?),
-            COUNTED => {
-                let file = body.plane(body.left())?;
-                Prefixes::Counted(match file.share() {
-                    Some(file) => Counts::Viewed(CqfView::try_from(file)?),
-                    None => Counts::Owned(Cqf::from_bytes(file.bytes())?),
-                })
+            COUNTED => Prefixes::Counted(body.file(Format::COUNTING, Store::load)?),
+            _ => return Err(unsupported("prefix structure", structure.into())),
+        };
+        let shape = Shape { lengths, key_bits, probe_limit, seed: header.seed };
+        Ok(Layers { shape, prefixes, token: Token::fastest() })
+    }
+
+    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+        let Shape { lengths, key_bits, probe_limit, seed } = self.shape;
+        let structure = if matches!(self.prefixes, Prefixes::Bloom(_)) { BLOOM } else { COUNTED };
+        let fields = [
+            &[key_bits as u8, structure, 0, 0][..],
+            &probe_limit.to_le_bytes(),
+            &lengths.to_le_bytes(),
+        ];
+        match &self.prefixes {
+            Prefixes::Bloom(blooms) => {
+                File::new(Format::PREFIX, seed, &fields, &blooms.body()).write(sink)
             }
-            _ => return Err(error::unsupported("prefix structure", structure.into()).into()),
-        };
-        body.finish()?;
-        Ok(Layers { shape: Shape { lengths, key_bits, probe_limit, seed: header.seed }, prefixes })
-    }
-
-    pub fn validate(&self) -> Result<(), Error> {
-        match &self.prefixes {
-            Prefixes::Bloom(_) => Ok(()),
-            Prefixes::Counted(counts) => counts.as_view().validate(),
+            Prefixes::Counted(counts) => {
+                let counts = &|sink: &mut dyn Sink| counts.write_file(sink, None);
+                File::new(Format::PREFIX, seed, &fields, &[]).write_with(
+                    sink,
+                    measure(counts),
+                    counts,
+                )
+            }
         }
     }
 
-    pub fn verified(self) -> Result<Self, Error> {
-        match &self.prefixes {
-            Prefixes::Counted(Counts::Viewed(counts)) => counts.validate().map(|()| self),
-            _ => Ok(self),
-        }
+    fn validate(&self) -> Result<(), Error> {
+        if let Prefixes::Counted(counts) = &self.prefixes { counts.validate() } else { Ok(()) }
     }
 
-    pub fn keep<'s, 'b>(&'s self, how: impl Keep<'s, 'a, 'b>) -> Result<Layers<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Layers<'b>, Error> {
         let prefixes = match &self.prefixes {
-            Prefixes::Bloom(blooms) => Prefixes::Bloom(blooms.keep(how)?),
-            Prefixes::Counted(counts) => Prefixes::Counted(how.counts(counts)?),
+            Prefixes::Bloom(blooms) => Prefixes::Bloom(blooms.copy(reuse)?),
+            Prefixes::Counted(counts) => Prefixes::Counted(counts.copy(reuse)?),
         };
-        Ok(Layers { shape: self.shape, prefixes })
+        Ok(Layers { shape: self.shape, prefixes, token: self.token })
     }
 
-    pub fn same(&self, other: &Layers<'_>) -> bool {
+    fn lend(&self) -> Layers<'_> {
+        lent(self.copy(Plane::lend))
+    }
+
+    fn equals(&self, other: &Layers<'_>) -> bool {
         self.shape == other.shape
             && match (&self.prefixes, &other.prefixes) {
                 (Prefixes::Bloom(a), Prefixes::Bloom(b)) => a.body() == b.body(),
-                (Prefixes::Counted(a), Prefixes::Counted(b)) => a.as_view() == b.as_view(),
+                (Prefixes::Counted(a), Prefixes::Counted(b)) => a.equals(b),
                 _ => false,
             }
     }
 
-    pub fn membership(&self) -> Membership {
-        match self.prefixes {
-            Prefixes::Bloom(_) => Membership::Bloom,
-            Prefixes::Counted(_) => Membership::Quotient,
-        }
-    }
-
-    pub fn memory_bytes(&self) -> usize {
+    fn memory_bytes(&self) -> usize {
         match &self.prefixes {
             Prefixes::Bloom(blooms) => blooms.memory_bytes(),
-            Prefixes::Counted(Counts::Owned(counts)) => counts.memory_bytes(),
-            Prefixes::Counted(Counts::Viewed(_)) => 0,
+            Prefixes::Counted(counts) => counts.memory_bytes(),
         }
     }
 
-    pub fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
+    fn token(&self) -> Token {
+        self.token
+    }
+
+    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+        self.token = token;
+        if let Prefixes::Counted(counts) = &mut self.prefixes {
+            counts.set_token(token)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn describe(&self, fields: &mut DebugStruct<'_, '_>) {
         fields
             .field("lengths", &Lengths(self.shape))
             .field("key_bits", &self.shape.key_bits)

@@ -6,10 +6,11 @@
 use super::builder::{RATE_BITS, Survey};
 use super::{Membership, PrefixBuilder, bloom};
 use crate::math::power;
-use crate::{Error, keys, vectors};
+use crate::{Error, vectors};
 use alloc::vec::Vec;
 use core::ops::RangeBounds;
 use rsqf_core::error::invalid;
+use rsqf_core::ranges::ends;
 use rsqf_kernel::arch::low_bits;
 
 /// A second length must clear this many more of the sample's ranges to be worth its probes.
@@ -131,7 +132,7 @@ impl PrefixBuilder {
         let bits = (8 * survey.budget_bytes) as f64;
         match self.membership {
             Membership::Bloom => Some(bloom::rate(bits / counts.sum::<f64>()).min(0.999)),
-            Membership::Quotient => {
+            _ => {
                 // A counter has a slot for each key up to three, and then grows with its digits.
                 let keys = survey.keys.len().max(1) as f64;
                 let slots = |count: f64| {
@@ -154,7 +155,7 @@ fn empties(
         return Err(invalid("the number of sample ranges", 0, "one or more; or call lengths"));
     }
     let largest = low_bits(survey.shape.key_bits);
-    for (first, last) in sample.filter_map(|range| keys::ends(&range)) {
+    for (first, last) in sample.filter_map(|range| ends(&range)) {
         let (before, after) = survey.keys.split_at(survey.keys.partition_point(|&key| key < first));
         let last = last.min(largest);
         if first <= last && after.first().is_none_or(|&key| key > last) {

@@ -72,21 +72,21 @@ fn a_refused_change_leaves_the_filter_as_it_was() {
     let refused = [
         filter.insert_many(&[7; 1025]),
         filter.try_extend(0..2000),
-        filter.insert_many_if_absent(&Vec::from_iter(0..2100)).map(drop),
+        filter.insert_many(&Vec::from_iter(0..2100)),
         filter.reserve(1998),
         filter.resize(2),
         filter.resize(100_000),
         filter.set_max_capacity(100_000),
     ];
-    let words = ["copies", "no room", "no room", "no room", "at least 3", "25%", "25%"];
+    let words = ["copies", "no room", "no room", "no room", "at least 3", "promises", "promises"];
     for (outcome, word) in refused.into_iter().zip(words) {
         let message = outcome.unwrap_err().to_string();
         assert!(message.contains(word), "{message}");
     }
     assert_eq!((filter.to_bytes(), filter.memory_bytes()), before);
 
-    assert_eq!(filter.insert_many_if_absent(&[9; 5000]), Ok(1));
-    assert_eq!([filter.insert_if_absent(9), filter.insert_if_absent(10)], [Ok(false), Ok(true)]);
+    filter.insert_many(&[9, 10]).unwrap();
+    filter.set_rate(0.05).unwrap();
     filter.resize(10_000).unwrap();
     assert_eq!((filter.len(), filter.capacity()), (5, 10_000));
     assert!(filter.may_contain(10..42));
@@ -115,26 +115,11 @@ fn only_like_filters_merge_and_only_within_a_rate() {
     let view = ShortRangeFilterView::new_unverified(&damaged).unwrap();
     assert!(matches!(filter.merge_all([&view]), Err(Error::ChecksumMismatch { .. })));
     assert!(matches!(ShortRangeFilter::merged([&view]), Err(Error::ChecksumMismatch { .. })));
-    assert!(matches!(filter.merge_within(&full(like), 0.1), Err(Error::RateTooHigh { .. })));
+    assert!(matches!(filter.merge_within(full(like), 0.1), Err(Error::RateTooHigh { .. })));
     assert_eq!(filter, full(like));
-    filter.merge_within(&full(like), 0.2).unwrap();
+    filter.merge_within(full(like), 0.2).unwrap();
     assert!(matches!(filter.merge(&full(like)), Err(Error::RateTooHigh { .. })));
     assert_eq!(filter.len(), 200);
-}
-
-#[test]
-fn a_union_is_judged_by_the_keys_that_it_ends_with() {
-    let part = |first: u64| {
-        ShortRangeFilter::from_keys(&Vec::from_iter(first..first + 100), 32, 0.25).unwrap()
-    };
-    let mut filter = part(0);
-    filter.union_with([&part(0), &part(0)]).unwrap();
-    let before = filter.to_bytes();
-    assert!(filter.len() <= 100 && (0..100).all(|key| filter.contains(key)));
-    assert!(matches!(filter.union_with([&part(1000)]), Err(Error::RateTooHigh { .. })));
-    let longer = ShortRangeFilter::from_keys(&[1], 32, 1e-9).unwrap();
-    assert!(filter.union_with([&longer]).unwrap_err().to_string().contains("fingerprint_bits"));
-    assert_eq!(filter.to_bytes(), before);
 }
 
 #[test]

@@ -1,71 +1,81 @@
 //! The steps that use a second filter.
 
+use super::lockstep::assert_expected;
 use super::{LARGE, Lockstep, rate_near};
-use crate::filter::{Call, Filter, Kind};
-use crate::program::{Op, PairOp};
-use crate::reference::{Multiset, Refusal};
+use crate::filter::{Call, Kind, Make, Other, Type};
+use crate::program::{Op, PairOp, Shape, WholeOp};
 
-impl<F: Filter> Lockstep<F> {
+impl Lockstep {
     pub(super) fn pair_step(&mut self, op: &PairOp, second: &mut Self) {
-        let (other, file) = (&second.filters[0], second.filters[0].bytes());
-        assert_eq!(self.filters[0] == *other, self.reference == second.reference);
-        if let Some(product) = self.filters[0].product(other) {
-            let expected = self.reference.inner_product(&second.reference);
-            assert_eq!(product.map_err(Refusal::from), expected);
+        let (own, theirs, file) =
+            (&*self.filters[0], &*second.filters[0], second.filters[0].bytes());
+        let (of, before, other) =
+            (own.type_of(), self.facts(), Other { file: &file, reference: &second.reference });
+        assert_eq!(
+            own == theirs,
+            of == theirs.type_of() && self.reference.tables == second.reference.tables
+        );
+        if let Some(product) = own.product(&file) {
+            assert_expected(&product, &self.reference.inner_product(&second.reference), own);
         }
-        let (before, theirs) = (self.filters[0].facts(), &second.reference);
-        let keeps_room = |this: &Self| {
-            let after = this.filters[0].facts();
-            assert_eq!(after.max_capacity, before.max_capacity.max(after.keys));
-            assert!(after.capacity >= before.capacity || after.bits < before.bits, "{after:?}");
-        };
-        match *op {
-            PairOp::Start(shape, keys) => {
-                *second = std::mem::replace(self, Lockstep::new(F::start(shape)));
+        let merged = match *op {
+            PairOp::Start(next, shape, keys) => {
+                let is_membership = |of: Type| matches!(of.kind(), Kind::Copies | Kind::Set);
+                let next = if is_membership(of) && is_membership(next) { next } else { of };
+                let shape = Shape {
+                    value_bits: if shape.value_bits < 30 {
+                        before.value_bits
+                    } else {
+                        shape.value_bits
+                    },
+                    ..shape
+                };
+                *second = std::mem::replace(self, Lockstep::new(&*next.start(shape)));
+                return self.step(&Op::Insert(keys), second);
+            }
+            PairOp::Part(keys) => {
+                *second = self.clone();
+                self.whole_step(&WholeOp::EmptyLike);
                 self.step(&Op::Insert(keys), second);
+                return std::mem::swap(self, second);
             }
-            PairOp::Copy => *second = self.clone(),
-            PairOp::Swap => std::mem::swap(self, second),
+            PairOp::Copy => return *second = self.clone(),
+            PairOp::Swap => return std::mem::swap(self, second),
             PairOp::Combine(combination) => {
-                let expected = self.reference.combine(theirs, combination);
-                self.replace(expected, |filter| filter.combine_with(&file, combination));
+                self.make(Make::Combine(other, combination), &second.ledger);
+                return;
             }
-            PairOp::UnionWith(twice, form) => {
-                let expected = self.reference.united(theirs, before.max_capacity);
-                let files = &[&file[..]; 2][..1 + usize::from(twice)];
-                self.call(expected, Call::UnionWith(files), form);
-                keeps_room(self);
-            }
+            PairOp::UnionWith(form) => self
+                .call(Call::UnionWith(other), form)
+                .then(|| self.ledger.unite(&second.ledger))
+                .map(|()| 0),
             // The rest multiply the keys.
-            _ if before.slots + other.facts().slots > LARGE => {}
-            PairOp::Merge(form) => {
-                self.call(self.reference.merge(theirs), Call::Merge(&file), form);
+            _ if before.slots.max(before.keys) + second.facts().slots.max(second.facts().keys)
+                > LARGE =>
+            {
+                return;
             }
-            PairOp::MergeWithin(..) if F::KIND == Kind::Exact => {}
+            PairOp::Merge(twice, form) => Some(1 + usize::from(twice))
+                .filter(|&times| self.call(Call::Merge(other, times), form)),
             PairOp::MergeWithin(bits, form) => {
-                let rate = rate_near(bits);
-                let expected = self.reference.merge_within(theirs, before.max_capacity, rate);
-                self.call(expected, Call::MergeWithin(&file, rate), form);
-                keeps_room(self);
+                self.call(Call::MergeWithin(other, rate_near(bits)), form).then_some(1)
             }
             PairOp::Merged(times) => {
-                let len = 1 + usize::from(times % 5);
-                let mut references = vec![theirs; len];
-                references[0] = &self.reference;
-                self.replace(Multiset::merged(&references), |filter| {
-                    let (own, mut files) = (filter.bytes(), vec![&file[..]; len]);
-                    files[0] = &own;
-                    F::merge_files(&files, filter.facts().backend)
-                });
+                self.make(Make::Merged(other, 1 + usize::from(times % 4)), &second.ledger);
+                return;
             }
             PairOp::Feed(order, in_batch) => {
-                let mut entries = other.entries();
-                if F::KIND == Kind::Membership {
+                let mut entries = theirs.entries();
+                if !self.reference.counts() {
                     entries =
                         entries.iter().flat_map(|&(hash, n)| vec![(hash, 1); n as usize]).collect();
                 }
-                self.add(&order.arrange(&entries), in_batch);
+                return self.add(&order.arrange(&entries), in_batch);
             }
+        };
+        if let Some(times) = merged {
+            self.ledger.merge(&second.ledger, times, &self.reference);
+            assert!(self.facts().capacity >= before.capacity, "{before:?} lost room");
         }
     }
 }

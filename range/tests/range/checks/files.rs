@@ -69,6 +69,12 @@ macro_rules! answers {
     }};
 }
 
+/// The seed, the kind, its fields and the body of a valid file. Both versions have those alike.
+fn essence(file: &[u8]) -> [&[u8]; 2] {
+    let (body, ending) = (usize::from(file[6]), if file[4] == 2 { 16 } else { 0 });
+    [&file[8..body - ending], &file[body..file.len() - 8]]
+}
+
 /// Opens any bytes as each kind, and says whether one accepted them. An accepted file must be the
 /// one that its filter writes. Queries start from `numbers` and `strings`.
 pub fn try_file(file: &[u8], numbers: &[u64], strings: &[Vec<u8>]) -> bool {
@@ -120,6 +126,7 @@ pub fn try_file(file: &[u8], numbers: &[u64], strings: &[Vec<u8>]) -> bool {
         }
         filter.validate().unwrap();
     }
-    assert!(written.is_empty() || written == [file], "the file has a second form");
+    let is_same = |written: &Vec<u8>| essence(written) == essence(file);
+    assert!(written.len() <= 1 && written.iter().all(is_same), "the file has a second form");
     !written.is_empty()
 }

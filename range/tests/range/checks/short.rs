@@ -74,6 +74,10 @@ fn answers_as_its_fingerprints(filter: &mut ShortRangeFilter, keys: &[u64]) {
         assert!(beside.iter().map(|&key| stored.contains(&fingerprint(key))).eq(found));
     }
     assert_eq!(filter.len(), keys.len());
+    // A range asks about `len` fingerprints, and a full filter may have as many as its maximum.
+    let share = |entries: usize| entries as f64 / 2f64.powi(filter.fingerprint_bits() as i32);
+    assert!(len as f64 * share(stored.len()) <= filter.false_positive_rate());
+    assert!(len as f64 * share(filter.max_capacity()) <= filter.promised_rate());
     filter.validate().unwrap();
 }
 
@@ -90,10 +94,6 @@ pub fn check(keys: &[u64], settings: (u16, u8, u8)) -> ShortRangeFilter {
     front.insert_many(first).unwrap();
     back.try_extend(second.iter().copied()).unwrap();
     assert_eq!(ShortRangeFilter::merged([&front, &back]).unwrap(), built);
-    let [mut united, mut distinct] = [front.clone(), built.empty_like().unwrap()];
-    united.union_with([&back, &built]).unwrap();
-    distinct.insert_many_if_absent(&keys).unwrap();
-    assert_eq!(united, distinct);
     front.merge(&back).unwrap();
     assert_eq!([&single, &front], [&built; 2]);
 

@@ -1,0 +1,233 @@
+//! The layout of one block in each cache line: the kernel's lines, and their spill.
+//!
+//! Whatever reaches code that the kernel compiles only on demand is `#[inline]` here too.
+
+use super::compact::empty_table_bytes;
+use super::{Compact, Layout, add_each, blocked_file};
+use crate::contents::{Encoding, Entries, Feed, Slots, lent};
+use crate::error::require;
+use crate::file::{Body, Fields, Sink};
+use crate::store::ByKeys;
+use crate::{Config, Contents, Error, Format, Pause, Takes, sizing};
+use rsqf_kernel::arch::{Plane, Reuse, Token};
+use rsqf_kernel::lines::{LINE_LEN, LineReader, LineWriter, Lines, Sizes};
+use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Obstacle, OutOfMemory, Source, Table};
+
+/// Fingerprints in lines.
+pub struct Blocked<'a> {
+    pub(super) lines: Lines<'a>,
+    /// The slots of a two-plane table with the same room, which is how a store sizes any contents.
+    pub(super) size: usize,
+}
+
+fn sizes_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
+    let too_large = OutOfMemory { bytes: (size as u64).saturating_mul(8) };
+    Sizes::new(sizing::load_limit(size), fingerprint_bits).ok_or(too_large)
+}
+
+impl Slots for Blocked<'_> {
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn shape(&self) -> (usize, u32) {
+        let layout = self.lines.sizes().layout;
+        let shape = layout.shape(AnyWidth);
+        (layout.lines() * shape.slots as usize, shape.remainder_bits())
+    }
+
+    fn as_table(&self) -> Option<&Table<'_>> {
+        None
+    }
+
+    fn body_len(&self) -> usize {
+        blocked_file::body_len(&self.lines)
+    }
+
+    #[inline]
+    fn write_body(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+        blocked_file::write_body(&self.lines, sink)
+    }
+
+    #[inline]
+    fn prefetch(&self, hash: u64) {
+        self.lines.prefetch(hash);
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.lines.spill().table().is_crowded()
+    }
+
+    fn has_excess(&self) -> bool {
+        let spill = self.lines.spill().table();
+        sizes_for(self.size, spill.geometry().fingerprint_bits()) != Ok(*self.lines.sizes())
+            || blocked_file::stored_spill(&self.lines).is_some()
+            || spill.has_excess()
+    }
+}
+
+impl Encoding for Blocked<'_> {
+    type At<'b> = Blocked<'b>;
+    type Item = u64;
+    type Reader = LineReader;
+    type Growth = ByKeys;
+
+    const FORMAT: &'static Format = Format::BLOCKED;
+
+    fn slots_for(weight: usize, config: &Config) -> Result<usize, Error> {
+        Compact::slots_for(weight, config).map(|_| sizing::fewest_slots(weight))
+    }
+
+    #[inline]
+    fn write(config: &Config, size: usize, feed: Feed<'_, u64>) -> Result<Self, Error> {
+        let mut writer = LineWriter::new(sizes_for(size, config.fingerprint_bits)?, config.token)?;
+        let mut chunk = [0; CHUNK];
+        while let len @ 1.. = feed(&mut chunk)? {
+            writer.push_hashes(&chunk[..len])?;
+        }
+        Ok(Blocked { lines: writer.finish()?, size })
+    }
+}
+
+impl<'a> Contents<'a> for Blocked<'a> {
+    #[inline]
+    fn load(
+        geometry: Geometry,
+        len: usize,
+        fields: Fields<'_>,
+        body: &mut Body<'_, 'a>,
+    ) -> Result<Self, Error> {
+        Ok(Blocked {
+            lines: blocked_file::load(geometry, len, fields, body)?,
+            size: geometry.slots(),
+        })
+    }
+
+    fn fields(&self) -> impl AsRef<[u8]> {
+        blocked_file::fields(&self.lines)
+    }
+
+    #[inline]
+    fn validate(&self) -> Result<(), Error> {
+        let [in_lines, spilled] = self.lines.validate()?;
+        let agree = (in_lines + spilled, spilled) == (self.len(), self.lines.spill().len());
+        require(agree, "the lengths are not the numbers of keys in the lines and the spill")
+    }
+
+    #[inline]
+    fn slots(&self) -> &impl Slots {
+        self
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.lines.plane().allocated() + self.lines.spill().memory_bytes()
+    }
+
+    fn set_token(&mut self, token: Token) {
+        self.lines.set_token(token);
+    }
+
+    fn reader(&self) -> LineReader {
+        LineReader::new(&self.lines)
+    }
+
+    #[inline]
+    fn read(&self, reader: &mut LineReader, chunk: &mut [u64; CHUNK]) -> usize {
+        reader.fill(&self.lines, chunk)
+    }
+
+    #[inline]
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Blocked<'b>, OutOfMemory> {
+        let (plane, spill) = (self.lines.plane().copy(reuse)?, self.lines.spill().copy(reuse)?);
+        Ok(Blocked { lines: self.lines.with_parts(plane, spill), size: self.size })
+    }
+
+    #[inline]
+    fn lend(&self) -> Blocked<'_> {
+        lent(self.copy(Plane::lend))
+    }
+
+    #[inline]
+    fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        self.copy(Plane::share)
+    }
+
+    /// Or with a larger spill, if that is what it lacks.
+    #[inline]
+    fn with_longer_tail(&self, config: &Config) -> Result<Self, Error> {
+        let (spill, slots) = (self.lines.spill(), self.lines.roomier_spill());
+        let spill = if slots == spill.slots().size() {
+            spill.with_longer_tail(config)?
+        } else {
+            // This refuses a size that no table may have.
+            Compact::slots_for(slots, config)?;
+            let mut entries = Entries::new(spill.lend());
+            Compact::write(config, slots, &mut |chunk| Ok(entries.fill(chunk)))?
+        };
+        let plane = self.lines.plane().copy(Plane::withhold)?;
+        Ok(Blocked { lines: self.lines.with_parts(plane, spill), size: self.size })
+    }
+
+    fn clear(&mut self) {
+        self.lines.clear();
+    }
+}
+
+impl Takes<u64> for Blocked<'_> {
+    #[inline]
+    fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
+        add_each(self, rest, limit, |this, hashes| this.lines.insert_each(hashes))
+    }
+
+    #[inline]
+    fn remove_each(&mut self, hashes: &[u64]) {
+        self.lines.remove_each(hashes);
+    }
+}
+
+impl<'a> Layout<'a> for Blocked<'a> {
+    #[inline]
+    fn contains(&self, hash: u64) -> bool {
+        self.lines.contains(hash)
+    }
+
+    #[inline]
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        self.lines.contains_each(hashes, found);
+    }
+
+    #[inline]
+    fn count(&self, hash: u64) -> usize {
+        self.lines.count(hash)
+    }
+
+    #[inline]
+    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
+        self.lines.insert(hash)
+    }
+
+    #[inline]
+    fn insert_each_absent(
+        &mut self,
+        rest: &mut &[u64],
+        limit: usize,
+        added: &mut [u64],
+    ) -> Result<(), Obstacle> {
+        self.lines.insert_each_absent(rest, limit, added)
+    }
+
+    #[inline]
+    fn remove(&mut self, hash: u64) -> bool {
+        self.lines.remove(hash)
+    }
+
+    fn memory_for(keys: usize, fingerprint_bits: u32) -> Option<u64> {
+        let sizes = sizes_for(sizing::fewest_slots(keys), fingerprint_bits).ok()?;
+        Some(sizes.layout.lines() as u64 * LINE_LEN as u64 + empty_table_bytes(sizes.spill_for(0)?))
+    }
+}

@@ -1,0 +1,82 @@
+//! The header fields and the body of a file of lines. docs/format.md is their specification.
+
+use super::{Compact, load_table};
+use crate::contents::{Entries, Slots};
+use crate::error::corrupt;
+use crate::file::{Body, Fields, Sink};
+use crate::{Contents, Error};
+use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Shape, Sizes};
+use rsqf_kernel::{AnyWidth, Geometry, Place, Places, Source, Unwritten};
+
+const USED: usize = 26;
+const RESERVED: usize = 30;
+
+pub fn fields(lines: &Lines<'_>) -> [u8; USED + RESERVED] {
+    let Sizes { layout, spill_slots } = lines.sizes();
+    let (mut fields, shape) = ([0; USED + RESERVED], layout.shape(AnyWidth));
+    let sizes = [layout.lines(), *spill_slots, lines.spill().len()];
+    fields[..24].copy_from_slice(sizes.map(|size| (size as u64).to_le_bytes()).as_flattened());
+    (fields[24], fields[25]) = (shape.remainder_bits() as u8, shape.slots as u8);
+    fields
+}
+
+/// The sizes, and the spill's geometry and length, if they agree with those of the `whole`.
+fn sizes(whole: Geometry, len: usize, fields: &mut Fields<'_>) -> Option<(Sizes, Geometry, usize)> {
+    let mut size = || usize::try_from(fields.number(8)).ok();
+    let (lines, spill_slots, spilled) = (size()?, size()?, size()?);
+    let shape = Shape::new(fields.number(1) as u32, fields.number(1) as u32)?;
+    let sizes = Sizes { layout: Layout::new(lines, shape, whole.fingerprint_bits())?, spill_slots };
+    // Otherwise a small file could make its next rewrite ask for any amount of memory.
+    let in_proportion =
+        whole.slots() / 2 <= lines.checked_mul(shape.slots as usize)?.saturating_add(64);
+    let possible =
+        in_proportion && spilled <= len && spill_slots > 0 && spill_slots.is_multiple_of(64);
+    possible.then_some((sizes, sizes.spill_for(spilled)?, spilled))
+}
+
+pub fn load<'a>(
+    whole: Geometry,
+    len: usize,
+    mut fields: Fields<'_>,
+    body: &mut Body<'_, 'a>,
+) -> Result<Lines<'a>, Error> {
+    let (sizes, geometry, spilled) = sizes(whole, len, &mut fields)
+        .ok_or_else(|| corrupt("the sizes of the lines or the spill are impossible"))?;
+    fields.reserved(RESERVED)?;
+    let plane = body.plane(sizes.layout.lines() as u64 * LINE_LEN as u64)?;
+    Ok(Lines::new(plane, sizes, Compact::new(load_table(geometry, body)?, spilled), len))
+}
+
+/// The places of a spill's fingerprints in a table of another size.
+struct Moved<'s>(&'s Compact<'s>, Geometry);
+
+impl Places for Moved<'_> {
+    fn visit<E>(&self, each: impl FnMut(Place) -> Result<(), E>) -> Result<(), E> {
+        let hashes = Entries::new(self.0.lend()).items();
+        hashes.map(|hash| self.1.place(AnyWidth, hash)).try_for_each(each)
+    }
+}
+
+/// The spill's size in a file, if that in memory is larger: it grew, and removes never shrink it.
+pub fn stored_spill(lines: &Lines<'_>) -> Option<Geometry> {
+    let spill = lines.spill();
+    lines.sizes().spill_for(spill.len()).filter(|stored| stored != spill.table().geometry())
+}
+
+fn shrunken_spill<'s>(lines: &'s Lines<'_>) -> Option<Unwritten<Moved<'s>>> {
+    stored_spill(lines).map(|geometry| Unwritten::new(geometry, Moved(lines.spill(), geometry)))
+}
+
+pub fn body_len(lines: &Lines<'_>) -> usize {
+    let spill = shrunken_spill(lines).map(|spill| spill.stored_len());
+    lines.plane().bytes().len() + spill.unwrap_or_else(|| lines.spill().table().body_len())
+}
+
+#[inline]
+pub fn write_body(lines: &Lines<'_>, sink: &mut dyn Sink) -> Result<(), Error> {
+    sink.put(lines.plane().bytes())?;
+    match shrunken_spill(lines) {
+        Some(spill) => spill.emit(&mut |piece| sink.put(piece), Error::from),
+        None => lines.spill().table().write_body(sink),
+    }
+}

@@ -1,0 +1,159 @@
+//! What the membership calls need of a filter's parts, be they one table or a scalable filter's list.
+
+use crate::batch::{self, Batch, PIECE, Recent, Stream};
+use crate::store::Undo;
+use crate::{Error, Fingerprinted, Layout, Store};
+
+/// A multiset of fingerprints.
+pub trait Membership: Fingerprinted + Sized {
+    /// What it takes to undo a change.
+    type Undo;
+
+    fn contains(&self, hash: u64) -> bool;
+
+    /// [`Self::contains`] for each hash, into the slice of equal length.
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]);
+
+    fn count(&self, hash: u64) -> usize;
+
+    fn insert(&mut self, hash: u64) -> Result<(), Error>;
+
+    /// Adds a copy of each hash, or of none.
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error>;
+
+    /// Adds a copy of each hash that `next` gives, or of none.
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error>;
+
+    fn remove(&mut self, hash: u64) -> bool;
+
+    fn remove_each(&mut self, hashes: &[u64]);
+
+    /// Runs `change`, and undoes it if it fails.
+    fn all_or_none<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self, &mut Self::Undo) -> Result<T, Error>,
+    ) -> Result<T, Error>;
+
+    /// Adds each of at most [`PIECE`] hashes that is not there by its turn. It writes those to `added`,
+    /// which is as long, and says how many they are.
+    fn add_absent(
+        &mut self,
+        undo: &mut Self::Undo,
+        hashes: &[u64],
+        added: &mut [u64],
+    ) -> Result<usize, Error>;
+}
+
+/// Leaves out hashes that are known not to be new. It may use the second slice for the rest.
+type Sift<'f> = &'f mut dyn for<'h> FnMut(&'h [u64], &'h mut [u64]) -> &'h [u64];
+
+/// Adds to a set all the new hashes of `batch` or none, and says how many. `new` is told which they
+/// were, unless it is empty.
+pub fn insert_new(
+    set: &mut impl Membership,
+    batch: &dyn Batch<u64>,
+    new: &mut [bool],
+) -> Result<usize, Error> {
+    let before = set.len();
+    let mut run = |sift: Sift<'_>| {
+        batch::with_buffer(batch.len(), |added| {
+            batch::with_buffer(batch.len(), |fresh| {
+                set.all_or_none(|set, undo| {
+                    batch::try_for_each(batch, batch.len(), &mut |start, all| {
+                        for (start, hashes) in (start..).step_by(PIECE).zip(all.chunks(PIECE)) {
+                            let len = set.add_absent(undo, sift(hashes, fresh), added)?;
+                            mark(hashes, &added[..len], new.get_mut(start..).unwrap_or_default());
+                        }
+                        Ok(())
+                    })
+                })
+            })
+        })
+    };
+    let outcome = if batch.len() < Recent::LEN {
+        run(&mut |hashes, _| hashes)
+    } else {
+        let mut recent = Recent::new();
+        run(&mut |hashes, fresh| recent.drop_from(hashes, fresh))
+    };
+    outcome.map(|()| set.len() - before).inspect_err(|_| new.fill(false))
+}
+
+/// Marks those of `hashes` that were `added`. Both are in one order, and of equal hashes only the first
+/// can have been new.
+#[inline]
+pub(crate) fn mark(hashes: &[u64], added: &[u64], new: &mut [bool]) {
+    let mut next = 0;
+    for (hash, new) in hashes.iter().zip(new) {
+        *new = added.get(next) == Some(hash);
+        next += usize::from(*new);
+    }
+}
+
+/// [`insert_new`] for the hashes that `next` gives.
+pub fn insert_new_stream(set: &mut impl Membership, next: Stream<'_>) -> Result<usize, Error> {
+    let (mut hashes, mut added, mut new) = ([0; PIECE], [0; PIECE], 0);
+    set.all_or_none(|set, undo| {
+        while let len @ 1.. = next(&mut hashes)? {
+            new += set.add_absent(undo, &hashes[..len], &mut added)?;
+        }
+        Ok(new)
+    })
+}
+
+impl<'a, L: Layout<'a>> Membership for Store<L> {
+    type Undo = Undo<L>;
+
+    #[inline]
+    fn contains(&self, hash: u64) -> bool {
+        self.contents.contains(hash)
+    }
+
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        self.contents.contains_each(hashes, found);
+    }
+
+    fn count(&self, hash: u64) -> usize {
+        self.contents.count(hash)
+    }
+
+    #[inline]
+    fn insert(&mut self, hash: u64) -> Result<(), Error> {
+        self.change(move |copies, limit| copies.add(hash, limit))
+    }
+
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error> {
+        self.add_batch(batch, &L::add_each)
+    }
+
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error> {
+        self.add_stream(next, &L::add_each)
+    }
+
+    #[inline]
+    fn remove(&mut self, hash: u64) -> bool {
+        self.contents.remove(hash)
+    }
+
+    fn remove_each(&mut self, hashes: &[u64]) {
+        self.contents.remove_each(hashes);
+    }
+
+    fn all_or_none<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self, &mut Undo<L>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut undo = Undo::new(self);
+        change(self, &mut undo).inspect_err(|_| undo.roll_back_noted(self))
+    }
+
+    fn add_absent(
+        &mut self,
+        undo: &mut Undo<L>,
+        mut hashes: &[u64],
+        added: &mut [u64],
+    ) -> Result<usize, Error> {
+        let len = undo.add_absent(self, self.config.max_capacity, &mut hashes, added)?;
+        self.check_done(hashes).map(|()| len)
+    }
+}

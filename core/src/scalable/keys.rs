@@ -1,0 +1,181 @@
+//! Lookups, inserts and removes.
+
+use super::Scalable;
+use super::change::Touched;
+use super::ladder::Rung;
+use crate::batch::{self, Batch, PIECE, Stream};
+use crate::{Error, Fingerprinted, Layout, Membership, Pause, Store};
+
+/// How many keys ahead a batch of removes asks for cache lines.
+const AHEAD: usize = 16;
+
+/// Moves those of at most [`PIECE`] hashes that no table has to the front, and returns them.
+pub(super) fn absent_from<'h, 't, 'a, L: Layout<'a> + 't>(
+    tables: impl Iterator<Item = &'t Store<L>>,
+    mut hashes: &'h mut [u64],
+) -> &'h mut [u64] {
+    batch::with_buffer(hashes.len(), |found| {
+        for table in tables {
+            let mut kept = 0;
+            table.contains_each(hashes, &mut found[..hashes.len()]);
+            for i in 0..hashes.len() {
+                hashes[kept] = hashes[i];
+                kept += usize::from(!found[i]);
+            }
+            hashes = &mut hashes[..kept];
+        }
+        hashes
+    })
+}
+
+impl<'a, L: Layout<'a>> Scalable<'a, L> {
+    /// Asks each table in turn about the hashes that none has had so far. There are at most `N`.
+    fn contains_piece<const N: usize>(&self, hashes: &[u64], found: &mut [bool]) {
+        let (mut left, mut origins, mut answers) = ([0; N], [0; N], [false; N]);
+        let mut len = hashes.len();
+        left[..len].copy_from_slice(hashes);
+        origins.iter_mut().zip(0u16..).for_each(|(origin, i)| *origin = i);
+        found.fill(false);
+        for table in self.tables() {
+            table.contains_each(&left[..len], &mut answers[..len]);
+            let mut kept = 0;
+            for i in 0..len.min(N) {
+                found[usize::from(origins[i])] = answers[i];
+                (left[kept % N], origins[kept % N]) = (left[i], origins[i]);
+                kept += usize::from(!answers[i]);
+            }
+            len = kept;
+        }
+    }
+
+    #[inline]
+    fn insert_in_open(&mut self, hash: u64) -> Result<(), Pause> {
+        let (index, quota) = self.open;
+        let table = self.tables_mut().get_mut(index).ok_or(Pause::Limit)?;
+        table.contents.add(hash, table.config.capacity.min(quota))
+    }
+
+    #[inline(never)]
+    fn insert_with_help(&mut self, hash: u64, mut pause: Pause) -> Result<(), Error> {
+        // After a remove, it is often enough to find the open table again.
+        if matches!(pause, Pause::Limit)
+            && let Ok(rung) = self.open_rung()
+            && let Ok(index) = self.position(rung.bits)
+        {
+            self.open = (index, rung.quota);
+            match self.insert_in_open(hash) {
+                Ok(()) => return Ok(()),
+                Err(next) => pause = next,
+            }
+        }
+        // Only a crowd is told once and then forgotten. Any other pause comes again by itself.
+        let crowd = matches!(pause, Pause::Crowd(_)).then_some(pause);
+        self.change(|this, touched| this.add(touched, &[hash], 0, crowd))
+    }
+}
+
+impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
+    type Undo = Touched<L>;
+
+    #[inline]
+    fn contains(&self, hash: u64) -> bool {
+        self.tables().iter().any(|table| table.contains(hash))
+    }
+
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+        match self.tables() {
+            [only] => only.contains_each(hashes, found),
+            // Clearing the large buffers would dwarf a short batch.
+            _ if hashes.len() <= 32 => self.contains_piece::<32>(hashes, found),
+            _ => (hashes.chunks(PIECE).zip(found.chunks_mut(PIECE)))
+                .for_each(|(hashes, found)| self.contains_piece::<PIECE>(hashes, found)),
+        }
+    }
+
+    fn count(&self, hash: u64) -> usize {
+        self.tables().iter().map(|table| table.count(hash)).sum()
+    }
+
+    #[inline]
+    fn insert(&mut self, hash: u64) -> Result<(), Error> {
+        self.insert_in_open(hash).or_else(|pause| self.insert_with_help(hash, pause))
+    }
+
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error> {
+        self.change(|this, touched| {
+            batch::try_for_each(batch, batch.len(), &mut |start, hashes| {
+                // A piece at a time, so that the journal ends as soon as a table has grown.
+                (start..).step_by(PIECE).zip(hashes.chunks(PIECE)).try_for_each(
+                    |(start, hashes)| {
+                        this.add(touched, hashes, batch.len() - start - hashes.len(), None)
+                    },
+                )
+            })
+        })
+    }
+
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error> {
+        let mut hashes = [0; PIECE];
+        self.change(|this, touched| {
+            while let len @ 1.. = next(&mut hashes)? {
+                this.add(touched, &hashes[..len], 0, None)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The longest match must go. If that was another key's, this key's own shorter fingerprint begins
+    /// that key's hash too, and stands for it from now on.
+    #[inline]
+    fn remove(&mut self, hash: u64) -> bool {
+        let from = self.tables_mut().iter_mut().position(|table| table.remove(hash));
+        if from != Some(self.open.0) {
+            // An earlier rung may have room now.
+            self.open.1 = 0;
+        }
+        from.is_some()
+    }
+
+    fn remove_each(&mut self, hashes: &[u64]) {
+        for (i, &hash) in hashes.iter().enumerate() {
+            hashes.get(i + AHEAD).inspect(|&&coming| self.prefetch(coming));
+            self.remove(hash);
+        }
+    }
+
+    fn all_or_none<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.change(change)
+    }
+
+    fn add_absent(
+        &mut self,
+        touched: &mut Touched<L>,
+        hashes: &[u64],
+        added: &mut [u64],
+    ) -> Result<usize, Error> {
+        batch::with_buffer(hashes.len(), |mut rest: &mut [u64]| {
+            rest.copy_from_slice(hashes);
+            let mut len = 0;
+            while !rest.is_empty() {
+                // The open table tests each hash as it adds it.
+                let rung = self.open_rung();
+                let open = rung.as_ref().map(|rung| rung.bits);
+                let others =
+                    self.tables().iter().filter(|table| Ok(table.config.fingerprint_bits) != open);
+                rest = absent_from(others, rest);
+                if rest.is_empty() {
+                    break;
+                }
+                let (Rung { bits, quota }, mut left) = (rung?, &rest[..]);
+                let (table, undo) = self.table(touched, bits)?;
+                len += undo.add_absent(table, quota, &mut left, &mut added[len..])?;
+                let done = rest.len() - left.len();
+                rest = &mut rest[done..];
+            }
+            Ok(len)
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The calls on keys of a shared membership filter, with copies or a set.
+
+use super::{Plain, Shared};
+use crate::batch::{self, Hashing};
+use crate::builder::{Builder, Precision};
+use crate::contents::Encode;
+use crate::filter::{Contains, Members, Mode, Once, Operand};
+use crate::shards::write_stream;
+use crate::{Error, Fingerprint, Key, KeyHash, Layout, Store};
+
+impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members, L, M> {
+    #[inline]
+    fn contains_key(&self, key: &dyn Key) -> bool {
+        self.contains(key)
+    }
+}
+
+/// Lookups, and plain copies.
+#[allow(clippy::len_without_is_empty, reason = "it is with the other sizes")]
+impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
+    /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
+    /// The shards take up to 5% more.
+    pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self, Error> {
+        Builder::<Members, Store<L>, M>::new(
+            capacity,
+            Precision::Memory(bits_per_key, L::memory_for),
+        )
+        .build_sync()
+    }
+
+    /// A shared copy of a filter or a view, in linear time. Only a set takes a set. Fails if memory runs out.
+    pub fn from_rsqf(filter: impl Operand<Members>) -> Result<Self, Error> {
+        Self::from_plain(filter)
+    }
+
+    /// A plain copy as of one moment: an `Rsqf`, or if this is a set an `RsqfSet`.
+    ///
+    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
+    pub fn to_rsqf(&self) -> Result<Plain<Members, L, M>, Error> {
+        self.to_plain()
+    }
+
+    /// Whether `key` may be in the filter. `false` is always right.
+    #[inline]
+    pub fn contains(&self, key: impl Key) -> bool {
+        self.shards.read(self.bits(key), L::contains)
+    }
+
+    /// [`Self::contains`] for each key.
+    ///
+    /// # Panics
+    ///
+    /// If the slices differ in length.
+    #[track_caller]
+    pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
+        self.shards.read_batch(&Hashing(keys, self.seed()), found, L::contains_each);
+    }
+
+    /// How many copies of `key` it may have: never fewer than were inserted and not removed.
+    pub fn count(&self, key: impl Key) -> usize {
+        self.shards.read(self.bits(key), L::count)
+    }
+
+    /// The number of keys at one moment. It takes every lock.
+    pub fn len(&self) -> usize {
+        self.shards.sum(L::len)
+    }
+
+    /// Keeps the entries whose fingerprint `keep` accepts, at one moment. That drops every key which has
+    /// one of the others.
+    ///
+    /// `keep` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
+    /// [`Self::fingerprint`]: others would wait for ever.
+    pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<(), Error> {
+        self.shards.rewrite(&mut |plain| {
+            let len = plain.config.fingerprint_bits;
+            plain.recount(|bits| keep(Fingerprint::new(bits, len)).into())
+        })
+    }
+}
+
+/// Adding and removing copies.
+impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
+    /// Adds a copy of `key`, even if it seems to be there, so that [`Self::remove`] is safe.
+    ///
+    /// Fails if the filter is full, has 1,024 copies of the key, or runs out of memory as it grows.
+    #[inline]
+    pub fn insert(&self, key: impl Key) -> Result<(), Error> {
+        self.shards.change(self.bits(key), L::add)
+    }
+
+    /// Inserts each key. If one fails, [`Error::PartialBatch`] says which went in.
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<(), Error> {
+        self.shards.add_batch(&Hashing(keys, self.seed()), None)
+    }
+
+    /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+        write_stream(
+            keys,
+            |key| Ok(self.bits(key)),
+            |hashes| self.insert_many(KeyHash::assume_uniform_slice(hashes)),
+        )
+    }
+
+    /// Removes one copy of `key`, and says whether there was one.
+    ///
+    /// Remove only what you inserted. Any other key may share its fingerprint with one that is there.
+    #[inline]
+    pub fn remove(&self, key: impl Key) -> bool {
+        self.shards.shrink(self.bits(key), L::remove)
+    }
+
+    /// [`Self::remove`] for each key. Says how many it removed.
+    pub fn remove_many<K: Key>(&self, keys: &[K]) -> usize {
+        self.shards.remove_batch(&Hashing(keys, self.seed()))
+    }
+
+    /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
+    pub fn into_set(self) -> Result<Shared<Members, L, Once>, Error> {
+        self.shards.rewrite(&mut crate::Parts::make_set).map(|()| Shared::of(self.shards))
+    }
+}
+
+/// Adding to a set. Of many threads with one new key, exactly one is told that it is new.
+impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
+    /// Adds `key` unless it seems to be there, and says whether it was new. `true` is always right.
+    ///
+    /// Fails if the key is new, and the set is full or runs out of memory as it grows.
+    #[inline]
+    pub fn insert(&self, key: impl Key) -> Result<bool, Error> {
+        self.shards.change(self.bits(key), |set, hash, limit| match set.contains(hash) {
+            true => Ok(false),
+            false => set.add(hash, limit).map(|()| true),
+        })
+    }
+
+    /// Inserts each key, and says how many were new. If one fails, [`Error::PartialBatch`] says which
+    /// keys are now there.
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize, Error> {
+        self.shards.add_absent(&Hashing(keys, self.seed()), &mut [])
+    }
+
+    /// [`Self::insert_many`], which also writes to `new` whether this call added each key, even if it fails.
+    ///
+    /// # Panics
+    ///
+    /// If the slices differ in length.
+    #[track_caller]
+    pub fn insert_and_mark<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize, Error> {
+        batch::check_lengths(keys.len(), new.len());
+        self.shards.add_absent(&Hashing(keys, self.seed()), new)
+    }
+
+    /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<usize, Error> {
+        let mut new = 0;
+        let insert = |hashes: &[u64]| {
+            self.insert_many(KeyHash::assume_uniform_slice(hashes)).map(|more| new += more)
+        };
+        write_stream(keys, |key| Ok(self.bits(key)), insert).map(|()| new)
+    }
+}

@@ -46,6 +46,12 @@ pub trait Cpu: Copy {
         false
     }
 
+    /// The back end of its [`Family`](crate::Family).
+    #[inline(always)]
+    fn family(self) -> impl Cpu {
+        self
+    }
+
     /// Calls `body` from a function that is compiled with this back end's instructions and is
     /// never inlined. Use it through [`enter!`](crate::enter).
     fn enter<R>(self, body: impl FnOnce() -> R) -> R;

@@ -32,8 +32,8 @@ pub enum Token {
     Neon(neon::Neon),
 }
 
-/// The back end that stands in for a token's own in work on a whole table. Such work never selects,
-/// and counts bits only once a block, so PDEP and POPCNT would not repay copies of their own.
+/// The back end that stands in for a token's own in rare paths, and in work on a whole table. Those seldom
+/// select, and count bits only once a block, so PDEP and POPCNT would not repay copies of their own.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub enum Family {

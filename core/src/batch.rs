@@ -156,7 +156,7 @@ impl Recent {
 
     /// Copies those of `hashes` that are not recent to the start of `fresh`, and returns them.
     #[inline]
-    pub fn drop_from<'f>(&mut self, hashes: &[u64], fresh: &'f mut [u64]) -> &'f [u64] {
+    pub fn drop_from<'f>(&mut self, hashes: &[u64], fresh: &'f mut [u64]) -> &'f mut [u64] {
         let mut len = 0;
         for hashes in hashes.chunks(64) {
             let is_fresh = bits_where(hashes.len(), |i| {
@@ -171,7 +171,7 @@ impl Recent {
                 room.iter_mut().zip(set_bits(is_fresh)).for_each(|(slot, i)| *slot = hashes[i]);
             }
         }
-        &fresh[..len]
+        &mut fresh[..len]
     }
 }
 

@@ -35,17 +35,14 @@ pub trait Membership: Fingerprinted + Sized {
     ) -> Result<T, Error>;
 
     /// Adds each of at most [`PIECE`] hashes that is not there by its turn. It writes those to `added`,
-    /// which is as long, and says how many they are.
+    /// which is as long, and says how many they are. It may overwrite `hashes`.
     fn add_absent(
         &mut self,
         undo: &mut Self::Undo,
-        hashes: &[u64],
+        hashes: &mut [u64],
         added: &mut [u64],
     ) -> Result<usize, Error>;
 }
-
-/// Leaves out hashes that are known not to be new. It may use the second slice for the rest.
-type Sift<'f> = &'f mut dyn for<'h> FnMut(&'h [u64], &'h mut [u64]) -> &'h [u64];
 
 /// Adds to a set all the new hashes of `batch` or none, and says how many. `new` is told which they
 /// were, unless it is empty.
@@ -54,28 +51,31 @@ pub fn insert_new(
     batch: &dyn Batch<u64>,
     new: &mut [bool],
 ) -> Result<usize, Error> {
-    let before = set.len();
-    let mut run = |sift: Sift<'_>| {
-        batch::with_buffer(batch.len(), |added| {
-            batch::with_buffer(batch.len(), |fresh| {
-                set.all_or_none(|set, undo| {
-                    batch::try_for_each(batch, batch.len(), &mut |start, all| {
-                        for (start, hashes) in (start..).step_by(PIECE).zip(all.chunks(PIECE)) {
-                            let len = set.add_absent(undo, sift(hashes, fresh), added)?;
-                            mark(hashes, &added[..len], new.get_mut(start..).unwrap_or_default());
-                        }
-                        Ok(())
-                    })
+    let (before, mut recent) = (set.len(), None);
+    if batch.len() >= Recent::LEN {
+        recent = Some(Recent::new());
+    }
+    let outcome = batch::with_buffer(batch.len(), |added| {
+        batch::with_buffer(batch.len(), |fresh| {
+            set.all_or_none(|set, undo| {
+                batch::try_for_each(batch, batch.len(), &mut |start, all| {
+                    for (start, hashes) in (start..).step_by(PIECE).zip(all.chunks(PIECE)) {
+                        let fresh = &mut fresh[..hashes.len()];
+                        let fresh = match &mut recent {
+                            Some(recent) => recent.drop_from(hashes, fresh),
+                            None => {
+                                fresh.copy_from_slice(hashes);
+                                fresh
+                            }
+                        };
+                        let len = set.add_absent(undo, fresh, added)?;
+                        mark(hashes, &added[..len], new.get_mut(start..).unwrap_or_default());
+                    }
+                    Ok(())
                 })
             })
         })
-    };
-    let outcome = if batch.len() < Recent::LEN {
-        run(&mut |hashes, _| hashes)
-    } else {
-        let mut recent = Recent::new();
-        run(&mut |hashes, fresh| recent.drop_from(hashes, fresh))
-    };
+    });
     outcome.map(|()| set.len() - before).inspect_err(|_| new.fill(false))
 }
 
@@ -95,7 +95,7 @@ pub fn insert_new_stream(set: &mut impl Membership, next: Stream<'_>) -> Result<
     let (mut hashes, mut added, mut new) = ([0; PIECE], [0; PIECE], 0);
     set.all_or_none(|set, undo| {
         while let len @ 1.. = next(&mut hashes)? {
-            new += set.add_absent(undo, &hashes[..len], &mut added)?;
+            new += set.add_absent(undo, &mut hashes[..len], &mut added)?;
         }
         Ok(new)
     })
@@ -119,7 +119,10 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
 
     #[inline]
     fn insert(&mut self, hash: u64) -> Result<(), Error> {
-        self.change(move |copies, limit| copies.add(hash, limit))
+        self.change(
+            #[inline(always)]
+            move |copies, limit| copies.add(hash, limit),
+        )
     }
 
     fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error> {
@@ -150,10 +153,11 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
     fn add_absent(
         &mut self,
         undo: &mut Undo<L>,
-        mut hashes: &[u64],
+        hashes: &mut [u64],
         added: &mut [u64],
     ) -> Result<usize, Error> {
-        let len = undo.add_absent(self, self.config.max_capacity, &mut hashes, added)?;
-        self.check_done(hashes).map(|()| len)
+        let rest = &mut &hashes[..];
+        let len = undo.add_absent(self, self.config.max_capacity, rest, added)?;
+        self.check_done(rest).map(|()| len)
     }
 }

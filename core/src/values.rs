@@ -13,7 +13,7 @@ use crate::error::invalid;
 use crate::{Config, Error};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::low_bits;
-use rsqf_kernel::{CHUNK, Item, Source, try_reserve};
+use rsqf_kernel::{CHUNK, Geometry, Item, Source, try_reserve};
 
 pub const MAX_VALUE_BITS: u32 = 32;
 
@@ -38,6 +38,14 @@ impl Packing {
     #[inline]
     pub fn of(config: &Config) -> Packing {
         Packing::new(config.fingerprint_bits, config.value_bits)
+    }
+
+    /// The same from the map's table, which has most of it worked out.
+    #[inline]
+    pub fn of_table(geometry: &Geometry, value_bits: u32) -> Packing {
+        let (fingerprint_mask, shift) =
+            (geometry.fingerprint_mask() << value_bits, 64 - geometry.fingerprint_bits());
+        Packing { fingerprint_mask, value_mask: (1 << value_bits) - 1, shift }
     }
 
     /// The packed pair, unless the value does not fit.

@@ -4,6 +4,7 @@
 //! remainders, `shuffle` drops the empty slots, and `inverse` makes hashes of the rest. Without a
 //! [`NearInverse`], or from the first home that is not near, it goes a slot at a time.
 
+use crate::arch::Cpu;
 use crate::inverse::NearInverse;
 use crate::near::{NearHomes, base};
 use crate::shuffle::squeeze;
@@ -47,6 +48,11 @@ impl HashReader {
 
     fn fill_by_block(&mut self, table: &Table<'_>, chunk: &mut [u64; CHUNK]) -> usize {
         tuned_pass!(table, |on| {
+            // The portable back end has no byte shuffle, so there going slot by slot is faster.
+            if on.cpu().is_seldom_chosen() {
+                self.blocks = None;
+                return 0;
+            }
             let (table, mut len) = (&table.as_borrowed(), 0);
             while let Some(blocks) = &mut self.blocks
                 && blocks.number < table.blocks()

@@ -58,11 +58,12 @@ impl Table<'_> {
 
     /// Stores the remainders of block `number`. It may clear the start of the next, so go in order.
     #[inline(always)]
-    pub(crate) fn pack(&mut self, width: impl Width, number: usize, values: &[u64; BLOCK_SLOTS]) {
-        let bits = self.lanes(width).bits;
-        let start = self.offset(width, number * BLOCK_SLOTS).0;
+    pub(crate) fn pack(&mut self, number: usize, values: &[u64; BLOCK_SLOTS]) {
+        let (bits, start) = (self.lanes.bits, self.offset(AnyWidth, number * BLOCK_SLOTS).0);
         let bytes = &mut self.remainders.bytes_mut()[start..start + 8 * bits as usize + 16];
-        if bits <= 16 {
+        if bits == 8 {
+            bytes.iter_mut().zip(values).for_each(|(byte, &value)| *byte = value as u8);
+        } else if bits <= 16 {
             // Eight remainders take `bits` whole bytes, and four fit a word.
             let word_of = |four: &[u64]| four.iter().rfold(0, |word, value| word << bits | value);
             for (i, eight) in values.as_chunks::<8>().0.iter().enumerate() {

@@ -31,8 +31,13 @@ impl Table<'_> {
     pub fn run(&self, cpu: impl Cpu, home: usize) -> Run {
         match self.window(cpu, home).and_then(|window| window.run()) {
             Some(run) => run,
-            None => enter_rarely!(cpu, self.distant_run(cpu, home)),
+            None => self.run_rarely(cpu.family(), home),
         }
+    }
+
+    #[inline(always)]
+    fn run_rarely(&self, cpu: impl Cpu, home: usize) -> Run {
+        enter_rarely!(cpu, self.distant_run(cpu, home))
     }
 
     #[inline(always)]

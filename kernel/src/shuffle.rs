@@ -14,9 +14,9 @@ use crate::BLOCK_SLOTS;
 use crate::arch::{Cpu, low_bits};
 
 /// For each byte, the positions of its set bits, one to a byte: 1, 2, 4 for `0b10110`.
-pub(crate) const POSITIONS: [u64; 256] = positions_and_ranks().0;
+pub(crate) static POSITIONS: [u64; 256] = positions_and_ranks().0;
 /// For each byte, how many set bits lie below each of its bits: 0, 0, 1, 2, 2, 3, 3, 3 for the same.
-pub(crate) const RANKS: [u64; 256] = positions_and_ranks().1;
+pub(crate) static RANKS: [u64; 256] = positions_and_ranks().1;
 
 const fn positions_and_ranks() -> ([u64; 256], [u64; 256]) {
     let (mut positions, mut ranks, mut i) = ([0; 256], [0; 256], 0);

@@ -3,6 +3,7 @@
 //! Each search has a fast path on the [`Window`], beside a general one that it must agree with.
 
 use crate::arch::{Cpu, LOOKUP_WINDOW};
+use crate::tuning::in_family;
 use crate::{Place, Run, Table, Tuning, Width, Window, enter_rarely};
 
 impl Table<'_> {
@@ -11,11 +12,16 @@ impl Table<'_> {
     pub(crate) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
         match self.contains_in_window(on, self.geometry.place(on, hash)) {
             Some(found) => found,
-            None => enter_rarely!(on.cpu(), {
-                let place = self.geometry.place(on, hash);
-                self.find(on, self.run(on.cpu(), place.quotient), place.remainder).is_some()
-            }),
+            None => in_family!(on, self.contains_rarely(on, hash)),
         }
+    }
+
+    #[inline(always)]
+    fn contains_rarely(&self, on: impl Tuning, hash: u64) -> bool {
+        enter_rarely!(on.cpu(), {
+            let place = self.geometry.place(on, hash);
+            self.find(on, self.run(on.cpu(), place.quotient), place.remainder).is_some()
+        })
     }
 
     /// Does not branch on the occupied bit, which is a coin toss.

@@ -5,7 +5,7 @@
 //! passing it costs nothing.
 //!
 //! Every copy is paid for in each user's build and binary. So only calls on keys get them all, and
-//! what is rare lies in one function for each tuning, which all its callers share.
+//! what is rare lies in one function for each family of back ends, which all its callers share.
 //!
 //! What many programs never call (batches, validation, maps and lines) is `inline` in release builds.
 //! Then only a crate that makes the call compiles its copies. In debug builds this crate does, so that
@@ -118,16 +118,49 @@ pub fn has_byte_copy(cpu: impl Cpu, geometry: &Geometry) -> bool {
     !cpu.is_seldom_chosen() && geometry.remainder_bits() == 8
 }
 
+/// Evaluates a call with `on` bound again, to its back end's family. So back ends of one
+/// family share the rare path that the call enters.
+macro_rules! in_family {
+    ($on:ident, $call:expr) => {{
+        let cpu = $crate::arch::Cpu::family($on.cpu());
+        if $crate::tuning::is_byte($on) && !$crate::arch::Cpu::is_seldom_chosen(cpu) {
+            let $on = $crate::Tuned(cpu, $crate::ByteWidth);
+            $call
+        } else {
+            let $on = $crate::Tuned(cpu, $crate::AnyWidth);
+            $call
+        }
+    }};
+}
+
+pub(crate) use in_family;
+
+#[inline(always)]
+pub(crate) fn is_byte<W: Width>(_: W) -> bool {
+    W::BYTE
+}
+
 /// Marks the branch that calls it as rarely taken.
 #[cold]
 #[inline(always)]
 pub fn rarely() {}
 
+/// [`Cpu::enter`] from code that has the back end's instructions already. Without this step between,
+/// the compiler may inline the body, since it drops `inline(never)` from a function with target features.
+#[cold]
+#[inline(never)]
+pub fn enter_apart<R>(cpu: impl Cpu, body: impl FnOnce() -> R) -> R {
+    cpu.enter(body)
+}
+
 /// Evaluates a rarely needed body out of line, with the instructions of `cpu` enabled.
 #[macro_export]
 macro_rules! enter_rarely {
-    ($cpu:expr, $body:expr) => {{
-        $crate::rarely();
-        $crate::arch::enter!($cpu, $body)
-    }};
+    ($cpu:expr, $body:expr) => {
+        $crate::enter_apart(
+            $cpu,
+            #[inline(always)]
+            move || $body,
+        )
+    };
 }

@@ -5,11 +5,11 @@
 //! being filled at any time: the slot's, with remainders and run ends, and the home's, with occupied
 //! bits. Each is stored when the writer leaves it. The counts of open runs are filled in at the end.
 
-use crate::arch::Token;
+use crate::arch::{Cpu, Portable, Token};
 use crate::bits::next_block_start;
 use crate::block::saturate;
-use crate::{AnyWidth, BLOCK_SLOTS, Block, Geometry, OutOfMemory, Place, Table};
-use crate::{Tuning, Width, any_width_pass, enter_rarely, tuned_pass};
+use crate::{BLOCK_SLOTS, Block, Geometry, OutOfMemory, Place, Table};
+use crate::{Tuning, any_width_pass, enter_rarely, tuned_pass};
 
 /// Appends slots to an empty table. Quotients must not descend.
 pub struct Writer {
@@ -70,7 +70,7 @@ impl Writer {
             pen.runends ^= goes_on << (pen.next.wrapping_sub(1) % BLOCK_SLOTS);
             let slot = pen.next.max(quotient);
             if slot >= pen.slots_end {
-                self.leave_block(on, pen.slots_end, pen.runends)?;
+                self.leave_block(on.cpu(), pen.slots_end, pen.runends)?;
                 (pen.runends, pen.slots_end) = (0, next_block_start(slot));
             }
             if quotient >= pen.homes_end {
@@ -88,29 +88,19 @@ impl Writer {
     }
 
     #[inline(always)]
-    fn leave_block(
-        &mut self,
-        on: impl Tuning,
-        end: usize,
-        runends: u64,
-    ) -> Result<(), OutOfMemory> {
-        enter_rarely!(on.cpu(), self.store_slots(on, end, runends))
+    fn leave_block(&mut self, cpu: impl Cpu, end: usize, runends: u64) -> Result<(), OutOfMemory> {
+        enter_rarely!(cpu, self.store_slots(end, runends))
     }
 
     /// Stores the remainders and run ends of the block that ends before slot `end`.
     #[inline(always)]
-    fn store_slots(
-        &mut self,
-        width: impl Width,
-        end: usize,
-        runends: u64,
-    ) -> Result<(), OutOfMemory> {
+    fn store_slots(&mut self, end: usize, runends: u64) -> Result<(), OutOfMemory> {
         let number = end / BLOCK_SLOTS - 1;
         if number >= self.table.blocks() {
             self.table = self.table.with_longer_tail()?;
         }
         self.table.block_bytes_mut(number)[..8].copy_from_slice(&runends.to_le_bytes());
-        self.table.pack(width, number, &self.remainders);
+        self.table.pack(number, &self.remainders);
         self.remainders = [0; BLOCK_SLOTS];
         Ok(())
     }
@@ -124,7 +114,7 @@ impl Writer {
 
     /// The finished table.
     pub fn finish(mut self) -> Result<Table<'static>, OutOfMemory> {
-        self.store_slots(AnyWidth, self.pen.slots_end, self.pen.runends)?;
+        self.leave_block(Portable, self.pen.slots_end, self.pen.runends)?;
         self.store_homes(self.pen.homes_end, self.pen.occupieds);
         let table = &mut self.table;
         any_width_pass!(table, |_on| {

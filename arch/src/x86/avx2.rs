@@ -79,6 +79,11 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     crate::bound::entries!(Avx2::<PDEP>(()), [const PDEP: bool] [PDEP], "avx2,bmi1,bmi2,popcnt");
 
     #[inline(always)]
+    fn family(self) -> impl Cpu {
+        self.without_pdep()
+    }
+
+    #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {
         if PDEP {
             // SAFETY: `self` proves BMI2.

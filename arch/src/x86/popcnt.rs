@@ -65,6 +65,11 @@ impl Cpu for Popcnt {
     crate::bound::entries!(Popcnt(()), [] [], "popcnt");
 
     #[inline(always)]
+    fn family(self) -> impl Cpu {
+        crate::Portable
+    }
+
+    #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {
         select_bit_by_halving(word, rank)
     }

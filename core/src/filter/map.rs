@@ -297,7 +297,7 @@ impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
 
     #[inline]
     fn packing(&self) -> Packing {
-        Packing::of(&self.parts.config)
+        Packing::of_table(self.parts.contents.table().geometry(), self.value_bits())
     }
 
     #[inline]

@@ -34,7 +34,7 @@ pub trait Layout<'a>: Contents<'a, Item = u64, Growth = ByKeys> + Takes<u64> {
     fn memory_for(keys: usize, fingerprint_bits: u32) -> Option<u64>;
 
     /// Adds one copy, if there are fewer than `limit`.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, hash: u64, limit: usize) -> Result<(), Pause> {
         if self.len() < limit { Ok(self.insert(hash)?) } else { Err(Pause::Limit) }
     }

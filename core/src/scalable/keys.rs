@@ -153,29 +153,26 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
     fn add_absent(
         &mut self,
         touched: &mut Touched<L>,
-        hashes: &[u64],
+        mut rest: &mut [u64],
         added: &mut [u64],
     ) -> Result<usize, Error> {
-        batch::with_buffer(hashes.len(), |mut rest: &mut [u64]| {
-            rest.copy_from_slice(hashes);
-            let mut len = 0;
-            while !rest.is_empty() {
-                // The open table tests each hash as it adds it.
-                let rung = self.open_rung();
-                let open = rung.as_ref().map(|rung| rung.bits);
-                let others =
-                    self.tables().iter().filter(|table| Ok(table.config.fingerprint_bits) != open);
-                rest = absent_from(others, rest);
-                if rest.is_empty() {
-                    break;
-                }
-                let (Rung { bits, quota }, mut left) = (rung?, &rest[..]);
-                let (table, undo) = self.table(touched, bits)?;
-                len += undo.add_absent(table, quota, &mut left, &mut added[len..])?;
-                let done = rest.len() - left.len();
-                rest = &mut rest[done..];
+        let mut len = 0;
+        while !rest.is_empty() {
+            // The open table tests each hash as it adds it.
+            let rung = self.open_rung();
+            let open = rung.as_ref().map(|rung| rung.bits);
+            let others =
+                self.tables().iter().filter(|table| Ok(table.config.fingerprint_bits) != open);
+            rest = absent_from(others, rest);
+            if rest.is_empty() {
+                break;
             }
-            Ok(len)
-        })
+            let (Rung { bits, quota }, mut left) = (rung?, &rest[..]);
+            let (table, undo) = self.table(touched, bits)?;
+            len += undo.add_absent(table, quota, &mut left, &mut added[len..])?;
+            let done = rest.len() - left.len();
+            rest = &mut rest[done..];
+        }
+        Ok(len)
     }
 }

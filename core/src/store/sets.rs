@@ -1,41 +1,51 @@
 //! The set operations, which line up two tables fingerprint by fingerprint.
 
+use super::input::Entries;
 use super::{Input, Store, check_alike, write};
 use crate::{Config, Contents, Error};
-use core::iter::{self, Peekable};
-use rsqf_kernel::{Chunked, Item, Source};
+use core::iter;
+use rsqf_kernel::{Chunked, Item, Items, Source};
 
-/// A fingerprint, and its copies or its count.
-type Counted = (u64, u128);
-
-/// Each fingerprint of `input` cut to `bits`, with the sum of its copies or counts.
-fn tally<I: Item>(
-    input: &Input<'_, I>,
-    bits: u32,
-) -> Result<Peekable<impl Iterator<Item = Counted>>, Error> {
-    let mask = u64::MAX << (64 - bits);
-    let counted = move |item: I| (item.hash() & mask, u128::from(item.count()));
-    let mut entries = input.table.read()?.items().map(counted).peekable();
-    let sums = iter::from_fn(move || {
-        let (hash, mut sum) = entries.next()?;
-        while let Some((_, count)) = entries.next_if(|next| next.0 == hash) {
-            sum += count;
-        }
-        Some((hash, sum))
-    });
-    Ok(sums.peekable())
+/// The entries of an input, with their fingerprints cut to some length.
+struct Tally<'s, I: Item> {
+    entries: Items<Entries<'s, I>>,
+    next: Option<I>,
+    mask: u64,
 }
 
-/// Each fingerprint of `own` cut to `own_bits`, with its count, and the sum of those in `other` that
-/// share its top `bits`.
+impl<'s, I: Item> Tally<'s, I> {
+    fn new((input, bits): (&Input<'s, I>, u32)) -> Result<Self, Error> {
+        let mut entries = input.table.read()?.items();
+        Ok(Tally { next: entries.next(), entries, mask: u64::MAX << (64 - bits) })
+    }
+
+    /// Moves past `fingerprint`, and gives the sum of its copies or counts.
+    #[inline(always)]
+    fn sum(&mut self, fingerprint: u64) -> u128 {
+        let mut sum = 0;
+        while let Some(entry) = self.next.filter(|entry| entry.hash() & self.mask <= fingerprint) {
+            sum += u128::from(entry.count() * u64::from(entry.hash() & self.mask == fingerprint));
+            self.next = self.entries.next();
+        }
+        sum
+    }
+}
+
+/// Each fingerprint of `own` with its count, and the sum of those in `other` that it begins with. Each
+/// input comes with the length to cut it to.
 fn beside<I: Item>(
-    (own, own_bits): (&Input<'_, I>, u32),
-    (other, bits): (&Input<'_, I>, u32),
+    own: (&Input<'_, I>, u32),
+    other: (&Input<'_, I>, u32),
 ) -> Result<impl Iterator<Item = (u64, u128, u128)>, Error> {
-    let (mut theirs, mask) = (tally(other, bits)?, u64::MAX << (64 - bits));
-    Ok(tally(own, own_bits)?.map(move |(hash, count)| {
-        while theirs.next_if(|next| next.0 < hash & mask).is_some() {}
-        (hash, count, theirs.peek().filter(|next| next.0 == hash & mask).map_or(0, |next| next.1))
+    let (mut own, mut other, mut last) = (Tally::new(own)?, Tally::new(other)?, None);
+    Ok(iter::from_fn(move || {
+        let hash = own.next?.hash() & own.mask;
+        let start = hash & other.mask;
+        let (_, theirs) = *last.insert(match last {
+            Some(same @ (before, _)) if before == start => same,
+            _ => (start, other.sum(start)),
+        });
+        Some((hash, own.sum(hash), theirs))
     }))
 }
 

@@ -58,13 +58,10 @@ impl<'a> Counting<'a> for Counters<'a> {
         self.look_up_each(hashes, counts);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, hash: u64, n: u64, limit: usize) -> Result<u64, Pause> {
-        if let count @ 1.. = self.add_hot(hash, n) {
-            return Ok(count);
-        }
         self.set_limit(limit);
-        match self.add_quickly(hash, n) {
+        match if n == 1 { self.add_one(hash) } else { self.add_quickly(hash, n) } {
             0 => self.change_slowly(hash, Change::Add(n)),
             count => Ok(count),
         }
@@ -94,11 +91,17 @@ impl Counters<'_> {
 
     /// The new count, or 0 if nothing was done.
     fn add_quickly(&mut self, hash: u64, n: u64) -> u64 {
-        if n == 1 {
-            // With two values to capture and not three, they travel in registers.
-            tuned!(self.table, |on| self.add_on::<true>(on, hash, 1))
-        } else {
-            tuned!(self.table, |on| self.add_on::<true>(on, hash, n))
+        match self.add_hot(hash, n) {
+            0 => tuned!(self.table, |on| self.add_on::<true>(on, hash, n)),
+            count => count,
+        }
+    }
+
+    /// The same for 1. With two values to capture and not three, they travel in registers.
+    fn add_one(&mut self, hash: u64) -> u64 {
+        match self.add_hot(hash, 1) {
+            0 => tuned!(self.table, |on| self.add_on::<true>(on, hash, 1)),
+            count => count,
         }
     }
 

@@ -3,6 +3,7 @@
 mod valued;
 
 use crate::arch::{Bound, Cpu, Lookup, Token, dispatch, with_cpu};
+use crate::tuning::in_family;
 use crate::{AnyWidth, ByteWidth, CROWD, Crowding, Place, Table, Tuned, Tuning};
 use crate::{enter_rarely, has_byte_copy, tuned};
 
@@ -146,7 +147,7 @@ impl<'a> Multiset<'a> {
         copies: usize,
     ) -> Result<(), Obstacle> {
         let limits = Limits { copies: copies as u32, value_bits: 0 };
-        self.insert_rarely(Tuned(cpu, AnyWidth), hash, limits)
+        self.insert_rarely(Tuned(cpu.family(), AnyWidth), hash, limits)
     }
 
     /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
@@ -154,9 +155,12 @@ impl<'a> Multiset<'a> {
     pub fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
         tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
-            for (i, &hash) in hashes.iter().enumerate() {
+            for i in 0..hashes.len() {
                 self.table.prefetch_ahead(on, hashes, i);
-                self.insert_on::<false>(on, hash)?;
+                if self.insert_in_window::<false>(on, hashes[i]).is_none() {
+                    let limits = Limits { copies: MAX_COPIES as u32, value_bits: 0 };
+                    in_family!(on, self.insert_rarely(on, hashes[i], limits))?;
+                }
             }
             Ok(())
         })
@@ -176,18 +180,18 @@ impl<'a> Multiset<'a> {
         let (hashes, before) = (*rest, self.len);
         let (done, outcome) = tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
-            for (i, &hash) in hashes.iter().enumerate() {
+            for i in 0..hashes.len() {
                 self.table.prefetch_ahead(on, hashes, i);
                 if self.len >= limit {
-                    if self.contains(hash) {
+                    if self.contains(hashes[i]) {
                         continue;
                     }
                     return (i, Ok(()));
                 }
-                match self.insert_on::<true>(on, hash) {
+                match self.insert_on::<true>(on, hashes[i]) {
                     Ok(()) => {
                         if let Some(slot) = added.get_mut(self.len - 1 - before) {
-                            *slot = hash;
+                            *slot = hashes[i];
                         }
                     }
                     Err(Obstacle::Copies) => {}
@@ -247,10 +251,10 @@ impl<'a> Multiset<'a> {
         on: impl Tuning,
         hash: u64,
     ) -> Result<(), Obstacle> {
-        let copies = if ABSENT { 1 } else { MAX_COPIES as u32 };
+        let limits = Limits { copies: if ABSENT { 1 } else { MAX_COPIES as u32 }, value_bits: 0 };
         match self.insert_in_window::<ABSENT>(on, hash) {
             Some(outcome) => outcome,
-            None => self.insert_rarely(on, hash, Limits { copies, value_bits: 0 }),
+            None => in_family!(on, self.insert_rarely(on, hash, limits)),
         }
     }
 
@@ -346,7 +350,7 @@ impl<'a> Multiset<'a> {
         let run = table.run(on.cpu(), home);
         let Some(slot) = table.find(on, run, remainder) else { return false };
         if !window.is_some_and(|window| table.take_slot_in_window(on, &window, run, slot)) {
-            table.take_slot_rarely(on, home, run, slot);
+            in_family!(on, table.take_slot_rarely(on, home, run, slot));
         }
         self.len -= 1;
         true

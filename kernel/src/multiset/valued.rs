@@ -1,7 +1,7 @@
 //! Changing a multiset whose fingerprints end in a value, so that one key has a [span](crate::Span).
 
 use super::{ANY_COPIES, Limits, MAX_COPIES, Multiset, Obstacle};
-use crate::arch::{dispatch, low_bits, with_cpu};
+use crate::arch::{Cpu, dispatch, low_bits, with_cpu};
 use crate::{AnyWidth, Tuned, Tuning, enter_rarely};
 
 impl Multiset<'_> {
@@ -52,7 +52,8 @@ impl Multiset<'_> {
         }) {
             return Err(Obstacle::Copies);
         }
-        self.insert_rarely(on, hash, Limits { copies: MAX_COPIES as u32, value_bits })
+        let limits = Limits { copies: MAX_COPIES as u32, value_bits };
+        self.insert_rarely(Tuned(on.cpu().family(), AnyWidth), hash, limits)
     }
 
     /// Turns one copy of `old` into one of `new`, however many of those there are. Says whether

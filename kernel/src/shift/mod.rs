@@ -36,7 +36,10 @@ impl Table<'_> {
         next.open = block.open_after(block.open.into()) as u8;
         let start = window.home / BLOCK_SLOTS * BLOCK_BYTES;
         let bytes = &mut self.metadata.bytes_mut()[start..start + 2 * BLOCK_BYTES];
-        block.write(bytes);
-        next.write(&mut bytes[BLOCK_BYTES..]);
+        // Only the fields that change are stored, so the others need not be kept in registers.
+        bytes[..8].copy_from_slice(&block.runends.to_le_bytes());
+        bytes[8..16].copy_from_slice(&block.occupieds.to_le_bytes());
+        bytes[BLOCK_BYTES..][..8].copy_from_slice(&next.runends.to_le_bytes());
+        bytes[2 * BLOCK_BYTES - 1] = next.open;
     }
 }

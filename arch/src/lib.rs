@@ -53,7 +53,7 @@ pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
 pub use detect::{Family, Isa, Token};
 pub use hash::{KeyHash, bits_of};
 pub use memory::{OutOfMemory, Plane, Reuse, advise_spare, prefetch};
-pub use portable::Portable;
+pub use portable::{BITS_BELOW, Portable};
 pub use words::Words;
 
 /// Evaluates the body with `cpu` bound to the back end in a [`Token`], and its instructions enabled.

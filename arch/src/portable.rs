@@ -25,8 +25,8 @@ pub(crate) static SELECT_IN_BYTE: [[u8; 256]; 8] = {
     table
 };
 
-/// Byte `i` of `[bits]` counts the set bits below bit `i`.
-static BITS_BELOW: [u64; 256] = {
+/// Byte `i` of `[bits]` counts the set bits below bit `i`: 0, 0, 1, 2, 2, 3, 3, 3 for `0b10110`.
+pub static BITS_BELOW: [u64; 256] = {
     let mut table = [0; 256];
     let mut i = 0;
     while i < 256 * 8 {

@@ -18,8 +18,8 @@
 //!
 //! Empty slots, here 0 and 7, get a home that means nothing.
 
-use crate::arch::Cpu;
-use crate::shuffle::{POSITIONS, RANKS, eights};
+use crate::arch::{BITS_BELOW, Cpu};
+use crate::shuffle::{POSITIONS, eights};
 use crate::{BLOCK_SLOTS, Block};
 
 /// How many blocks before its slot's a near home may lie.
@@ -79,7 +79,7 @@ impl NearHomes {
         for (homes, ends) in homes.as_chunks_mut().0.iter_mut().zip(eights(block.runends)) {
             // Eight slots have at most eight homes, and those are side by side in the queue.
             let candidates = u64::from_le_bytes(queue[ends.set_before..][..8].as_chunks().0[0]);
-            *homes = cpu.pick_bytes(candidates, RANKS[ends.bits]).to_le_bytes();
+            *homes = cpu.pick_bytes(candidates, BITS_BELOW[ends.bits]).to_le_bytes();
         }
         homes.iter_mut().for_each(|home| *home = home.wrapping_sub(base(number) as u8));
         Some(homes)
@@ -103,7 +103,7 @@ impl NearHomes {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arch::Portable;
+    use crate::arch::{BITS_BELOW, Portable};
     use crate::example::{self, Drawn};
 
     #[test]

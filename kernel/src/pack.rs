@@ -72,16 +72,22 @@ impl Table<'_> {
                 bytes[i * bits as usize..][..16].copy_from_slice(&packed.to_le_bytes());
             }
         } else {
-            // `pending` holds the `filled` bits that byte `at` has so far.
-            let (mut pending, mut filled, mut at) = (0, 0, 0);
-            for value in values {
-                pending |= value << filled;
-                bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
-                let whole_bytes = (filled + bits) / 8;
-                // In two steps, since one shift by 64 would overflow.
-                pending = pending >> 1 >> (8 * whole_bytes - 1);
-                (filled, at) = ((filled + bits) % 8, at + whole_bytes as usize);
-            }
+            pack_wide(bytes, values, bits);
         }
+    }
+}
+
+/// [`Table::pack`] for over 16 bits. It gains nothing from any back end, so there is one copy.
+#[inline(never)]
+fn pack_wide(bytes: &mut [u8], values: &[u64; BLOCK_SLOTS], bits: u32) {
+    // `pending` holds the `filled` bits that byte `at` has so far.
+    let (mut pending, mut filled, mut at) = (0, 0, 0);
+    for value in values {
+        pending |= value << filled;
+        bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
+        let whole_bytes = (filled + bits) / 8;
+        // In two steps, since one shift by 64 would overflow.
+        pending = pending >> 1 >> (8 * whole_bytes - 1);
+        (filled, at) = ((filled + bits) % 8, at + whole_bytes as usize);
     }
 }

@@ -14,23 +14,17 @@ use crate::BLOCK_SLOTS;
 use crate::arch::{Cpu, low_bits};
 
 /// For each byte, the positions of its set bits, one to a byte: 1, 2, 4 for `0b10110`.
-pub(crate) static POSITIONS: [u64; 256] = positions_and_ranks().0;
-/// For each byte, how many set bits lie below each of its bits: 0, 0, 1, 2, 2, 3, 3, 3 for the same.
-pub(crate) static RANKS: [u64; 256] = positions_and_ranks().1;
-
-const fn positions_and_ranks() -> ([u64; 256], [u64; 256]) {
-    let (mut positions, mut ranks, mut i) = ([0; 256], [0; 256], 0);
+pub(crate) static POSITIONS: [u64; 256] = {
+    let (mut positions, mut i) = ([0; 256], 0);
     while i < 256 * 8 {
         let (byte, bit) = (i / 8, i as u32 % 8);
-        let rank = (byte as u64 & low_bits(bit)).count_ones();
         if byte >> bit & 1 != 0 {
-            positions[byte] |= (bit as u64) << (8 * rank);
+            positions[byte] |= (bit as u64) << (8 * (byte as u64 & low_bits(bit)).count_ones());
         }
-        ranks[byte] |= (rank as u64) << (8 * bit);
         i += 1;
     }
-    (positions, ranks)
-}
+    positions
+};
 
 /// One byte of a word: the bits of eight slots.
 #[derive(Clone, Copy)]
@@ -73,7 +67,7 @@ mod tests {
     #[test]
     fn the_examples_hold() {
         assert_eq!(POSITIONS[0b10110].to_le_bytes()[..3], [1, 2, 4]);
-        assert_eq!(RANKS[0b10110].to_le_bytes(), [0, 0, 1, 2, 2, 3, 3, 3]);
+        assert_eq!(crate::arch::BITS_BELOW[0b10110].to_le_bytes(), [0, 0, 1, 2, 2, 3, 3, 3]);
         let drawn = Drawn(include_str!("shuffle.rs"));
         let bytes = core::array::from_fn(|i| drawn.row("bytes").get(i).map_or(0, |&b| b as u8));
         let kept = squeeze(Portable, &bytes, drawn.bits("bits")).map(u64::from);

@@ -3,8 +3,7 @@
 //! Each search has a fast path on the [`Window`], beside a general one that it must agree with.
 
 use crate::arch::{Cpu, LOOKUP_WINDOW};
-use crate::tuning::in_family;
-use crate::{Place, Run, Table, Tuning, Width, Window, enter_rarely};
+use crate::{AnyWidth, Place, Run, Table, Tuned, Tuning, Width, Window, enter_rarely};
 
 impl Table<'_> {
     /// Whether the fingerprint of `hash` is stored.
@@ -12,7 +11,7 @@ impl Table<'_> {
     pub(crate) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
         match self.contains_in_window(on, self.geometry.place(on, hash)) {
             Some(found) => found,
-            None => in_family!(on, self.contains_rarely(on, hash)),
+            None => self.contains_rarely(Tuned(on.cpu().family(), AnyWidth), hash),
         }
     }
 

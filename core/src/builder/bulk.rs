@@ -132,7 +132,7 @@ impl<L: Layout<'static>, M: Mode> BulkBuilder<Members, L, M> {
     /// A builder for a filter in at most `bits_per_key` of memory for each key, with the lowest rate
     /// that fits. If the keys are too few for any to fit, they get the rate that a million would.
     pub fn with_bits_per_key(bits_per_key: f64) -> Self {
-        Builder::new(0, Precision::Memory(bits_per_key, L::memory_for)).bulk()
+        Builder::new(0, Precision::memory::<L>(bits_per_key)).bulk()
     }
 
     /// Adds `key`. Fails if memory runs out.

@@ -4,11 +4,11 @@ use crate::error::{invalid, rounded_up};
 use crate::lumps::{Lumps, MAX_RANGE_LEN};
 use crate::sizing::{self, MAX_CAPACITY, MAX_RATE, MIN_BITS, RATE};
 use crate::values::MAX_VALUE_BITS;
-use crate::{Config, Error, Format};
+use crate::{Config, Error, Format, Layout};
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_REMAINDER_BITS, MIN_REMAINDER_BITS};
 
-/// The memory of an empty filter for so many keys, with fingerprints of so many bits.
-type MemoryFor = fn(usize, u32) -> Option<u64>;
+/// [`bits_within`] for one layout. As a pointer, it is linked only where a budget is given.
+type BitsWithin = fn(usize, f64) -> Result<u32, Error>;
 
 /// What fixes the length of the fingerprints.
 #[derive(Clone, Copy, Debug)]
@@ -20,9 +20,15 @@ pub enum Precision {
     /// That of a range of this length.
     Ranged(f64, u64),
     /// The bits of memory for each key.
-    Memory(f64, MemoryFor),
+    Memory(f64, BitsWithin),
     /// The length of an exact key.
     KeyBits(u32),
+}
+
+impl Precision {
+    pub fn memory<L: Layout<'static>>(bits_per_key: f64) -> Precision {
+        Precision::Memory(bits_per_key, bits_within::<L>)
+    }
 }
 
 /// Settings that are not yet checked.
@@ -62,8 +68,8 @@ impl Request {
                     format_args!("from 1 to {MAX_RANGE_LEN}; for longer use RangeFilter"),
                 )),
             },
-            Precision::Memory(bits_per_key, memory_for) => {
-                let fingerprint_bits = bits_within(capacity, bits_per_key, memory_for)?;
+            Precision::Memory(bits_per_key, bits_within) => {
+                let fingerprint_bits = bits_within(capacity, bits_per_key)?;
                 Ok(Config { fingerprint_bits, ..config }.with_least_rate())
             }
             Precision::KeyBits(fingerprint_bits @ 1..=64) => {
@@ -78,10 +84,10 @@ impl Request {
     pub fn for_bulk(self, keys: usize) -> Request {
         const MANY: usize = 1_000_000;
         match self.precision {
-            Precision::Memory(budget, memory_for)
-                if keys < MANY && bits_within(keys, budget, memory_for).is_err() =>
+            Precision::Memory(budget, bits_within)
+                if keys < MANY && bits_within(keys, budget).is_err() =>
             {
-                match bits_within(MANY, budget, memory_for) {
+                match bits_within(MANY, budget) {
                     Ok(bits) => {
                         Request { precision: Precision::Rate(sizing::share(MANY, bits)), ..self }
                     }
@@ -121,11 +127,11 @@ fn with_values(config: Config, value_bits: u32) -> Result<Config, Error> {
 }
 
 /// The longest fingerprints with which `keys` take at most `bits_per_key` each.
-fn bits_within(keys: usize, bits_per_key: f64, memory_for: MemoryFor) -> Result<u32, Error> {
+fn bits_within<L: Layout<'static>>(keys: usize, bits_per_key: f64) -> Result<u32, Error> {
     let keys = keys.max(1);
     let allowed = (MIN_BITS..=64).filter(|&bits| sizing::share(keys, bits) <= MAX_RATE);
-    let sizes =
-        allowed.filter_map(|bits| Some((bits, 8.0 * memory_for(keys, bits)? as f64 / keys as f64)));
+    let sizes = allowed
+        .filter_map(|bits| Some((bits, 8.0 * L::memory_for(keys, bits)? as f64 / keys as f64)));
     let fitting =
         sizes.clone().rfind(|&(_, size)| size <= bits_per_key && bits_per_key.is_finite());
     fitting.map(|(bits, _)| bits).ok_or_else(|| {

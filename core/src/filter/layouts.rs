@@ -19,11 +19,7 @@ impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
     ///
     /// If none fits, the error gives the least memory that works.
     pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self, Error> {
-        Builder::<Members, Store<L>, M>::new(
-            capacity,
-            Precision::Memory(bits_per_key, L::memory_for),
-        )
-        .build()
+        Builder::<Members, Store<L>, M>::new(capacity, Precision::memory::<L>(bits_per_key)).build()
     }
 
     /// [`Self::new`], with a choice of seed, growth and way of building.

@@ -21,11 +21,8 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
     /// The shards take up to 5% more.
     pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self, Error> {
-        Builder::<Members, Store<L>, M>::new(
-            capacity,
-            Precision::Memory(bits_per_key, L::memory_for),
-        )
-        .build_sync()
+        Builder::<Members, Store<L>, M>::new(capacity, Precision::memory::<L>(bits_per_key))
+            .build_sync()
     }
 
     /// A shared copy of a filter or a view, in linear time. Only a set takes a set. Fails if memory runs out.

@@ -133,10 +133,15 @@ impl<'a> Plane<'a> {
         None
     }
 
+    /// A copy of `bytes` that takes no more than they do.
+    pub fn owned(bytes: &[u8]) -> Result<Plane<'static>, OutOfMemory> {
+        Plane::new(bytes, bytes.len() as u64)
+    }
+
     /// A plane with the same bytes, which are copied unless `reuse` gives them.
     #[inline]
     pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Plane<'b>, OutOfMemory> {
-        reuse(self).map_or_else(|| Plane::new(self.bytes(), self.len as u64), Ok)
+        reuse(self).map_or_else(|| Plane::owned(self.bytes()), Ok)
     }
 
     /// The bytes.

@@ -4,14 +4,12 @@
 //! compiled once, and pays one indirect call for a piece.
 
 use crate::{Error, Key};
-use alloc::vec::Vec;
-use rsqf_kernel::{bits_where, set_bits, try_reserve, with_room};
+use rsqf_kernel::{bits_where, set_bits};
 
 /// Long enough that starting the prefetches again for each piece costs little.
 pub const PIECE: usize = 1024;
 
 /// Keys, and how each becomes an item for a table.
-#[allow(clippy::len_without_is_empty)]
 pub trait Batch<I> {
     fn len(&self) -> usize;
 
@@ -173,30 +171,4 @@ impl Recent {
         }
         &mut fresh[..len]
     }
-}
-
-/// Collects into a vector, with a failed allocation as an error.
-#[inline]
-pub fn try_collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Error> {
-    let mut items = items.into_iter();
-    let mut collected = with_room(items.size_hint().0)?;
-    loop {
-        collected.extend(items.by_ref().take(collected.capacity() - collected.len()));
-        // Room left over means that the iterator has ended, and must not be asked again.
-        let full = collected.len() == collected.capacity();
-        let Some(item) = full.then(|| items.next()).flatten() else { return Ok(collected) };
-        try_reserve(&mut collected, 1)?;
-        collected.push(item);
-    }
-}
-
-/// [`try_collect`] for items that may fail themselves.
-pub fn collect_each<T>(
-    items: impl ExactSizeIterator<Item = Result<T, Error>>,
-) -> Result<Vec<T>, Error> {
-    let mut collected = with_room(items.len())?;
-    for item in items {
-        collected.push(item?);
-    }
-    Ok(collected)
 }

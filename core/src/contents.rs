@@ -44,7 +44,6 @@ pub trait Encoding: Sized {
 ///
 /// Until they pass [`Self::validate`] the bytes may hold anything, and no read may panic or hang.
 /// Only contents that own their bytes are changed, and those are always valid.
-#[allow(clippy::len_without_is_empty)]
 pub trait Contents<'a>: Encoding {
     /// The `len` entries of a file, whose header has the size in `geometry` and then these `fields`.
     fn load(

@@ -18,6 +18,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 #![allow(missing_docs, reason = "most items are named for the public call that they serve")]
+#![allow(clippy::len_without_is_empty, reason = "the public `is_empty` is with the other sizes")]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -56,6 +57,7 @@ pub mod shared;
 pub mod sizing;
 pub mod store;
 mod values;
+pub mod vectors;
 
 pub use backend::Backend;
 pub use config::Config;

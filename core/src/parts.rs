@@ -53,7 +53,6 @@ pub trait Parts<'a>: Sized {
 }
 
 /// Parts that keep fingerprints, at a rate that they promise.
-#[allow(clippy::len_without_is_empty)]
 pub trait Fingerprinted {
     /// The seed and the promise are here.
     fn config(&self) -> &Config;
@@ -64,8 +63,7 @@ pub trait Fingerprinted {
     /// The highest false-positive rate that they can give.
     fn rate(&self) -> f64;
 
-    /// Promises `rate`, which the caller gave in the argument `name`.
-    fn set_rate(&mut self, name: &'static str, rate: f64) -> Result<(), Error>;
+    fn set_rate(&mut self, rate: f64) -> Result<(), Error>;
 
     /// Starts loading what a lookup of `hash` will read.
     fn prefetch(&self, hash: u64);

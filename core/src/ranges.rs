@@ -36,7 +36,6 @@ pub trait RangeSearch {
 }
 
 /// Numbers under a model that keeps their order.
-#[allow(clippy::len_without_is_empty)]
 pub trait OrderedSearch: RangeSearch + Sized {
     fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self, Error>;
 
@@ -44,7 +43,6 @@ pub trait OrderedSearch: RangeSearch + Sized {
 }
 
 /// Byte strings, which it gives codes in their order.
-#[allow(clippy::len_without_is_empty)]
 pub trait BytesSearch: Sized {
     fn from_keys(
         keys: &mut dyn ExactSizeIterator<Item = &[u8]>,

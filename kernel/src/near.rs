@@ -103,7 +103,7 @@ impl NearHomes {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arch::{BITS_BELOW, Portable};
+    use crate::arch::Portable;
     use crate::example::{self, Drawn};
 
     #[test]

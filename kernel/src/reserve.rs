@@ -4,6 +4,7 @@ use crate::OutOfMemory;
 use alloc::vec::Vec;
 
 /// [`Vec::try_reserve`], with the size in its error.
+#[inline]
 pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
     let wanted = (items.len() as u64).saturating_add(more as u64);
     let bytes = wanted.saturating_mul(size_of::<T>() as u64);

@@ -10,7 +10,7 @@ use cqf::Cqf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
-use rsqf_core::batch::try_collect;
+use rsqf_core::vectors::try_collect;
 
 /// A count for each key, which is never too low, and too high with a chance of at most `rate`.
 ///

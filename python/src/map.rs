@@ -9,7 +9,7 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use rsqf::RsqfMap;
-use rsqf_core::batch::try_collect;
+use rsqf_core::vectors::try_collect;
 
 /// Small integers on keys: it says where a key may be, and not only whether.
 ///

@@ -8,7 +8,7 @@ pub fn sorted(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
     if keys.is_sorted() {
         return Ok(Cow::Borrowed(keys));
     }
-    let mut keys = vectors::copied(keys)?;
+    let mut keys = vectors::try_collect(keys.iter().copied())?;
     keys.sort_unstable();
     Ok(Cow::Owned(keys))
 }
@@ -18,10 +18,8 @@ pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
     if keys.is_sorted_by(|a, b| a < b) {
         return Ok(Cow::Borrowed(keys));
     }
-    let mut keys = match sorted(keys)? {
-        Cow::Owned(keys) => keys,
-        Cow::Borrowed(keys) => vectors::copied(keys)?,
-    };
+    let mut keys = vectors::try_collect(keys.iter().copied())?;
+    keys.sort_unstable();
     keys.dedup();
     Ok(Cow::Owned(keys))
 }

@@ -40,7 +40,8 @@ mod math;
 mod ordered;
 mod prefix;
 mod recorder;
-mod vectors;
+
+use rsqf_core::vectors;
 
 pub use convert::{f64_key, f64_range, i64_key, i64_range};
 pub use filters::*;

@@ -5,7 +5,7 @@ use super::{Builder, Precision};
 use crate::contents::{Counting, Encoding};
 use crate::filter::{ByKey, Counts, Kind, Maps, Members, Mode, Plain};
 use crate::values::Packing;
-use crate::{Contents, Copies, Error, Key, Layout, Store, batch};
+use crate::{Contents, Copies, Error, Key, Layout, Store, vectors};
 use alloc::vec::Vec;
 use core::fmt;
 use rsqf_kernel::{Item, sort_hashes, try_reserve};
@@ -65,7 +65,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
         if BulkBuilder::<K, C, M>::FOLDS {
             entries.try_for_each(|entry| bulk.push_entry(entry))?;
         } else {
-            bulk.entries = batch::try_collect(entries)?;
+            bulk.entries = vectors::try_collect(entries)?;
         }
         bulk.build()
     }

@@ -6,7 +6,7 @@ use crate::contents::Counting;
 use crate::filter::{Counts, Exact, Kind, Members, Mode, Plain, Ranges, Short, filter_of};
 use crate::lumps::Hasher;
 use crate::store::{slots_to_fit, write_new};
-use crate::{Config, Contents, Error, KeyHash, Layout, Mixer, Store, batch, error};
+use crate::{Config, Contents, Error, KeyHash, Layout, Mixer, Store, error, vectors};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::bits_of;
 use rsqf_kernel::{CHUNK, InOrder, Item, MAX_COPIES, Source, first_descent};
@@ -169,6 +169,6 @@ impl<L: Layout<'static>> Builder<Ranges<Short>, Store<L>> {
     /// It takes linear time, and 8 bytes a key meanwhile. It also fails if a key has over 1,024 copies.
     pub fn build_from_keys(self, keys: &[u64]) -> Result<Plain<Ranges<Short>, L>, Error> {
         let hasher = Hasher::of(&self.config(keys.len())?);
-        self.build_copies(batch::try_collect(keys.iter().map(|&key| hasher.hash(key)))?)
+        self.build_copies(vectors::try_collect(keys.iter().map(|&key| hasher.hash(key)))?)
     }
 }

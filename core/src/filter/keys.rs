@@ -52,7 +52,7 @@ impl<X, P: Fingerprinted, M> Filter<ByKey<X>, P, Owned<M>> {
     /// Fails unless the rate is between 0 and 1, and its fingerprints can keep that when it is full. One
     /// above 25% gives 25%.
     pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
-        self.parts.set_rate("rate", rate)
+        self.parts.set_rate(rate)
     }
 }
 

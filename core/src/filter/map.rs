@@ -218,7 +218,6 @@ fn add_each(
 }
 
 /// Lookups.
-#[allow(clippy::len_without_is_empty, reason = "it is with the other sizes")]
 impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
     /// All the values of `key`, ascending, with each copy. At the false-positive rate, those of
     /// another key are among them.

@@ -27,7 +27,6 @@ impl<P: Membership, A> Contains for Filter<Members, P, A> {
 }
 
 /// Lookups.
-#[allow(clippy::len_without_is_empty, reason = "it is with the other sizes")]
 impl<P: Membership, A> Filter<Members, P, A> {
     /// Whether `key` may be in the filter. `false` is always right.
     #[inline]

@@ -1,8 +1,8 @@
 //! Merging filters of one table.
 
 use super::{Access, ByKey, Filter, Kind, Mode, Plain, filter_of, format_of};
-use crate::batch::{collect_each, try_collect};
 use crate::store::Input;
+use crate::vectors::{collect_each, try_collect};
 use crate::{Contents, Error, Store};
 use core::ops::Deref;
 

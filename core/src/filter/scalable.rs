@@ -1,9 +1,9 @@
 //! What a scalable filter has, beside the calls of every membership filter.
 
 use super::{Access, Filter, Members, Mode, Once, Operand, Owned, View, Viewed, filter_of};
-use crate::batch::{collect_each, try_collect};
 use crate::builder::{Builder, Precision};
 use crate::scalable::Inputs;
+use crate::vectors::{collect_each, try_collect};
 use crate::{Compact, Error, Fingerprinted, Scalable, Store, file};
 use core::marker::PhantomData;
 use core::ops::Deref;

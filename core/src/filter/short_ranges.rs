@@ -80,7 +80,7 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
     /// Fails unless the rate is between 0 and 1, and its fingerprints can keep that when it is full. One
     /// above 25% gives 25%.
     pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
-        self.parts.set_rate("rate", rate)
+        self.parts.set_rate(rate)
     }
 
     /// [`Self::set_rate`] and [`Self::merge`], both or neither.
@@ -98,7 +98,6 @@ fn hashes(hasher: Hasher, keys: &[u64]) -> impl Batch<u64> {
 }
 
 /// Lookups of single keys, and its rate.
-#[allow(clippy::len_without_is_empty, reason = "it is with the other sizes")]
 impl<'a, L: Layout<'a>, A> Filter<Ranges<Short>, Store<L>, A> {
     /// [`Self::may_contain`] for one key, as fast as a membership filter.
     #[inline]

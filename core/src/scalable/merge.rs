@@ -6,8 +6,8 @@
 use super::change::Touched;
 use super::keys::absent_from;
 use super::{Ladder, Scalable};
-use crate::batch::{collect_each, try_collect};
 use crate::store::{Input, check_alike};
+use crate::vectors::{collect_each, try_collect};
 use crate::{Config, Error, Fingerprinted, Layout, Store};
 use alloc::vec::Vec;
 use rsqf_kernel::{CHUNK, Source, try_reserve};

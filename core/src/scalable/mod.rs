@@ -17,9 +17,9 @@ mod merge;
 
 pub use merge::Inputs;
 
-use crate::batch::collect_each;
 use crate::file::{Body, Header, Sink};
 use crate::sizing::MAX_CAPACITY;
+use crate::vectors::collect_each;
 use crate::{Backend, Compact, Config, Error, Fingerprinted, Format, Layout, Parts, Store};
 use alloc::vec::Vec;
 use core::fmt::DebugStruct;
@@ -124,8 +124,8 @@ impl<'a, L: Layout<'a>> Fingerprinted for Scalable<'a, L> {
         ladder::as_rate(self.used())
     }
 
-    fn set_rate(&mut self, name: &'static str, rate: f64) -> Result<(), Error> {
-        self.merge(&[], self.config.with_rate(name, rate)?.rate)
+    fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+        self.merge(&[], self.config.with_rate("rate", rate)?.rate)
     }
 
     #[inline]

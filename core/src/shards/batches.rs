@@ -4,9 +4,9 @@ use super::{MAX_SHARDS, Shards, Split, unpoisoned};
 use crate::batch::{self, Batch};
 use crate::membership::mark;
 use crate::store::Undo;
+use crate::vectors::{self, filled};
 use crate::{Contents, Error, Layout, Pause, Store, Takes};
 use alloc::vec::Vec;
-use core::iter;
 use core::ops::Range;
 use rsqf_kernel::arch::try_box;
 use rsqf_kernel::{Item, try_reserve, with_room};
@@ -81,7 +81,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         batch::check_lengths(batch.len(), answers.len());
         let round = batch.len().min(ROUND);
         let (Ok(mut hashes), Ok(mut grouped), Ok(mut replies)) =
-            (scratch(round), scratch(round), scratch(round))
+            (filled(0, round), filled(0, round), filled(A::default(), round))
         else {
             // Out of memory, and there is no error to return.
             return batch::for_each(batch, |start, hashes| {
@@ -130,7 +130,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         C: Layout<'static>,
     {
         new.fill(false);
-        let (mut added, mut count) = (scratch(new.len().min(ROUND))?, 0);
+        let (mut added, mut count) = (filled(0, new.len().min(ROUND))?, 0);
         self.write_batch(batch, None, new, &mut |copies, rest, limit, new| {
             let (all, (more, outcome)) = (*rest, copies.add_absent(rest, limit, &mut added));
             mark(&all[..all.len() - rest.len()], added.get(..more).unwrap_or_default(), new);
@@ -177,8 +177,8 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         apply: Apply<'_, C, I>,
     ) -> Result<(), Error> {
         let round = batch.len().min(ROUND);
-        let (mut items, mut grouped, mut replies) =
-            (scratch(round)?, scratch(round)?, scratch(round.min(answers.len()))?);
+        let (mut items, mut grouped) = (filled(I::default(), round)?, filled(I::default(), round)?);
+        let mut replies = filled(false, round.min(answers.len()))?;
         // These are reserved now, so that running out of memory can itself be reported.
         let (mut applied, owed, mut cause) =
             (with_room(batch.len())?, with_room(round)?, try_box(Error::NotAFilter)?);
@@ -278,8 +278,7 @@ pub fn write_stream<K>(
     let mut round = |done: usize, applied: &mut Vec<bool>| {
         hashes.clear();
         for key in keys.by_ref().take(ROUND) {
-            try_reserve(&mut hashes, 1)?;
-            hashes.push(hash(key)?);
+            vectors::push(&mut hashes, hash(key)?)?;
         }
         try_reserve(applied, done + hashes.len())?;
         write(&hashes).map(|()| hashes.len())
@@ -303,10 +302,6 @@ pub fn write_stream<K>(
         return Err(Error::PartialBatch { applied, cause });
     }
     Ok(())
-}
-
-fn scratch<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
-    batch::try_collect(iter::repeat_n(T::default(), len))
 }
 
 /// Appends whether each of `all` was applied, given the items that were not. A shard takes its items

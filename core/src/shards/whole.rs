@@ -1,10 +1,10 @@
 //! A shared filter as a whole: made from a plain one, seen at one moment, and joined again.
 
 use super::{Alone, MAX_SHARDS, Shard, Shards, Split, Whole, unpoisoned};
-use crate::batch::collect_each;
 use crate::contents::{Encode, Entries};
 use crate::file::Sink;
 use crate::store::{Growth, NO_LIMIT, Readable, grown_to_hold, write, write_entries, write_new};
+use crate::vectors::collect_each;
 use crate::{Config, Contents, Error, Fingerprinted, Parts, Store};
 use alloc::vec::Vec;
 use core::iter;

@@ -16,7 +16,6 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members,
 }
 
 /// Lookups, and plain copies.
-#[allow(clippy::len_without_is_empty, reason = "it is with the other sizes")]
 impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
     /// The shards take up to 5% more.

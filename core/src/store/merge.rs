@@ -2,7 +2,7 @@
 
 use super::{Input, Store, write, write_new};
 use crate::contents::Slots;
-use crate::{Config, Contents, Error, Format, batch, error, sizing};
+use crate::{Config, Contents, Error, Format, error, sizing, vectors};
 use core::iter;
 use rsqf_kernel::{Folded, Item, MAX_COPIES, Merged};
 
@@ -61,7 +61,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         rate: f64,
         rule: Rule,
     ) -> Result<(), Error> {
-        let all = batch::try_collect(iter::once(self.input()).chain(others.iter().copied()))?;
+        let all = vectors::try_collect(iter::once(self.input()).chain(others.iter().copied()))?;
         let fingerprint_bits = check_alike(&self.config, &all)?.0;
         let config = Config { rate, fingerprint_bits, ..self.config };
         if others.iter().all(|other| other.len == 0) {
@@ -106,8 +106,9 @@ impl<'a, C: Contents<'a>> Store<C> {
         // The tables of a union often have most in common, and then its own size is the likely one.
         let expected = if unites && weight / 2 <= room { room } else { weight.max(room) };
         let slots = C::slots_for(expected, &config)?;
-        let mut merged =
-            Merged::new(batch::collect_each(all.iter().map(|one| one.table.read()))?.into_iter())?;
+        let mut merged = Merged::new(
+            vectors::collect_each(all.iter().map(|one| one.table.read()))?.into_iter(),
+        )?;
         let mut contents: C = if C::Item::HAS_COUNT && rule == Rule::Largest {
             write_new(
                 &config,

@@ -87,8 +87,8 @@ impl<'a, C: Contents<'a>> Fingerprinted for Store<C> {
         self.config.rate_with(self.len())
     }
 
-    fn set_rate(&mut self, name: &'static str, rate: f64) -> Result<(), Error> {
-        self.config = self.config.with_rate(name, rate)?.checked()?;
+    fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+        self.config = self.config.with_rate("rate", rate)?.checked()?;
         Ok(())
     }
 

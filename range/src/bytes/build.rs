@@ -13,7 +13,7 @@ use crate::budget::{Budget, MIN_ORDERED_BITS};
 use crate::prefix::bloom;
 use crate::{Error, ordered, vectors};
 use alloc::vec::Vec;
-use rsqf_core::batch::try_collect;
+use rsqf_core::vectors::try_collect;
 use rsqf_kernel::arch::Plane;
 
 /// What the stem, coder and groups may take beyond the budget, so that tiny filters have them.
@@ -37,7 +37,7 @@ pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, E
     let stem_len = shared_len(first.unwrap_or(&[]), last.unwrap_or(&[]));
     // Of a stem that does not fit, the first few bytes do most of the good.
     let stored = if stem_len as u64 <= room / 2 { stem_len } else { SHORT_STEM };
-    let stem = vectors::owned(&first.unwrap_or(&[])[..stored])?;
+    let stem = Plane::owned(&first.unwrap_or(&[])[..stored])?;
     keys.iter_mut().for_each(|key| *key = &key[stem_len..]);
     let (total, room) = (total - stored as u64, room - stored as u64);
 

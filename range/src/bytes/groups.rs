@@ -7,7 +7,6 @@
 use super::coder::{Coder, Codes};
 use super::shared_len;
 use crate::math::BIT;
-use crate::vectors::owned;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
 use rsqf_core::error::corrupt;
@@ -58,16 +57,16 @@ impl<'a> Groups<'a> {
         let depths = depths(keys, coder)?;
         let mut neighbourhood = 8;
         // Each of these is the least of `neighbourhood` consecutive depths.
-        let mut least = vectors::copied(&depths)?;
+        let mut least = vectors::try_collect(depths.iter().copied())?;
         (0..3).for_each(|step| widen(&mut least, 1 << step));
         while neighbourhood < keys.len() {
             if let Some(entries) = write(keys, coder, &cuts(keys, &depths, &least)?, room)? {
-                return Groups::new(owned(&entries)?);
+                return Groups::new(Plane::owned(&entries)?);
             }
             widen(&mut least, neighbourhood);
             neighbourhood *= 2;
         }
-        Groups::new(owned(&[])?)
+        Groups::new(Plane::owned(&[])?)
     }
 
     /// Indexes stored entries, and checks only that they are whole.
@@ -81,7 +80,7 @@ impl<'a> Groups<'a> {
             Entry::take(&mut rest).ok_or(corrupt("a group is cut short"))?;
             count += 1;
         }
-        let restarts = owned(restarts.as_flattened())?;
+        let restarts = Plane::owned(restarts.as_flattened())?;
         Ok(Groups { entries, restarts, stride: u64::MAX / count.max(1) as u64 })
     }
 
@@ -168,7 +167,7 @@ impl<'a> Groups<'a> {
 
 /// For each key but the last, the precision used up by the prefix that it shares with the next.
 fn depths(keys: &[&[u8]], coder: &Coder) -> Result<Vec<u64>, Error> {
-    let (mut depths, mut path) = (vectors::with_room(keys.len())?, vectors::copied(&[(0, 0)])?);
+    let (mut depths, mut path) = (vectors::with_room(keys.len())?, vectors::try_collect([(0, 0)])?);
     for pair in keys.windows(2) {
         let shared = shared_len(pair[0], pair[1]).min(MAX_DEPTH);
         path.truncate(shared + 1);
@@ -192,7 +191,7 @@ fn widen(least: &mut [u64], len: usize) {
 /// The first key of each group. A group ends where it would come to hold a neighbourhood that lies
 /// more than [`MAX_SPREAD`] below its prefix.
 fn cuts(keys: &[&[u8]], depths: &[u64], least: &[u64]) -> Result<Vec<usize>, Error> {
-    let mut starts = vectors::copied(&[0])?;
+    let mut starts = vectors::try_collect([0])?;
     let (mut shallowest, mut deepest) = (u64::MAX, least[0]);
     for (i, &depth) in depths.iter().enumerate() {
         let ahead = least.get(i + 1).copied().unwrap_or(0);

@@ -7,9 +7,9 @@
 use super::coder::{Coder, EDGE_BYTES, STATE_BYTES, TOTAL};
 use super::shared_len;
 use crate::math::{BIT, log2};
-use crate::vectors::owned;
 use crate::{Error, vectors};
 use alloc::vec::Vec;
+use rsqf_kernel::arch::Plane;
 
 const ROUNDS: usize = 12;
 /// The bytes that a round may always spend, so that a small coder can afford whole states.
@@ -158,7 +158,7 @@ impl Draft {
             let end = (edges.len() / EDGE_BYTES) as u16;
             vectors::extend(&mut states, &end.to_le_bytes())?;
         }
-        Ok(Coder { states: owned(&states)?, edges: owned(&edges)? })
+        Ok(Coder { states: Plane::owned(&states)?, edges: Plane::owned(&edges)? })
     }
 }
 
@@ -189,7 +189,7 @@ pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder<'static>, Error> {
     };
     let room = room.min(MAX_BYTES);
     if size(&counts) > room || alphabet.is_empty() {
-        return Ok(Coder { states: owned(&[])?, edges: owned(&[])? });
+        return Ok(Coder { states: Plane::owned(&[])?, edges: Plane::owned(&[])? });
     }
     for _ in 0..ROUNDS {
         // Long contexts pay best but come last, so the first rounds must not spend all the room.

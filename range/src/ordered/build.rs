@@ -3,9 +3,9 @@
 use super::fit::{Criteria, segment_starts};
 use super::model::{Model, Record, Stretch, Widths};
 use super::search::{MAX_REMAINDER_BITS, Ordered, place};
-use crate::{Error, vectors};
+use crate::Error;
 use alloc::vec::Vec;
-use rsqf_kernel::arch::Token;
+use rsqf_kernel::arch::{Plane, Token};
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, MIN_REMAINDER_BITS, Place};
 use rsqf_kernel::{Table, Writer};
 
@@ -61,7 +61,7 @@ pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>, Error> {
         }
     }
     // It never changes, so it needs no spare tail.
-    let [metadata, remainders] = writer.finish()?.stored_planes().map(vectors::owned);
+    let [metadata, remainders] = writer.finish()?.stored_planes().map(Plane::owned);
     let table = Table::from_planes(geometry, Token::fastest(), [metadata?, remainders?]);
     Ok(Ordered { table, model, smallest, largest: smallest + span, len })
 }

@@ -25,7 +25,7 @@ pub struct Criteria {
 pub fn segment_starts(keys: &[u64], criteria: Criteria) -> Result<Vec<u32>, Error> {
     let clusters = match criteria.price {
         Some(price) => cluster_starts(keys, price * BIT, criteria.exact_bits * BIT)?,
-        None => vectors::copied(&[0])?,
+        None => vectors::try_collect([0])?,
     };
     let ends = clusters.iter().skip(1).map(|&end| end as usize).chain([keys.len()]);
     let (mut starts, mut start) = (Vec::new(), 0);

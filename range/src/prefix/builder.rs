@@ -7,9 +7,9 @@ use crate::{Error, Membership, PrefixFilter, keys};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use cqf::{Cqf, KeyHash};
-use rsqf_core::batch::try_collect;
 use rsqf_core::error::invalid;
 use rsqf_core::filter::{filter_of, parts_of};
+use rsqf_core::vectors::try_collect;
 use rsqf_kernel::arch::{Token, low_bits};
 
 /// What a counted filter may take beyond its budget.

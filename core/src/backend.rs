@@ -1,6 +1,6 @@
 //! The public name of a set of CPU instructions.
 
-use crate::Error;
+use crate::{Error, Result};
 use core::fmt;
 use core::str::FromStr;
 use rsqf_kernel::arch::{Isa, Token};
@@ -31,7 +31,7 @@ impl Backend {
     }
 
     /// Its token, unless this CPU cannot run it.
-    pub(crate) fn token(self) -> Result<Token, Error> {
+    pub(crate) fn token(self) -> Result<Token> {
         self.0.detect().ok_or(Error::UnsupportedBackend { backend: self })
     }
 }
@@ -57,7 +57,7 @@ impl fmt::Debug for Backend {
 impl FromStr for Backend {
     type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, Error> {
+    fn from_str(name: &str) -> Result<Self> {
         let known = Isa::ALL.into_iter().find(|isa| isa.name().eq_ignore_ascii_case(name));
         let expected = "one of portable, popcnt, avx2, avx2-bmi2, avx512 and neon";
         known.map(Backend).ok_or_else(|| crate::error::invalid("backend", name, expected))

@@ -3,7 +3,7 @@
 //! Only the loop that hashes is compiled for each type of key. Whatever takes a `&dyn Batch` is
 //! compiled once, and pays one indirect call for a piece.
 
-use crate::{Error, Key};
+use crate::{Key, Result};
 use rsqf_kernel::{bits_where, set_bits};
 
 /// Long enough that starting the prefetches again for each piece costs little.
@@ -74,7 +74,7 @@ pub fn with_buffer<T: Copy + Default, R>(len: usize, work: impl FnOnce(&mut [T])
 }
 
 /// Takes some items of a batch, and the number of the first.
-type Apply<'f, I> = &'f mut dyn FnMut(usize, &[I]) -> Result<(), Error>;
+type Apply<'f, I> = &'f mut dyn FnMut(usize, &[I]) -> Result<()>;
 
 /// Passes the items of the first `len` keys to `apply`: all at once if they are ready, and else a
 /// piece at a time.
@@ -82,7 +82,7 @@ pub fn try_for_each<I: Copy + Default>(
     batch: &dyn Batch<I>,
     len: usize,
     apply: Apply<'_, I>,
-) -> Result<(), Error> {
+) -> Result<()> {
     if let Some(items) = batch.ready() {
         return apply(0, &items[..len]);
     }
@@ -125,13 +125,13 @@ pub fn check_lengths(keys: usize, answers: usize) {
 }
 
 /// Fills a buffer with the next hashes, and says how many. 0 means the end.
-pub type Stream<'s> = &'s mut dyn FnMut(&mut [u64]) -> Result<usize, Error>;
+pub type Stream<'s> = &'s mut dyn FnMut(&mut [u64]) -> Result<usize>;
 
 /// The [`Stream`] of keys that come only once.
 pub fn stream<K>(
     keys: impl IntoIterator<Item = K>,
-    hash: impl Fn(K) -> Result<u64, Error>,
-) -> impl FnMut(&mut [u64]) -> Result<usize, Error> {
+    hash: impl Fn(K) -> Result<u64>,
+) -> impl FnMut(&mut [u64]) -> Result<usize> {
     let mut keys = keys.into_iter().fuse();
     move |hashes| {
         let mut pairs = hashes.iter_mut().zip(&mut keys);

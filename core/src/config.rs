@@ -3,7 +3,7 @@
 use crate::error::invalid;
 use crate::lumps::Lumps;
 use crate::sizing::{self, DEFAULT_SEED, MAX_CAPACITY, MAX_RATE};
-use crate::{Error, Format};
+use crate::{Error, Format, Result};
 use rsqf_kernel::Geometry;
 use rsqf_kernel::arch::Token;
 
@@ -89,7 +89,7 @@ impl Config {
     }
 
     /// The same, with the promise that a caller names in the argument `name`. It is not checked yet.
-    pub(crate) fn with_rate(self, name: &'static str, rate: f64) -> Result<Config, Error> {
+    pub(crate) fn with_rate(self, name: &'static str, rate: f64) -> Result<Config> {
         if !(rate > 0.0 && rate < 1.0) {
             return Err(invalid(name, rate, "above 0 and below 1"));
         }
@@ -113,7 +113,7 @@ impl Config {
     }
 
     /// The same with another maximum, for a filter of `len` entries.
-    pub(crate) fn with_max(self, max_capacity: usize, len: usize) -> Result<Config, Error> {
+    pub(crate) fn with_max(self, max_capacity: usize, len: usize) -> Result<Config> {
         sizing::check_capacity("max_capacity", max_capacity, len, "which the filter holds")?;
         Config { capacity: self.capacity.min(max_capacity), max_capacity, ..self }.checked()
     }
@@ -121,7 +121,7 @@ impl Config {
     /// The same, unless the filter would pass its promise when full.
     ///
     /// Room counts as different keys even where it holds copies now, since those may be removed.
-    pub(crate) fn checked(self) -> Result<Config, Error> {
+    pub(crate) fn checked(self) -> Result<Config> {
         let Config { max_capacity: keys, fingerprint_bits, rate: limit, .. } = self;
         match self.rate_with(keys) {
             rate if rate > limit => Err(Error::RateTooHigh { keys, fingerprint_bits, rate, limit }),
@@ -131,7 +131,7 @@ impl Config {
 
     /// Refuses to take the entries of `other` for copies, if it is a set. There several keys may share
     /// one entry, and removing one of them would lose the rest.
-    pub(crate) fn check_takes(&self, other: &Config) -> Result<(), Error> {
+    pub(crate) fn check_takes(&self, other: &Config) -> Result<()> {
         if other.is_set && !self.is_set {
             let (expected, found) = (self.format.name, self.format.type_name(true));
             return Err(Error::WrongKind { expected, found });

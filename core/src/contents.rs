@@ -2,12 +2,12 @@
 
 use crate::file::{Body, Fields, Sink};
 use crate::store::Growth;
-use crate::{Config, Error, Format, sizing};
+use crate::{Config, Error, Format, Result, sizing};
 use rsqf_kernel::arch::{Reuse, Token};
 use rsqf_kernel::{CHUNK, Geometry, Item, MAX_COPIES, Obstacle, OutOfMemory, Place, Source, Table};
 
 /// Fills a chunk with the next entries for a table, ascending, and says how many. 0 means the end.
-pub type Feed<'f, I> = &'f mut dyn FnMut(&mut [I; CHUNK]) -> Result<usize, Error>;
+pub type Feed<'f, I> = &'f mut dyn FnMut(&mut [I; CHUNK]) -> Result<usize>;
 
 /// A way to keep entries in slots: what is known of it with no table at hand.
 pub trait Encoding: Sized {
@@ -23,21 +23,18 @@ pub trait Encoding: Sized {
     const FORMAT: &'static Format;
 
     /// The size of the smallest table for this weight.
-    fn slots_for(weight: usize, config: &Config) -> Result<usize, Error> {
+    fn slots_for(weight: usize, config: &Config) -> Result<usize> {
         Ok(sizing::geometry_for(weight, config.table_bits())?.slots())
     }
 
     /// How many entries `source` would make in a table of this size, and their weight. It may leave
     /// out those that weigh one slot each.
-    fn weigh(
-        _: Geometry,
-        _source: &mut dyn Source<Item = Self::Item>,
-    ) -> Result<[usize; 2], Error> {
+    fn weigh(_: Geometry, _source: &mut dyn Source<Item = Self::Item>) -> Result<[usize; 2]> {
         Ok([0, 0])
     }
 
     /// A table of `slots` with all that `feed` gives, even if that overloads it.
-    fn write(config: &Config, slots: usize, feed: Feed<'_, Self::Item>) -> Result<Self, Error>;
+    fn write(config: &Config, slots: usize, feed: Feed<'_, Self::Item>) -> Result<Self>;
 }
 
 /// Entries in a table whose bytes live for `'a`.
@@ -51,13 +48,13 @@ pub trait Contents<'a>: Encoding {
         len: usize,
         fields: Fields<'_>,
         body: &mut Body<'_, 'a>,
-    ) -> Result<Self, Error>;
+    ) -> Result<Self>;
 
     /// Those fields.
     fn fields(&self) -> impl AsRef<[u8]>;
 
     /// Checks every invariant.
-    fn validate(&self) -> Result<(), Error>;
+    fn validate(&self) -> Result<()>;
 
     fn slots(&self) -> &impl Slots;
 
@@ -87,7 +84,7 @@ pub trait Contents<'a>: Encoding {
     fn try_clone(&self) -> Result<Self, OutOfMemory>;
 
     /// A copy with room for what [`Pause::Tail`] was about.
-    fn with_longer_tail(&self, config: &Config) -> Result<Self, Error>;
+    fn with_longer_tail(&self, config: &Config) -> Result<Self>;
 
     /// Frees whatever is kept beside the table only for speed.
     fn trim(&mut self) {}
@@ -110,7 +107,7 @@ pub trait Slots {
     /// The length of a file's body.
     fn body_len(&self) -> usize;
 
-    fn write_body(&self, sink: &mut dyn Sink) -> Result<(), Error>;
+    fn write_body(&self, sink: &mut dyn Sink) -> Result<()>;
 
     /// Starts loading what a lookup of `hash` will read.
     fn prefetch(&self, hash: u64);
@@ -142,7 +139,7 @@ pub trait Takes<I> {
     fn add_each(&mut self, rest: &mut &[I], limit: usize) -> Result<(), Pause>;
 
     /// Takes each item out, if it is there. It cannot fail, so it can undo a batch.
-    fn remove_each(&mut self, items: &[I]);
+    fn take_each(&mut self, items: &[I]);
 }
 
 /// A count for each fingerprint. The `cqf` crate has the one implementation.

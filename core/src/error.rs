@@ -8,6 +8,8 @@ use alloc::vec::Vec;
 use core::fmt;
 use rsqf_kernel::{Fault, OutOfMemory};
 
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
 /// Why a call failed. Except for [`Error::PartialBatch`], the filter's contents are unchanged.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -176,7 +178,7 @@ pub fn unsupported(name: &'static str, value: u64) -> Error {
 
 /// Fails with `what` unless an invariant holds.
 #[inline]
-pub fn require(holds: bool, what: &'static str) -> Result<(), Error> {
+pub fn require(holds: bool, what: &'static str) -> Result<()> {
     if holds { Ok(()) } else { Err(corrupt(what)) }
 }
 

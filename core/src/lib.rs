@@ -63,6 +63,7 @@ pub use backend::Backend;
 pub use config::Config;
 pub use contents::{Contents, Pause, Takes};
 pub use error::Error;
+use error::Result;
 pub use filter::{Copies, Filter};
 pub use fingerprint::Fingerprint;
 pub use format::Format;

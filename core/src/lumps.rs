@@ -9,7 +9,7 @@
 use crate::error::require;
 use crate::file::Fields;
 use crate::ranges::{Ends, RangeSearch};
-use crate::{Compact, Config, Error, Key, Store};
+use crate::{Compact, Config, Key, Result, Store};
 use rsqf_kernel::arch::{Portable, dispatch};
 use rsqf_kernel::{AnyWidth, Place, Table, Tuned, Tuning};
 
@@ -47,7 +47,7 @@ impl Lumps {
         (u64::from(self.max_range_len) | u64::from(self.bits) << 32).to_le_bytes()
     }
 
-    pub fn load(fields: &mut Fields<'_>, fingerprint_bits: u32) -> Result<Lumps, Error> {
+    pub fn load(fields: &mut Fields<'_>, fingerprint_bits: u32) -> Result<Lumps> {
         let (max_range_len, bits) = (fields.number(4) as u32, fields.number(1) as u32);
         let possible = (1..=MAX_RANGE_LEN).contains(&max_range_len)
             && bits <= max_range_len.next_power_of_two().ilog2()

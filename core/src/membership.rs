@@ -2,7 +2,7 @@
 
 use crate::batch::{self, Batch, PIECE, Recent, Stream};
 use crate::store::Undo;
-use crate::{Error, Fingerprinted, Layout, Store};
+use crate::{Fingerprinted, Layout, Result, Store, Takes};
 
 /// A multiset of fingerprints.
 pub trait Membership: Fingerprinted + Sized {
@@ -16,13 +16,13 @@ pub trait Membership: Fingerprinted + Sized {
 
     fn count(&self, hash: u64) -> usize;
 
-    fn insert(&mut self, hash: u64) -> Result<(), Error>;
+    fn insert(&mut self, hash: u64) -> Result<()>;
 
     /// Adds a copy of each hash, or of none.
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error>;
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()>;
 
     /// Adds a copy of each hash that `next` gives, or of none.
-    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error>;
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<()>;
 
     fn remove(&mut self, hash: u64) -> bool;
 
@@ -31,8 +31,8 @@ pub trait Membership: Fingerprinted + Sized {
     /// Runs `change`, and undoes it if it fails.
     fn all_or_none<T>(
         &mut self,
-        change: impl FnOnce(&mut Self, &mut Self::Undo) -> Result<T, Error>,
-    ) -> Result<T, Error>;
+        change: impl FnOnce(&mut Self, &mut Self::Undo) -> Result<T>,
+    ) -> Result<T>;
 
     /// Adds each of at most [`PIECE`] hashes that is not there by its turn. It writes those to `added`,
     /// which is as long, and says how many they are. It may overwrite `hashes`.
@@ -41,7 +41,7 @@ pub trait Membership: Fingerprinted + Sized {
         undo: &mut Self::Undo,
         hashes: &mut [u64],
         added: &mut [u64],
-    ) -> Result<usize, Error>;
+    ) -> Result<usize>;
 }
 
 /// Adds to a set all the new hashes of `batch` or none, and says how many. `new` is told which they
@@ -50,7 +50,7 @@ pub fn insert_new(
     set: &mut impl Membership,
     batch: &dyn Batch<u64>,
     new: &mut [bool],
-) -> Result<usize, Error> {
+) -> Result<usize> {
     let (before, mut recent) = (set.len(), None);
     if batch.len() >= Recent::LEN {
         recent = Some(Recent::new());
@@ -91,7 +91,7 @@ pub(crate) fn mark(hashes: &[u64], added: &[u64], new: &mut [bool]) {
 }
 
 /// [`insert_new`] for the hashes that `next` gives.
-pub fn insert_new_stream(set: &mut impl Membership, next: Stream<'_>) -> Result<usize, Error> {
+pub fn insert_new_stream(set: &mut impl Membership, next: Stream<'_>) -> Result<usize> {
     let (mut hashes, mut added, mut new) = ([0; PIECE], [0; PIECE], 0);
     set.all_or_none(|set, undo| {
         while let len @ 1.. = next(&mut hashes)? {
@@ -118,18 +118,18 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
     }
 
     #[inline]
-    fn insert(&mut self, hash: u64) -> Result<(), Error> {
+    fn insert(&mut self, hash: u64) -> Result<()> {
         self.change(
             #[inline(always)]
             move |copies, limit| copies.add(hash, limit),
         )
     }
 
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error> {
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()> {
         self.add_batch(batch, &L::add_each)
     }
 
-    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error> {
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<()> {
         self.add_stream(next, &L::add_each)
     }
 
@@ -144,8 +144,8 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
 
     fn all_or_none<T>(
         &mut self,
-        change: impl FnOnce(&mut Self, &mut Undo<L>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        change: impl FnOnce(&mut Self, &mut Undo<L>) -> Result<T>,
+    ) -> Result<T> {
         let mut undo = Undo::new(self);
         change(self, &mut undo).inspect_err(|_| undo.roll_back_noted(self))
     }
@@ -155,7 +155,7 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
         undo: &mut Undo<L>,
         hashes: &mut [u64],
         added: &mut [u64],
-    ) -> Result<usize, Error> {
+    ) -> Result<usize> {
         let rest = &mut &hashes[..];
         let len = undo.add_absent(self, self.config.max_capacity, rest, added)?;
         self.check_done(rest).map(|()| len)

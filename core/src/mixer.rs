@@ -1,7 +1,7 @@
 //! The bijection that spreads the keys of an exact filter. It is part of the file format.
 
 use crate::batch::{Batch, Mapped};
-use crate::{Config, Error, error};
+use crate::{Config, Error, Result, error};
 
 /// Odd, so that each has an inverse at every key length. They are SplitMix64's.
 const FACTORS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];
@@ -51,7 +51,7 @@ impl Mixer {
 
     /// Refuses the first key that is too long.
     #[inline]
-    pub fn check(self, mut keys: impl Iterator<Item = u64> + Clone) -> Result<(), Error> {
+    pub fn check(self, mut keys: impl Iterator<Item = u64> + Clone) -> Result<()> {
         if self.fits(keys.clone().fold(0, |all, key| all | key)) {
             return Ok(());
         }
@@ -65,7 +65,7 @@ impl Mixer {
 
     /// [`Self::hash`], or an error if the key is too long.
     #[inline]
-    pub fn checked_hash(self, key: u64) -> Result<u64, Error> {
+    pub fn checked_hash(self, key: u64) -> Result<u64> {
         if self.fits(key) { Ok(self.hash(key)) } else { Err(self.too_long(key)) }
     }
 

@@ -1,6 +1,6 @@
 //! Spreading bulk work over rayon's threads.
 
-use crate::{Error, batch};
+use crate::{Result, batch};
 use alloc::vec::Vec;
 use rayon::prelude::*;
 use rsqf_kernel::{sort_hashes, try_reserve};
@@ -22,10 +22,7 @@ pub fn answer<K: Sync, T: Send>(
 }
 
 /// The hashes of `keys`, ascending.
-pub fn sorted_hashes<K: Sync>(
-    keys: &[K],
-    hash: impl Fn(&K) -> u64 + Sync,
-) -> Result<Vec<u64>, Error> {
+pub fn sorted_hashes<K: Sync>(keys: &[K], hash: impl Fn(&K) -> u64 + Sync) -> Result<Vec<u64>> {
     let mut hashes = Vec::new();
     try_reserve(&mut hashes, keys.len())?;
     keys.par_iter().with_min_len(PIECE).map(&hash).collect_into_vec(&mut hashes);

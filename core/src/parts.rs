@@ -1,7 +1,7 @@
 //! What any filter is made of. [`Filter`](crate::Filter) gives it files, views and the usual traits.
 
 use crate::file::{Body, Header, Sink};
-use crate::{Config, Error, Format};
+use crate::{Config, Format, Result};
 use core::fmt::DebugStruct;
 use rsqf_kernel::arch::{Reuse, Token};
 
@@ -16,15 +16,15 @@ pub trait Parts<'a>: Sized {
     const FORMAT: &'static Format;
 
     /// The data in a file. It checks only sizes.
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error>;
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self>;
 
     /// Sends the file to `sink`.
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error>;
+    fn write(&self, sink: &mut dyn Sink) -> Result<()>;
 
     /// Checks every invariant.
-    fn validate(&self) -> Result<(), Error>;
+    fn validate(&self) -> Result<()>;
 
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Self::At<'b>, Error>;
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Self::At<'b>>;
 
     /// The same data, borrowed in constant time.
     fn lend(&self) -> Self::At<'_>;
@@ -36,7 +36,7 @@ pub trait Parts<'a>: Sized {
 
     fn token(&self) -> Token;
 
-    fn set_token(&mut self, token: Token) -> Result<(), Error>;
+    fn set_token(&mut self, token: Token) -> Result<()>;
 
     /// Adds its sizes to what `Debug` shows. The seed stays out, since it may be a secret.
     fn describe(&self, fields: &mut DebugStruct<'_, '_>);
@@ -47,7 +47,7 @@ pub trait Parts<'a>: Sized {
     }
 
     /// Drops every repeated copy. Only the parts of a membership filter are asked to.
-    fn make_set(&mut self) -> Result<(), Error> {
+    fn make_set(&mut self) -> Result<()> {
         Ok(())
     }
 }
@@ -63,7 +63,7 @@ pub trait Fingerprinted {
     /// The highest false-positive rate that they can give.
     fn rate(&self) -> f64;
 
-    fn set_rate(&mut self, rate: f64) -> Result<(), Error>;
+    fn set_rate(&mut self, rate: f64) -> Result<()>;
 
     /// Starts loading what a lookup of `hash` will read.
     fn prefetch(&self, hash: u64);

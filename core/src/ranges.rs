@@ -1,7 +1,7 @@
 //! What the calls on ranges need of a filter's parts. But for the short range filter's, the `rsqf-range`
 //! crate has the implementations.
 
-use crate::Error;
+use crate::Result;
 use core::ops::{Bound, RangeBounds};
 
 /// A range's first and last key. It is empty if they are the wrong way round.
@@ -37,17 +37,15 @@ pub trait RangeSearch {
 
 /// Numbers under a model that keeps their order.
 pub trait OrderedSearch: RangeSearch + Sized {
-    fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self, Error>;
+    fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self>;
 
     fn len(&self) -> usize;
 }
 
 /// Byte strings, which it gives codes in their order.
 pub trait BytesSearch: Sized {
-    fn from_keys(
-        keys: &mut dyn ExactSizeIterator<Item = &[u8]>,
-        bits_per_key: f64,
-    ) -> Result<Self, Error>;
+    fn from_keys(keys: &mut dyn ExactSizeIterator<Item = &[u8]>, bits_per_key: f64)
+    -> Result<Self>;
 
     fn len(&self) -> usize;
 
@@ -69,11 +67,11 @@ pub trait PrefixSearch: RangeSearch + Sized {
 
     fn builder(bits_per_key: f64) -> Self::Builder;
 
-    fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self, Error>;
+    fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self>;
 
     fn ask(&self, ends: Option<Ends>) -> Answer;
 
-    fn remove(&mut self, key: u64) -> Result<bool, Error>;
+    fn remove(&mut self, key: u64) -> Result<bool>;
 
     /// A word with bit `length - 1` set for each length.
     fn lengths(&self) -> u64;

@@ -1,6 +1,7 @@
 //! From a capacity and a rate to a fingerprint length and a table's size.
 
 use crate::Config;
+use crate::Result;
 use crate::error::{Error, invalid};
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_SLOTS, MIN_REMAINDER_BITS};
 
@@ -26,7 +27,7 @@ pub fn fewest_slots(used: usize) -> usize {
 }
 
 /// The table that takes the least memory among those that hold `used` slots.
-pub fn geometry_for(used: usize, fingerprint_bits: u32) -> Result<Geometry, Error> {
+pub fn geometry_for(used: usize, fingerprint_bits: u32) -> Result<Geometry> {
     let too_large = || Error::OutOfMemory { bytes: (used as u64).saturating_mul(8) };
     if used > load_limit(MAX_SLOTS) {
         return Err(too_large());
@@ -51,7 +52,7 @@ pub fn check_capacity(
     capacity: usize,
     least: usize,
     reason: &str,
-) -> Result<(), Error> {
+) -> Result<()> {
     if capacity > MAX_CAPACITY {
         Err(invalid(name, capacity, format_args!("at most {MAX_CAPACITY}")))
     } else if capacity < least {
@@ -62,7 +63,7 @@ pub fn check_capacity(
 }
 
 /// The shortest fingerprints with which a filter keeps the promise of `config`.
-pub fn bits_for(config: &Config) -> Result<u32, Error> {
+pub fn bits_for(config: &Config) -> Result<u32> {
     let (keys, longest) = (config.max_capacity.max(1), config.lumps.max_range_len);
     let rate_at = |fingerprint_bits| Config { fingerprint_bits, ..*config }.rate_with(keys);
     (MIN_BITS..=64).find(|&bits| rate_at(bits) <= config.rate).ok_or_else(|| {

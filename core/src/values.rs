@@ -10,7 +10,7 @@
 //! So a merge or a shrink can cut the fingerprint of an unpacked pair, and leave its value alone.
 
 use crate::error::invalid;
-use crate::{Config, Error};
+use crate::{Config, Error, Result};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::low_bits;
 use rsqf_kernel::{CHUNK, Geometry, Item, Source, try_reserve};
@@ -56,7 +56,7 @@ impl Packing {
 
     /// [`Self::pair`] with an error.
     #[inline]
-    pub fn checked(self, hash: u64, value: u64) -> Result<u64, Error> {
+    pub fn checked(self, hash: u64, value: u64) -> Result<u64> {
         self.pair(hash, value).ok_or_else(|| too_wide(value, self.value_mask.count_ones()))
     }
 
@@ -128,7 +128,7 @@ impl<I: Item> Packer<I> {
         &mut self,
         source: &mut dyn Source<Item = I>,
         chunk: &mut [I; CHUNK],
-    ) -> Result<usize, Error> {
+    ) -> Result<usize> {
         let (packing, waiting, mut len) = (self.packing, &mut self.waiting, CHUNK);
         let fingerprint = |pair: &I| pair.hash() & packing.fingerprint_mask;
         while self.next == self.ready && len > 0 {

@@ -34,6 +34,8 @@ mod filters;
 #[doc(hidden)]
 pub mod sorted;
 
+use rsqf_core::error::Result;
+
 #[doc(hidden)]
 pub use counters::Counters;
 pub use filters::*;

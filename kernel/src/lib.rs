@@ -18,7 +18,7 @@
 //! | `window`, `run` | Finding a quotient's run by rank and select: close to home, and anywhere |
 //! | `shift` | Adding a slot to a run, and taking one out |
 //! | `sorted` | Searching a run of sorted remainders |
-//! | `multiset` | Lookup, insert and remove, for such runs |
+//! | `copies`, `multiset` | Lookup, insert and remove, for such runs |
 //! | `crowd` | When keys in one spot should make a table grow |
 //! | `successor` | The next stored place, for range queries |
 //! | `span` | The stored places between two hashes, for a map's values |
@@ -51,6 +51,7 @@ extern crate alloc;
 mod adapt;
 mod bits;
 mod block;
+mod copies;
 mod crowd;
 mod cursor;
 mod decode;
@@ -87,6 +88,7 @@ mod writer;
 pub use adapt::{Folded, Recounted};
 pub use bits::{bits_where, set_bits};
 pub use block::{BLOCK_BYTES, BLOCK_SLOTS, Block};
+pub use copies::{Changes, Lookups};
 #[cfg(feature = "meter")]
 pub use crowd::meter;
 pub use crowd::{CROWD, Crowding};

@@ -1,6 +1,6 @@
 //! From bits a key to bytes.
 
-use crate::Error;
+use crate::Result;
 use rsqf_core::error::invalid;
 
 /// The fewest bits a key that hold the narrowest table and a model.
@@ -18,7 +18,7 @@ const MAX_ORDERED_BITS: f64 = 1024.0;
 pub struct Budget(f64);
 
 impl Budget {
-    pub fn new(bits_per_key: f64) -> Result<Budget, Error> {
+    pub fn new(bits_per_key: f64) -> Result<Budget> {
         if bits_per_key > 0.0 && bits_per_key.is_finite() {
             Ok(Budget(bits_per_key.min(MAX_BITS)))
         } else {
@@ -27,7 +27,7 @@ impl Budget {
     }
 
     /// A budget that is enough for an order-preserving filter.
-    pub fn ordered(bits_per_key: f64) -> Result<Budget, Error> {
+    pub fn ordered(bits_per_key: f64) -> Result<Budget> {
         if bits_per_key >= MIN_ORDERED_BITS && bits_per_key.is_finite() {
             return Budget::new(bits_per_key.min(MAX_ORDERED_BITS));
         }
@@ -38,7 +38,7 @@ impl Budget {
     }
 
     /// The bytes for so many distinct keys. Fails if they pass [`MAX_KEYS`].
-    pub fn bytes(self, keys: usize) -> Result<u64, Error> {
+    pub fn bytes(self, keys: usize) -> Result<u64> {
         if keys > MAX_KEYS {
             let expected = format_args!("at most {MAX_KEYS}; split them among several filters");
             return Err(invalid("the number of distinct keys", keys, expected));

@@ -1,10 +1,10 @@
 //! Keys as callers give them, put in order.
 
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use alloc::borrow::Cow;
 
 /// The keys in order, repeats included. They are copied only if they are not so already.
-pub fn sorted(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
+pub fn sorted(keys: &[u64]) -> Result<Cow<'_, [u64]>> {
     if keys.is_sorted() {
         return Ok(Cow::Borrowed(keys));
     }
@@ -14,7 +14,7 @@ pub fn sorted(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
 }
 
 /// [`sorted`], without repeats.
-pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>, Error> {
+pub fn distinct(keys: &[u64]) -> Result<Cow<'_, [u64]>> {
     if keys.is_sorted_by(|a, b| a < b) {
         return Ok(Cow::Borrowed(keys));
     }

@@ -41,6 +41,7 @@ mod ordered;
 mod prefix;
 mod recorder;
 
+use rsqf_core::error::Result;
 use rsqf_core::vectors;
 
 pub use convert::{f64_key, f64_range, i64_key, i64_range};

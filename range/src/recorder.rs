@@ -1,6 +1,6 @@
 //! Keeping a store's recent ranges, and telling what kind they are.
 
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use alloc::collections::VecDeque;
 use core::ops::{RangeBounds, RangeInclusive};
 use rsqf_core::error::invalid;
@@ -58,7 +58,7 @@ pub struct Recorder {
 impl Recorder {
     /// A recorder of the last `window` ranges, at 24 bytes each. Fails if that is under 32, or
     /// memory runs out.
-    pub fn new(window: usize) -> Result<Recorder, Error> {
+    pub fn new(window: usize) -> Result<Recorder> {
         if window < ENOUGH {
             return Err(invalid("window", window, format_args!("at least {ENOUGH}")));
         }

@@ -5,7 +5,7 @@ use super::{Builder, Precision};
 use crate::contents::{Counting, Encoding};
 use crate::filter::{ByKey, Counts, Kind, Maps, Members, Mode, Plain};
 use crate::values::Packing;
-use crate::{Contents, Copies, Error, Key, Layout, Store, vectors};
+use crate::{Contents, Copies, Key, Layout, Result, Store, vectors};
 use alloc::vec::Vec;
 use core::fmt;
 use rsqf_kernel::{Item, sort_hashes, try_reserve};
@@ -52,7 +52,7 @@ impl<X, C: Contents<'static>, M> Builder<ByKey<X>, Store<C>, M> {
 
 impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
     /// A bulk builder, unless its settings are bad. Those are refused before any input is used up.
-    pub(crate) fn checked_bulk(self) -> Result<BulkBuilder<K, C, M>, Error> {
+    pub(crate) fn checked_bulk(self) -> Result<BulkBuilder<K, C, M>> {
         self.config(0).map(|_| BulkBuilder { builder: self, entries: Vec::new(), folded: 0 })
     }
 
@@ -60,7 +60,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
     pub(crate) fn build_from(
         self,
         mut entries: impl Iterator<Item = C::Item>,
-    ) -> Result<Plain<K, C, M>, Error> {
+    ) -> Result<Plain<K, C, M>> {
         let mut bulk = self.checked_bulk()?;
         if BulkBuilder::<K, C, M>::FOLDS {
             entries.try_for_each(|entry| bulk.push_entry(entry))?;
@@ -87,7 +87,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> BulkBuilder<K, C, M> {
 
     /// The filter. Fails as its `new` does, if a count passes `u64::MAX`, or if it keeps copies and one
     /// key has over 1,024.
-    pub fn build(mut self) -> Result<Plain<K, C, M>, Error> {
+    pub fn build(mut self) -> Result<Plain<K, C, M>> {
         if !Self::FOLDS {
             return self.builder.build_copies(self.entries);
         }
@@ -96,7 +96,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> BulkBuilder<K, C, M> {
     }
 
     #[inline]
-    pub(super) fn push_entry(&mut self, entry: C::Item) -> Result<(), Error> {
+    pub(super) fn push_entry(&mut self, entry: C::Item) -> Result<()> {
         if self.entries.len() == self.entries.capacity() {
             self.make_room()?;
         }
@@ -106,7 +106,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> BulkBuilder<K, C, M> {
 
     /// Folds repeats if it may, and then grows only if that frees less than half.
     #[cold]
-    fn make_room(&mut self) -> Result<(), Error> {
+    fn make_room(&mut self) -> Result<()> {
         let before = self.entries.len();
         if Self::FOLDS {
             sort_hashes(&mut self.entries);
@@ -143,7 +143,7 @@ impl<L: Layout<'static>, M: Mode> BulkBuilder<Members, L, M> {
     /// rsqf::BulkBuilder::new(0.01).distinct();
     /// ```
     #[inline]
-    pub fn push(&mut self, key: impl Key) -> Result<(), Error> {
+    pub fn push(&mut self, key: impl Key) -> Result<()> {
         self.push_entry(key.hash_key(self.builder.request.seed))
     }
 }
@@ -156,7 +156,7 @@ impl<C: Counting<'static>> BulkBuilder<Counts, C> {
 
     /// Adds `n` to the count of `key`. Fails if memory runs out.
     #[inline]
-    pub fn add(&mut self, key: impl Key, n: u64) -> Result<(), Error> {
+    pub fn add(&mut self, key: impl Key, n: u64) -> Result<()> {
         self.push_entry((key.hash_key(self.builder.request.seed), n))
     }
 }
@@ -164,7 +164,7 @@ impl<C: Counting<'static>> BulkBuilder<Counts, C> {
 impl<L: Layout<'static>> BulkBuilder<Maps, L> {
     /// Adds a copy of the pair. Fails if the value does not fit, or memory runs out.
     #[inline]
-    pub fn push(&mut self, key: impl Key, value: u64) -> Result<(), Error> {
+    pub fn push(&mut self, key: impl Key, value: u64) -> Result<()> {
         let Precision::Valued(_, bits) = self.builder.request.precision else {
             unreachable!("it is a map")
         };

@@ -8,7 +8,7 @@ pub use bulk::BulkBuilder;
 pub(crate) use request::{Precision, of_slots};
 
 use crate::filter::{Kind, Members, Mode, Owned, Plain, filter_of, format_of};
-use crate::{Config, Contents, Copies, Error, Filter, Format, Scalable, Store, sizing};
+use crate::{Config, Contents, Copies, Filter, Format, Result, Scalable, Store, sizing};
 use core::fmt;
 use core::marker::PhantomData;
 use request::Request;
@@ -71,12 +71,12 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
     }
 
     /// An empty filter. Fails as its `new` does, or if the maximum is below the capacity.
-    pub fn build(self) -> Result<Plain<K, C, M>, Error> {
+    pub fn build(self) -> Result<Plain<K, C, M>> {
         Store::empty(self.config(0)?).map(filter_of)
     }
 
     /// Checks the settings, for a filter with room for at least `keys`.
-    pub(crate) fn config(self, keys: usize) -> Result<Config, Error> {
+    pub(crate) fn config(self, keys: usize) -> Result<Config> {
         Ok(Config {
             is_set: M::IS_SET,
             ..self.request.holding(keys).check(format_of::<K, Store<C>>())?
@@ -86,7 +86,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
 
 impl<M: Mode> Builder<Members, Scalable<'static>, M> {
     /// An empty filter. Fails as its `new` does.
-    pub fn build(self) -> Result<Filter<Members, Scalable<'static>, Owned<M>>, Error> {
+    pub fn build(self) -> Result<Filter<Members, Scalable<'static>, Owned<M>>> {
         Scalable::new(Config { is_set: M::IS_SET, ..self.request.check(Format::SCALABLE)? })
             .map(filter_of)
     }

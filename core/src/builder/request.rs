@@ -4,11 +4,11 @@ use crate::error::{invalid, rounded_up};
 use crate::lumps::{Lumps, MAX_RANGE_LEN};
 use crate::sizing::{self, MAX_CAPACITY, MAX_RATE, MIN_BITS, RATE};
 use crate::values::MAX_VALUE_BITS;
-use crate::{Config, Error, Format, Layout};
+use crate::{Config, Format, Layout, Result};
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_REMAINDER_BITS, MIN_REMAINDER_BITS};
 
 /// [`bits_within`] for one layout. As a pointer, it is linked only where a budget is given.
-type BitsWithin = fn(usize, f64) -> Result<u32, Error>;
+type BitsWithin = fn(usize, f64) -> Result<u32>;
 
 /// What fixes the length of the fingerprints.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ impl Request {
         Request { capacity: self.capacity.max(keys), grow_to, ..self }
     }
 
-    pub fn check(self, format: &'static Format) -> Result<Config, Error> {
+    pub fn check(self, format: &'static Format) -> Result<Config> {
         let Request { capacity, seed, .. } = self;
         let max_capacity = self.grow_to.unwrap_or(capacity);
         sizing::check_capacity(format.capacity, capacity, 0, "")?;
@@ -99,20 +99,20 @@ impl Request {
     }
 }
 
-fn with_rate(config: Config, rate: f64) -> Result<Config, Error> {
+fn with_rate(config: Config, rate: f64) -> Result<Config> {
     let config = config.with_rate(RATE, rate)?;
     Ok(Config { fingerprint_bits: sizing::bits_for(&config)?, ..config })
 }
 
 /// Refuses a width that no value may have.
-pub fn check_value_bits(bits: u32) -> Result<u32, Error> {
+pub fn check_value_bits(bits: u32) -> Result<u32> {
     match bits {
         1..=MAX_VALUE_BITS => Ok(bits),
         _ => Err(invalid("value_bits", bits, format_args!("from 1 to {MAX_VALUE_BITS}"))),
     }
 }
 
-fn with_values(config: Config, value_bits: u32) -> Result<Config, Error> {
+fn with_values(config: Config, value_bits: u32) -> Result<Config> {
     let (needed, pairs) = (config.fingerprint_bits, config.max_capacity);
     let (spare, left) = (64 - needed, 64 - check_value_bits(value_bits)?);
     if value_bits > spare {
@@ -127,7 +127,7 @@ fn with_values(config: Config, value_bits: u32) -> Result<Config, Error> {
 }
 
 /// The longest fingerprints with which `keys` take at most `bits_per_key` each.
-fn bits_within<L: Layout<'static>>(keys: usize, bits_per_key: f64) -> Result<u32, Error> {
+fn bits_within<L: Layout<'static>>(keys: usize, bits_per_key: f64) -> Result<u32> {
     let keys = keys.max(1);
     let allowed = (MIN_BITS..=64).filter(|&bits| sizing::share(keys, bits) <= MAX_RATE);
     let sizes = allowed
@@ -149,7 +149,7 @@ pub fn of_slots(
     format: &'static Format,
     slots: usize,
     remainder_bits: u32,
-) -> Result<(Config, usize), Error> {
+) -> Result<(Config, usize)> {
     if !(1..=MAX_CAPACITY).contains(&slots) {
         return Err(invalid("slots", slots, format_args!("from 1 to {MAX_CAPACITY}")));
     }

@@ -6,7 +6,7 @@ use crate::contents::Counting;
 use crate::filter::{Counts, Exact, Kind, Members, Mode, Plain, Ranges, Short, filter_of};
 use crate::lumps::Hasher;
 use crate::store::{slots_to_fit, write_new};
-use crate::{Config, Contents, Error, KeyHash, Layout, Mixer, Store, error, vectors};
+use crate::{Config, Contents, KeyHash, Layout, Mixer, Result, Store, error, vectors};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::bits_of;
 use rsqf_kernel::{CHUNK, InOrder, Item, MAX_COPIES, Source, first_descent};
@@ -46,7 +46,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
         mut self,
         items: &[T],
         entry: impl Fn(T) -> C::Item + Copy,
-    ) -> Result<Plain<K, C, M>, Error> {
+    ) -> Result<Plain<K, C, M>> {
         let mut keys = items.len();
         if M::IS_SET || C::Item::HAS_COUNT {
             let equals = items.chunk_by(|&a, &b| entry(a).hash() == entry(b).hash());
@@ -67,7 +67,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
     }
 
     /// The filter with a copy of each of `entries`, in any order.
-    pub(super) fn build_copies(mut self, entries: Vec<C::Item>) -> Result<Plain<K, C, M>, Error> {
+    pub(super) fn build_copies(mut self, entries: Vec<C::Item>) -> Result<Plain<K, C, M>> {
         self.request = self.request.for_bulk(entries.len());
         let config = self.config(entries.len())?;
         let contents = write_new(
@@ -84,10 +84,7 @@ impl<K: Kind, C: Contents<'static>, M: Mode> Builder<K, Store<C>, M> {
 impl<L: Layout<'static>, M: Mode> Builder<Members, Store<L>, M> {
     /// A filter of ascending hashes, in one pass with no other memory. It also fails if they are out of
     /// order, or if it is no set and one has over 1,024 copies.
-    pub fn build_from_sorted_hashes(
-        self,
-        hashes: &[KeyHash],
-    ) -> Result<Plain<Members, L, M>, Error> {
+    pub fn build_from_sorted_hashes(self, hashes: &[KeyHash]) -> Result<Plain<Members, L, M>> {
         self.build_sorted(bits_of(hashes), |hash| hash)
     }
 
@@ -97,7 +94,7 @@ impl<L: Layout<'static>, M: Mode> Builder<Members, Store<L>, M> {
     pub fn par_build_from_keys<K: crate::Key + Sync>(
         self,
         keys: &[K],
-    ) -> Result<Plain<Members, L, M>, Error> {
+    ) -> Result<Plain<Members, L, M>> {
         let hashes = crate::parallel::sorted_hashes(keys, |key| key.hash_key(self.request.seed))?;
         self.build_from_sorted_hashes(KeyHash::assume_uniform_slice(&hashes))
     }
@@ -108,26 +105,20 @@ impl<L: Layout<'static>, M: Mode> Builder<Members, Store<L>, M> {
 impl<C: Counting<'static>> Builder<Counts, Store<C>> {
     /// A filter that counts ascending hashes, in linear time with no other memory. It also fails if they
     /// are out of order.
-    pub fn build_from_sorted_hashes(self, hashes: &[KeyHash]) -> Result<Plain<Counts, C>, Error> {
+    pub fn build_from_sorted_hashes(self, hashes: &[KeyHash]) -> Result<Plain<Counts, C>> {
         self.build_sorted(bits_of(hashes), |hash| (hash, 1))
     }
 
     /// [`Self::build_from_sorted_hashes`] for each `(hash, count)`, with repeats summed. It also fails if
     /// a count passes `u64::MAX`.
-    pub fn build_from_sorted_counts(
-        self,
-        pairs: &[(KeyHash, u64)],
-    ) -> Result<Plain<Counts, C>, Error> {
+    pub fn build_from_sorted_counts(self, pairs: &[(KeyHash, u64)]) -> Result<Plain<Counts, C>> {
         self.build_sorted(pairs, |(hash, count)| (hash.to_bits(), count))
     }
 
     /// A filter that counts `keys`. They are hashed and sorted on rayon's threads, and the table is
     /// written on this one.
     #[cfg(feature = "rayon")]
-    pub fn par_build_from_keys<K: crate::Key + Sync>(
-        self,
-        keys: &[K],
-    ) -> Result<Plain<Counts, C>, Error> {
+    pub fn par_build_from_keys<K: crate::Key + Sync>(self, keys: &[K]) -> Result<Plain<Counts, C>> {
         let hashes = crate::parallel::sorted_hashes(keys, |key| key.hash_key(self.request.seed))?;
         self.build_from_sorted_hashes(KeyHash::assume_uniform_slice(&hashes))
     }
@@ -142,7 +133,7 @@ impl<C: Counting<'static>> Builder<Exact, Store<C>> {
     pub fn build_from_counts(
         self,
         pairs: impl IntoIterator<Item = (u64, u64)>,
-    ) -> Result<Plain<Exact, C>, Error> {
+    ) -> Result<Plain<Exact, C>> {
         let (mixer, mut bulk) = (Mixer::of(&self.config(0)?), self.checked_bulk()?);
         pairs
             .into_iter()
@@ -153,7 +144,7 @@ impl<C: Counting<'static>> Builder<Exact, Store<C>> {
     /// A map that counts `keys`. They are mixed and sorted on rayon's threads, and the table is written
     /// on this one.
     #[cfg(feature = "rayon")]
-    pub fn par_build_from_keys(self, keys: &[u64]) -> Result<Plain<Exact, C>, Error> {
+    pub fn par_build_from_keys(self, keys: &[u64]) -> Result<Plain<Exact, C>> {
         let mixer = Mixer::of(&self.config(0)?);
         mixer.check(keys.iter().copied())?;
         self.build_sorted(&crate::parallel::sorted_hashes(keys, |&key| mixer.hash(key))?, |hash| {
@@ -167,7 +158,7 @@ impl<L: Layout<'static>> Builder<Ranges<Short>, Store<L>> {
     /// number, if that is larger.
     ///
     /// It takes linear time, and 8 bytes a key meanwhile. It also fails if a key has over 1,024 copies.
-    pub fn build_from_keys(self, keys: &[u64]) -> Result<Plain<Ranges<Short>, L>, Error> {
+    pub fn build_from_keys(self, keys: &[u64]) -> Result<Plain<Ranges<Short>, L>> {
         let hasher = Hasher::of(&self.config(keys.len())?);
         self.build_copies(vectors::try_collect(keys.iter().map(|&key| hasher.hash(key)))?)
     }

@@ -17,7 +17,7 @@ pub(crate) use write::to_vec;
 pub use write::{File, Sink, Write, measure};
 
 use crate::error::{require, unsupported};
-use crate::{Error, Format};
+use crate::{Error, Format, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: [u8; 4] = *b"RSQF";
@@ -48,14 +48,14 @@ impl Fields<'_> {
     }
 
     /// Passes over `len` reserved bytes.
-    pub fn reserved(&mut self, len: usize) -> Result<(), Error> {
+    pub fn reserved(&mut self, len: usize) -> Result<()> {
         let bytes = self.0.split_off(..len).unwrap_or_default();
         require(bytes.iter().all(|&byte| byte == 0), "reserved header bytes are not zero")
     }
 }
 
 /// The kind of a file, from its first [`COMMON_LEN`] bytes.
-pub fn format_of(bytes: &[u8]) -> Result<&'static Format, Error> {
+pub fn format_of(bytes: &[u8]) -> Result<&'static Format> {
     if !bytes.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
         return Err(Error::NotAFilter);
     } else if bytes.len() < COMMON_LEN {
@@ -95,7 +95,7 @@ pub struct Header {
 impl Header {
     /// Reads the common part from the start of a file, which must be for the type of `wanted`. The
     /// caller then fills [`Self::rest`].
-    fn common(bytes: &[u8], wanted: &'static Format) -> Result<Header, Error> {
+    fn common(bytes: &[u8], wanted: &'static Format) -> Result<Header> {
         let format = format_of(bytes).map_err(|error| match error {
             Error::WrongLength { found, .. } => {
                 let expected = (header_len(wanted, true) + CHECKSUM_LEN) as u64;
@@ -138,7 +138,7 @@ impl Header {
     }
 
     /// The promised rate, which a file of version 1 does not have.
-    pub fn rate(&self) -> Result<Option<f64>, Error> {
+    pub fn rate(&self) -> Result<Option<f64>> {
         let mut ending = Fields(&self.rest[self.format.fields..]);
         match self.has_ending {
             true => Ok(Some(f64::from_bits(ending.number(8)))),
@@ -147,7 +147,7 @@ impl Header {
     }
 
     /// Checks that a filter of a kind that has no rate promises none.
-    pub fn check_no_rate(&self) -> Result<(), Error> {
+    pub fn check_no_rate(&self) -> Result<()> {
         require(self.rate()?.is_none_or(|rate| rate.to_bits() == 0), "this kind promises no rate")
     }
 
@@ -167,12 +167,12 @@ pub(crate) fn inner_files(file: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Checks that `bytes` end with the checksum of the others.
-pub fn check_sum(bytes: &[u8]) -> Result<(), Error> {
+pub fn check_sum(bytes: &[u8]) -> Result<()> {
     let (covered, stored) = bytes.split_last_chunk().ok_or(Error::NotAFilter)?;
     compare_sums(*stored, xxh3_64(covered))
 }
 
-fn compare_sums(stored: [u8; CHECKSUM_LEN], computed: u64) -> Result<(), Error> {
+fn compare_sums(stored: [u8; CHECKSUM_LEN], computed: u64) -> Result<()> {
     let stored = u64::from_le_bytes(stored);
     if stored == computed { Ok(()) } else { Err(Error::ChecksumMismatch { stored, computed }) }
 }

@@ -3,28 +3,28 @@
 
 use super::{CHECKSUM_LEN, COMMON_LEN, Header, check_sum, number};
 use crate::error::{corrupt, require};
-use crate::{Error, Format};
+use crate::{Error, Format, Result};
 use rsqf_kernel::arch::Plane;
 
 /// The bytes on each side of [`Body::padded`].
 pub const PADDING: usize = 8;
 
 /// Makes a `T` of a file's header and all its body. It checks only sizes, in constant time.
-pub type Load<'a, T> = fn(&Header, &mut Body<'_, 'a>) -> Result<T, Error>;
+pub type Load<'a, T> = fn(&Header, &mut Body<'_, 'a>) -> Result<T>;
 
 /// Where a body's bytes come from. [`Body`] asks for no more than there are.
 pub(super) trait Input<'a> {
-    fn read(&mut self, buffer: &mut [u8]) -> Result<(), Error>;
+    fn read(&mut self, buffer: &mut [u8]) -> Result<()>;
 
-    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'a>, Error>;
+    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'a>>;
 
-    fn padded(&mut self, len: u64) -> Result<Plane<'a>, Error>;
+    fn padded(&mut self, len: u64) -> Result<Plane<'a>>;
 
     /// Notes that a file inside the body starts here.
     fn start_file(&mut self);
 
     /// Reads the checksum that ends that file, and compares it if it is `wanted`.
-    fn end_file(&mut self, wanted: bool) -> Result<(), Error>;
+    fn end_file(&mut self, wanted: bool) -> Result<()>;
 }
 
 /// The part of a file's body that is still to be read.
@@ -42,7 +42,7 @@ impl<'a> Body<'_, 'a> {
         header: &Header,
         verifies: bool,
         load: Load<'a, T>,
-    ) -> Result<T, Error> {
+    ) -> Result<T> {
         let mut body = Body { input, left: header.body_len, verifies };
         let loaded = load(header, &mut body)?;
         require(body.left == 0, "the body is longer than its parts").map(|()| loaded)
@@ -53,48 +53,48 @@ impl<'a> Body<'_, 'a> {
         self.left
     }
 
-    fn claim(&mut self, len: u64) -> Result<(), Error> {
+    fn claim(&mut self, len: u64) -> Result<()> {
         let left = self.left.checked_sub(len);
         self.left = left.ok_or_else(|| corrupt("a part claims more bytes than the body has"))?;
         Ok(())
     }
 
     /// The next `len` bytes. If they are copied, it is into a plane of `room` bytes.
-    pub fn plane_with_room(&mut self, len: u64, room: u64) -> Result<Plane<'a>, Error> {
+    pub fn plane_with_room(&mut self, len: u64, room: u64) -> Result<Plane<'a>> {
         self.claim(len)?;
         self.input.plane(len, room)
     }
 
     /// The next `len` bytes.
-    pub fn plane(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+    pub fn plane(&mut self, len: u64) -> Result<Plane<'a>> {
         self.plane_with_room(len, len)
     }
 
     /// [`Self::plane`], between [`PADDING`] bytes of any value.
-    pub fn padded(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+    pub fn padded(&mut self, len: u64) -> Result<Plane<'a>> {
         self.claim(len)?;
         self.input.padded(len)
     }
 
-    fn read(&mut self, buffer: &mut [u8]) -> Result<(), Error> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<()> {
         self.claim(buffer.len() as u64)?;
         self.input.read(buffer)
     }
 
     /// A little-endian number of up to 8 bytes.
-    pub fn number(&mut self, len: usize) -> Result<u64, Error> {
+    pub fn number(&mut self, len: usize) -> Result<u64> {
         let mut bytes = [0; 8];
         self.read(&mut bytes[..len]).map(|()| number(&bytes))
     }
 
     /// Bytes that follow their length, which takes 4.
-    pub fn part(&mut self) -> Result<Plane<'a>, Error> {
+    pub fn part(&mut self) -> Result<Plane<'a>> {
         let len = self.number(4)?;
         self.plane(len)
     }
 
     /// A whole file of version 1 and this `format`.
-    pub fn file<T>(&mut self, format: &'static Format, load: Load<'a, T>) -> Result<T, Error> {
+    pub fn file<T>(&mut self, format: &'static Format, load: Load<'a, T>) -> Result<T> {
         self.input.start_file();
         let mut common = [0; COMMON_LEN];
         self.read(&mut common)?;
@@ -125,7 +125,7 @@ impl<'f, 'a> Slice<'f, 'a> {
         in_place: Option<&'f Plane<'a>>,
         format: &'static Format,
         verifies: bool,
-    ) -> Result<(Header, Self), Error> {
+    ) -> Result<(Header, Self)> {
         let mut header = Header::common(bytes, format)?;
         if header.file_len() != bytes.len() as u64 {
             return Err(Error::WrongLength {
@@ -140,7 +140,7 @@ impl<'f, 'a> Slice<'f, 'a> {
     }
 
     /// The next `len` bytes, with `margin` more on each side.
-    fn next(&mut self, len: u64, margin: usize, room: u64) -> Result<Plane<'a>, Error> {
+    fn next(&mut self, len: u64, margin: usize, room: u64) -> Result<Plane<'a>> {
         let range = self.at - margin..self.at + len as usize + margin;
         self.at += len as usize;
         match self.in_place.and_then(|file| file.part(range.clone())) {
@@ -151,17 +151,17 @@ impl<'f, 'a> Slice<'f, 'a> {
 }
 
 impl<'a> Input<'a> for Slice<'_, 'a> {
-    fn read(&mut self, buffer: &mut [u8]) -> Result<(), Error> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<()> {
         buffer.copy_from_slice(&self.bytes[self.at..][..buffer.len()]);
         self.at += buffer.len();
         Ok(())
     }
 
-    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'a>, Error> {
+    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'a>> {
         self.next(len, 0, room)
     }
 
-    fn padded(&mut self, len: u64) -> Result<Plane<'a>, Error> {
+    fn padded(&mut self, len: u64) -> Result<Plane<'a>> {
         // The header and the checksum serve, if nothing else does.
         self.next(len, PADDING, len + 2 * PADDING as u64)
     }
@@ -170,7 +170,7 @@ impl<'a> Input<'a> for Slice<'_, 'a> {
         self.file_start = self.at;
     }
 
-    fn end_file(&mut self, wanted: bool) -> Result<(), Error> {
+    fn end_file(&mut self, wanted: bool) -> Result<()> {
         self.at += CHECKSUM_LEN;
         if wanted { check_sum(&self.bytes[self.file_start..self.at]) } else { Ok(()) }
     }
@@ -182,17 +182,13 @@ pub(crate) fn open<'a, T>(
     format: &'static Format,
     verifies: bool,
     load: Load<'a, T>,
-) -> Result<T, Error> {
+) -> Result<T> {
     let (header, mut slice) = Slice::open(file.bytes(), Some(file), format, verifies)?;
     Body::load(&mut slice, &header, verifies, load)
 }
 
 /// Loads a copy of `bytes`, once their checksum is known to be right.
-pub(crate) fn copy<T>(
-    bytes: &[u8],
-    format: &'static Format,
-    load: Load<'static, T>,
-) -> Result<T, Error> {
+pub(crate) fn copy<T>(bytes: &[u8], format: &'static Format, load: Load<'static, T>) -> Result<T> {
     let (header, mut slice) = Slice::open(bytes, None, format, true)?;
     Body::load(&mut slice, &header, true, load)
 }

@@ -5,7 +5,7 @@
 
 use super::read::Input;
 use super::{Body, CHECKSUM_LEN, COMMON_LEN, Header, Load, PADDING, Sink, Write, compare_sums};
-use crate::{Error, Format};
+use crate::{Error, Format, Result};
 use rsqf_kernel::arch::Plane;
 use std::io;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -26,7 +26,7 @@ impl Failure {
 }
 
 impl Sink for (&mut dyn io::Write, Failure) {
-    fn put(&mut self, piece: &[u8]) -> Result<(), Error> {
+    fn put(&mut self, piece: &[u8]) -> Result<()> {
         self.0.write_all(piece).map_err(|error| self.1.keep(error))
     }
 }
@@ -50,7 +50,7 @@ struct Stream<'r> {
 
 impl Stream<'_> {
     /// Fills `buffer` unless the input ends first, and says how far it got.
-    fn read_some(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
+    fn read_some(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let mut filled = 0;
         while filled < buffer.len() {
             match self.reader.read(&mut buffer[filled..]) {
@@ -66,7 +66,7 @@ impl Stream<'_> {
         Ok(filled)
     }
 
-    fn header(&mut self, format: &'static Format) -> Result<Header, Error> {
+    fn header(&mut self, format: &'static Format) -> Result<Header> {
         let mut common = [0; COMMON_LEN];
         let len = self.read_some(&mut common)?;
         let mut header = Header::common(&common[..len], format)?;
@@ -76,7 +76,7 @@ impl Stream<'_> {
 }
 
 impl Input<'static> for Stream<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> Result<(), Error> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<()> {
         if self.read_some(buffer)? < buffer.len() {
             return Err(Error::WrongLength { expected: self.expected, found: self.consumed });
         }
@@ -85,7 +85,7 @@ impl Input<'static> for Stream<'_> {
 
     /// A header may lie, so memory is taken only as bytes arrive: at most 32 times as much as has
     /// been read. That lets the remainders, which come second, go straight to their place.
-    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'static>, Error> {
+    fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'static>> {
         const GROWTH: u64 = 32;
         let mut plane = Plane::borrowed(&[]);
         loop {
@@ -102,7 +102,7 @@ impl Input<'static> for Stream<'_> {
         }
     }
 
-    fn padded(&mut self, len: u64) -> Result<Plane<'static>, Error> {
+    fn padded(&mut self, len: u64) -> Result<Plane<'static>> {
         let bare = self.plane(len, len)?;
         let mut padded = Plane::new(&[], len + 2 * PADDING as u64)?;
         padded.bytes_mut()[PADDING..][..len as usize].copy_from_slice(bare.bytes());
@@ -114,7 +114,7 @@ impl Input<'static> for Stream<'_> {
     }
 
     /// With no file started inside it, this ends the stream's own.
-    fn end_file(&mut self, _: bool) -> Result<(), Error> {
+    fn end_file(&mut self, _: bool) -> Result<()> {
         let computed = self.inner_checksum.take().as_ref().unwrap_or(&self.checksum).digest();
         let mut stored = [0; CHECKSUM_LEN];
         self.read(&mut stored).and_then(|()| compare_sums(stored, computed))

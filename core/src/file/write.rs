@@ -1,7 +1,7 @@
 //! Writing a file in pieces, which are not copied together first.
 
 use super::{CHECKSUM_LEN, COMMON_LEN, ENDING_LEN, MAGIC, PART, SET, header_len};
-use crate::{Error, Format};
+use crate::{Format, Result};
 use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -9,15 +9,15 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// Where a file goes.
 pub trait Sink {
     /// Learns the length of the file, and says whether its bytes are wanted too.
-    fn start(&mut self, _len: usize) -> Result<bool, Error> {
+    fn start(&mut self, _len: usize) -> Result<bool> {
         Ok(true)
     }
 
-    fn put(&mut self, piece: &[u8]) -> Result<(), Error>;
+    fn put(&mut self, piece: &[u8]) -> Result<()>;
 }
 
 /// Sends something to the sink that it is given.
-pub type Write<'w> = &'w dyn Fn(&mut dyn Sink) -> Result<(), Error>;
+pub type Write<'w> = &'w dyn Fn(&mut dyn Sink) -> Result<()>;
 
 /// A file to be written.
 pub struct File<'a> {
@@ -42,17 +42,12 @@ impl<'a> File<'a> {
         File { format, seed, rate: Some(0.0), is_set: false, is_part: false, fields, body }
     }
 
-    pub fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    pub fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         self.write_with(sink, 0, &|_| Ok(()))
     }
 
     /// The same, for a body that goes on with the `more_len` bytes of `more`.
-    pub fn write_with(
-        &self,
-        sink: &mut dyn Sink,
-        more_len: usize,
-        more: Write<'_>,
-    ) -> Result<(), Error> {
+    pub fn write_with(&self, sink: &mut dyn Sink, more_len: usize, more: Write<'_>) -> Result<()> {
         let header_len = header_len(self.format, self.rate.is_some());
         let body_len = self.body.iter().map(|piece| piece.len()).sum::<usize>() + more_len;
         if !sink.start(header_len + body_len + CHECKSUM_LEN)? {
@@ -87,24 +82,24 @@ struct Summing<'s> {
 }
 
 impl Sink for Summing<'_> {
-    fn put(&mut self, piece: &[u8]) -> Result<(), Error> {
+    fn put(&mut self, piece: &[u8]) -> Result<()> {
         self.checksum.update(piece);
         self.sink.put(piece)
     }
 }
 
 impl Sink for Vec<u8> {
-    fn start(&mut self, len: usize) -> Result<bool, Error> {
+    fn start(&mut self, len: usize) -> Result<bool> {
         Ok(try_reserve(self, len).map(|()| true)?)
     }
 
-    fn put(&mut self, piece: &[u8]) -> Result<(), Error> {
+    fn put(&mut self, piece: &[u8]) -> Result<()> {
         self.extend_from_slice(piece);
         Ok(())
     }
 }
 
-pub(crate) fn to_vec(file: Write<'_>) -> Result<Vec<u8>, Error> {
+pub(crate) fn to_vec(file: Write<'_>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file(&mut bytes).map(|()| bytes)
 }
@@ -114,12 +109,12 @@ pub fn measure(files: Write<'_>) -> usize {
     struct Length(usize);
 
     impl Sink for Length {
-        fn start(&mut self, len: usize) -> Result<bool, Error> {
+        fn start(&mut self, len: usize) -> Result<bool> {
             self.0 += len;
             Ok(false)
         }
 
-        fn put(&mut self, _: &[u8]) -> Result<(), Error> {
+        fn put(&mut self, _: &[u8]) -> Result<()> {
             Ok(())
         }
     }

@@ -4,7 +4,7 @@ use super::{Access, Counts, Filter, Iter, Listed, Operand, Plain, View, filter_o
 use crate::batch::{self, Mapped};
 use crate::builder::{Builder, Precision};
 use crate::contents::Counting;
-use crate::{Error, Fingerprint, Fingerprinted, Format, Key, Store, Takes, sizing, store};
+use crate::{Fingerprint, Fingerprinted, Format, Key, Result, Store, Takes, sizing, store};
 
 /// Making one, and changing counts.
 impl<C: Counting<'static>> Plain<Counts, C> {
@@ -12,7 +12,7 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     ///
     /// Fails if the rate is not between 0 and 1 or needs more than 64 bits of hash, the keys pass
     /// 2^46 (2^29 on 32-bit targets), or memory runs out. A rate above 25% gives 25%.
-    pub fn new(distinct_keys: usize, false_positive_rate: f64) -> Result<Self, Error> {
+    pub fn new(distinct_keys: usize, false_positive_rate: f64) -> Result<Self> {
         Self::builder(distinct_keys, false_positive_rate).build()
     }
 
@@ -25,7 +25,7 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// is 95% of them, and it promises the rate that it has when full.
     ///
     /// Fails unless `remainder_bits` is from 2 to 58, and at most 64 together with `log2(slots)`.
-    pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Self, Error> {
+    pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Self> {
         let (config, slots) = crate::builder::of_slots(Format::COUNTING, slots, remainder_bits)?;
         Store::with_slots(config, slots).map(filter_of)
     }
@@ -36,17 +36,14 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     pub fn from_keys<K: Key>(
         keys: impl IntoIterator<Item = K>,
         false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let ones = keys.into_iter().map(|key| (key.hash_key(sizing::DEFAULT_SEED), 1));
         Self::builder(0, false_positive_rate).build_from(ones)
     }
 
     /// [`Self::from_keys`] on rayon's threads. The result is the same.
     #[cfg(feature = "rayon")]
-    pub fn par_from_keys<K: Key + Sync>(
-        keys: &[K],
-        false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    pub fn par_from_keys<K: Key + Sync>(keys: &[K], false_positive_rate: f64) -> Result<Self> {
         Self::builder(0, false_positive_rate).par_build_from_keys(keys)
     }
 
@@ -61,18 +58,18 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// # Ok::<(), cqf::Error>(())
     /// ```
     #[inline]
-    pub fn add(&mut self, key: impl Key, n: u64) -> Result<u64, Error> {
+    pub fn add(&mut self, key: impl Key, n: u64) -> Result<u64> {
         let hash = self.bits(key);
         self.parts.change(move |counters, limit| counters.add(hash, n, limit))
     }
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
-    pub fn add_many<K: Key>(&mut self, keys: &[K]) -> Result<(), Error> {
+    pub fn add_many<K: Key>(&mut self, keys: &[K]) -> Result<()> {
         self.parts.add_batch(&self.hashing(keys), &Takes::<u64>::add_each)
     }
 
     /// Adds each key's count, with their cache misses overlapped. It adds all or none.
-    pub fn add_counts<K: Key>(&mut self, pairs: &[(K, u64)]) -> Result<(), Error> {
+    pub fn add_counts<K: Key>(&mut self, pairs: &[(K, u64)]) -> Result<()> {
         let seed = self.seed();
         self.parts.add_batch(
             &Mapped(pairs, move |(key, n): &(K, u64)| (key.hash_key(seed), *n)),
@@ -83,7 +80,7 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// [`Self::add_many`] for keys from an iterator, which it may leave partly used if it fails.
     ///
     /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
-    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<()> {
         let seed = self.seed();
         self.parts
             .add_stream(&mut batch::stream(keys, move |key| Ok(key.hash_key(seed))), &C::add_each)
@@ -114,16 +111,13 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// assert_eq!((hits.count("a"), hits.count("b")), (2, 0));
     /// # Ok::<(), cqf::Error>(())
     /// ```
-    pub fn map_counts(
-        &mut self,
-        mut new: impl FnMut(Fingerprint, u64) -> u64,
-    ) -> Result<(), Error> {
+    pub fn map_counts(&mut self, mut new: impl FnMut(Fingerprint, u64) -> u64) -> Result<()> {
         let config = self.parts.config;
         self.parts.recount(|entry| new(Counts::item(&config, entry).0, entry.1))
     }
 
     /// Keeps the entries that `keep(fingerprint, count)` accepts. Otherwise as [`Self::map_counts`].
-    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<(), Error> {
+    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<()> {
         self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
     }
 }
@@ -192,7 +186,7 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Counts, Store<C>, A> {
     pub fn intersection(
         &self,
         other: impl Operand<Counts>,
-    ) -> Result<Plain<Counts, C::At<'static>>, Error> {
+    ) -> Result<Plain<Counts, C::At<'static>>> {
         Store::intersection(self.parts.config, &[self.input()?, other.input()?]).map(filter_of)
     }
 
@@ -200,23 +194,20 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Counts, Store<C>, A> {
     ///
     /// It fails unless all of `other` is in this filter, with fingerprints no shorter, since anything
     /// else would take from other keys.
-    pub fn difference(
-        &self,
-        other: impl Operand<Counts>,
-    ) -> Result<Plain<Counts, C::At<'static>>, Error> {
+    pub fn difference(&self, other: impl Operand<Counts>) -> Result<Plain<Counts, C::At<'static>>> {
         Store::difference(&[self.input()?, other.input()?]).map(filter_of)
     }
 
     /// The sum over all keys of the two counts' product, or `u128::MAX` if it is larger. It is never
     /// below the true value. It takes linear time, and fails if the seeds differ.
-    pub fn inner_product(&self, other: impl Operand<Counts>) -> Result<u128, Error> {
+    pub fn inner_product(&self, other: impl Operand<Counts>) -> Result<u128> {
         store::inner_product(&[self.input()?, other.input()?])
     }
 }
 
 impl<'a, C: Counting<'a>> View<'a, Counts, Store<C>> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
-    pub fn to_cqf(&self) -> Result<Plain<Counts, C::At<'static>>, Error> {
+    pub fn to_cqf(&self) -> Result<Plain<Counts, C::At<'static>>> {
         self.owned()
     }
 }

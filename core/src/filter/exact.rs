@@ -4,14 +4,14 @@ use super::{Access, Exact, Filter, Iter, Operand, Plain, View, filter_of, with_i
 use crate::batch::{self, Mapped};
 use crate::builder::{Builder, Precision};
 use crate::contents::Counting;
-use crate::{Error, Fingerprinted, Mixer, Store, store};
+use crate::{Fingerprinted, Mixer, Result, Store, store};
 
 /// Making one, and changing counts.
 impl<C: Counting<'static>> Plain<Exact, C> {
     /// A map for keys below `2^key_bits`, with room for `distinct_keys` before it first grows.
     ///
     /// Fails unless `key_bits` is from 1 to 64, or if memory runs out.
-    pub fn new(key_bits: u32, distinct_keys: usize) -> Result<Self, Error> {
+    pub fn new(key_bits: u32, distinct_keys: usize) -> Result<Self> {
         Self::builder(key_bits, distinct_keys).build()
     }
 
@@ -22,13 +22,13 @@ impl<C: Counting<'static>> Plain<Exact, C> {
     }
 
     /// A map that counts these keys, in linear time. It also fails if a key is too long.
-    pub fn from_keys(key_bits: u32, keys: impl IntoIterator<Item = u64>) -> Result<Self, Error> {
+    pub fn from_keys(key_bits: u32, keys: impl IntoIterator<Item = u64>) -> Result<Self> {
         Self::builder(key_bits, 0).build_from_counts(keys.into_iter().map(|key| (key, 1)))
     }
 
     /// [`Self::from_keys`] on rayon's threads. The result is the same.
     #[cfg(feature = "rayon")]
-    pub fn par_from_keys(key_bits: u32, keys: &[u64]) -> Result<Self, Error> {
+    pub fn par_from_keys(key_bits: u32, keys: &[u64]) -> Result<Self> {
         Self::builder(key_bits, 0).par_build_from_keys(keys)
     }
 
@@ -37,25 +37,25 @@ impl<C: Counting<'static>> Plain<Exact, C> {
     /// Fails if the key is too long, the count would pass `u64::MAX`, memory runs out, or the key is
     /// new and the builder's maximum is reached.
     #[inline]
-    pub fn add(&mut self, key: u64, n: u64) -> Result<u64, Error> {
+    pub fn add(&mut self, key: u64, n: u64) -> Result<u64> {
         let hash = self.mixer().checked_hash(key)?;
         self.parts.change(move |counters, limit| counters.add(hash, n, limit))
     }
 
     /// Sets the count of `key`; 0 deletes it. Fails as [`Self::add`] does.
-    pub fn set(&mut self, key: u64, n: u64) -> Result<(), Error> {
+    pub fn set(&mut self, key: u64, n: u64) -> Result<()> {
         let hash = self.mixer().checked_hash(key)?;
         self.parts.change(move |counters, limit| counters.set(hash, n, limit))
     }
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
-    pub fn add_many(&mut self, keys: &[u64]) -> Result<(), Error> {
+    pub fn add_many(&mut self, keys: &[u64]) -> Result<()> {
         self.mixer().check(keys.iter().copied())?;
         self.parts.add_batch(&self.mixer().hashes(keys), &C::add_each)
     }
 
     /// Adds each `(key, count)`, with their cache misses overlapped. It adds all or none.
-    pub fn add_counts(&mut self, pairs: &[(u64, u64)]) -> Result<(), Error> {
+    pub fn add_counts(&mut self, pairs: &[(u64, u64)]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(pairs.iter().map(|pair| pair.0))?;
         self.parts
@@ -65,7 +65,7 @@ impl<C: Counting<'static>> Plain<Exact, C> {
     /// [`Self::add_many`] for keys from an iterator, which it may leave partly used if it fails.
     ///
     /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
-    pub fn try_extend(&mut self, keys: impl IntoIterator<Item = u64>) -> Result<(), Error> {
+    pub fn try_extend(&mut self, keys: impl IntoIterator<Item = u64>) -> Result<()> {
         let mixer = self.mixer();
         self.parts
             .add_stream(&mut batch::stream(keys, move |key| mixer.checked_hash(key)), &C::add_each)
@@ -87,28 +87,25 @@ impl<C: Counting<'static>> Plain<Exact, C> {
     /// the order of [`Self::iter`], and takes linear time with two tables in memory.
     ///
     /// The map keeps its room. Fails if memory runs out.
-    pub fn map_counts(&mut self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+    pub fn map_counts(&mut self, mut new: impl FnMut(u64, u64) -> u64) -> Result<()> {
         let mixer = self.mixer();
         self.parts.recount(|(hash, count)| new(mixer.key(hash), count))
     }
 
     /// Keeps the entries that `keep(key, count)` accepts. Otherwise as [`Self::map_counts`].
-    pub fn retain(&mut self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+    pub fn retain(&mut self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<()> {
         self.map_counts(|key, count| count * u64::from(keep(key, count)))
     }
 
     /// Gives each key its largest count here or in any of `others`, in one linear pass. Fails as
     /// [`Self::merge`] does.
-    pub fn union_with(
-        &mut self,
-        others: impl IntoIterator<Item: Operand<Exact>>,
-    ) -> Result<(), Error> {
+    pub fn union_with(&mut self, others: impl IntoIterator<Item: Operand<Exact>>) -> Result<()> {
         with_inputs(others, |others| self.parts.union_with(others))
     }
 }
 
 /// A map that owns its table, and has counters like `C`.
-type Another<C> = Result<Plain<Exact, C>, Error>;
+type Another<C> = Result<Plain<Exact, C>>;
 
 /// Lookups, and comparing two maps. The comparisons take linear time, and fail if the maps differ in
 /// seed or in the length of their keys.
@@ -206,7 +203,7 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Exact, Store<C>, A> {
     }
 
     /// The sum over all keys of the two counts' product, or `u128::MAX` if it is larger.
-    pub fn inner_product(&self, other: impl Operand<Exact>) -> Result<u128, Error> {
+    pub fn inner_product(&self, other: impl Operand<Exact>) -> Result<u128> {
         store::inner_product(&[self.input()?, other.input()?])
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Access, Filter, Kind, Mode, Owned, View, Viewed, filter_of, format_of};
 use crate::file::{self, Sink};
-use crate::{Backend, Error, Parts};
+use crate::{Backend, Error, Parts, Result};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use rsqf_kernel::arch::Plane;
@@ -19,7 +19,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// [`Self::to_bytes`], with a failed allocation as an error.
-    pub fn try_to_bytes(&self) -> Result<Vec<u8>, Error> {
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
         file::to_vec(&|sink| self.write(sink))
     }
 
@@ -43,7 +43,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// `clone`, with a failed allocation as an error. A view's clone shares its bytes.
-    pub fn try_clone(&self) -> Result<Self, Error>
+    pub fn try_clone(&self) -> Result<Self>
     where
         P: Parts<'a, At<'a> = P>,
     {
@@ -60,7 +60,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// Checks every invariant, in linear time, and the checksum of an unverified view.
-    pub fn validate(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<()> {
         if let Some(file) = self.access.file().filter(|_| !self.access.is_verified()) {
             file::open(&Plane::borrowed(file), format_of::<K, P>(), true, P::At::load)?;
         }
@@ -73,13 +73,13 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// Changes the instructions in use. No answer depends on them. Fails if this CPU lacks them.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
         self.parts.set_token(backend.token()?)
     }
 
     /// A view gives its own file back: a fresh checksum would hide any damage, and a file of version 1
     /// does not say whether it is a set.
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         match self.access.file() {
             Some(file) if sink.start(file.len())? => sink.put(file),
             Some(_) => Ok(()),
@@ -88,7 +88,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// The parts, which are validated first unless they are known to be valid.
-    pub(crate) fn verified(&self) -> Result<&P, Error> {
+    pub(crate) fn verified(&self) -> Result<&P> {
         if A::IS_VIEW && !self.access.is_verified() {
             self.validate()?;
         }
@@ -96,7 +96,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
     }
 
     /// A copy that owns its parts.
-    pub(crate) fn owned<M: Mode>(&self) -> Result<Filter<K, P::At<'static>, Owned<M>>, Error> {
+    pub(crate) fn owned<M: Mode>(&self) -> Result<Filter<K, P::At<'static>, Owned<M>>> {
         Filter::adopt(self.verified()?.copy(Plane::withhold)?)
     }
 }
@@ -105,7 +105,7 @@ impl<'a, K: Kind, P: Parts<'a>, A: Access> Filter<K, P, A> {
 impl<'a, K: Kind, P: Parts<'a>> View<'a, K, P> {
     /// Opens exactly the bytes of one filter, at any alignment. It checks the checksum and every
     /// invariant, in linear time, and copies nothing.
-    pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
         Self::open(Plane::borrowed(bytes), true)
     }
 
@@ -113,12 +113,12 @@ impl<'a, K: Kind, P: Parts<'a>> View<'a, K, P> {
     ///
     /// If the rest is damaged, answers may be wrong, but every call ends and none panics. Calls that
     /// make a new filter from the view validate it first.
-    pub fn new_unverified(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn new_unverified(bytes: &'a [u8]) -> Result<Self> {
         Self::open(Plane::borrowed(bytes), false)
     }
 
     #[inline]
-    fn open(file: Plane<'a>, is_verified: bool) -> Result<Self, Error> {
+    fn open(file: Plane<'a>, is_verified: bool) -> Result<Self> {
         let parts = file::open(&file, format_of::<K, P>(), is_verified, P::load)?;
         if is_verified {
             parts.validate()?;
@@ -132,14 +132,12 @@ impl<'a, K: Kind, P: Parts<'a>> View<'a, K, P> {
 impl<K: Kind, P: Parts<'static>> View<'static, K, P> {
     /// [`Self::new`] for a view that a struct can hold, over a `Vec`, an `Arc<[u8]>`, a `Bytes` or a
     /// mapped file. They are not copied, and clones share them. It also fails if memory runs out.
-    pub fn from_owner(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
+    pub fn from_owner(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
         Self::open(Plane::shared(bytes)?, true)
     }
 
     /// [`Self::from_owner`], with only the checks of [`Self::new_unverified`].
-    pub fn from_owner_unverified(
-        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
-    ) -> Result<Self, Error> {
+    pub fn from_owner_unverified(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
         Self::open(Plane::shared(bytes)?, false)
     }
 }
@@ -149,7 +147,7 @@ impl<K: Kind, P: Parts<'static>, M: Mode> Filter<K, P, Owned<M>> {
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant.
     ///
     /// A set also opens the file of its twin that keeps copies. That twin refuses a set's file.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let parts = file::copy(bytes, format_of::<K, P>(), P::load)?;
         parts.validate().and_then(|()| Self::adopt(parts))
     }
@@ -165,7 +163,7 @@ impl<K: Kind, P: Parts<'static>, M: Mode> Filter<K, P, Owned<M>> {
     }
 
     /// The filter of valid `parts`. Copies can become a set, but a set has lost its copies for good.
-    pub(crate) fn adopt(mut parts: P) -> Result<Self, Error> {
+    pub(crate) fn adopt(mut parts: P) -> Result<Self> {
         if M::IS_SET && !parts.is_set() {
             parts.make_set()?;
         } else if !M::IS_SET && parts.is_set() {

@@ -2,7 +2,7 @@
 
 use super::{ByKey, Filter, Owned};
 use crate::batch::Hashing;
-use crate::{Error, Fingerprint, Fingerprinted, Key, KeyHash, Store};
+use crate::{Fingerprint, Fingerprinted, Key, KeyHash, Result, Store};
 
 /// Its rate, and hashes.
 impl<X, P: Fingerprinted, A> Filter<ByKey<X>, P, A> {
@@ -51,7 +51,7 @@ impl<X, P: Fingerprinted, M> Filter<ByKey<X>, P, Owned<M>> {
     ///
     /// Fails unless the rate is between 0 and 1, and its fingerprints can keep that when it is full. One
     /// above 25% gives 25%.
-    pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+    pub fn set_rate(&mut self, rate: f64) -> Result<()> {
         self.parts.set_rate(rate)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Access, Filter, Iter, Members, Mode, Once, Operand, Plain, View, filter_of};
 use crate::builder::{Builder, Precision};
-use crate::{Blocked, Compact, Config, Error, Fingerprint, Format, Key, Layout, Store};
+use crate::{Blocked, Compact, Config, Fingerprint, Format, Key, Layout, Result, Store};
 
 /// Making one.
 impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
@@ -10,7 +10,7 @@ impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
     ///
     /// Fails if the rate is not between 0 and 1 or needs more than 64 bits of hash, the capacity passes
     /// 2^46 (2^29 on 32-bit targets), or memory runs out. A rate above 25% gives 25%, which costs no more.
-    pub fn new(capacity: usize, false_positive_rate: f64) -> Result<Self, Error> {
+    pub fn new(capacity: usize, false_positive_rate: f64) -> Result<Self> {
         Self::builder(capacity, false_positive_rate).build()
     }
 
@@ -18,7 +18,7 @@ impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
     /// that fits. [`Self::promised_rate`] tells it.
     ///
     /// If none fits, the error gives the least memory that works.
-    pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self, Error> {
+    pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self> {
         Builder::<Members, Store<L>, M>::new(capacity, Precision::memory::<L>(bits_per_key)).build()
     }
 
@@ -35,17 +35,14 @@ impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
     pub fn from_keys<K: Key>(
         keys: impl IntoIterator<Item = K>,
         false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         Self::builder(0, false_positive_rate)
             .build_from(keys.into_iter().map(|key| key.hash_key(crate::sizing::DEFAULT_SEED)))
     }
 
     /// [`Self::from_keys`] on rayon's threads. The result is the same.
     #[cfg(feature = "rayon")]
-    pub fn par_from_keys<K: Key + Sync>(
-        keys: &[K],
-        false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    pub fn par_from_keys<K: Key + Sync>(keys: &[K], false_positive_rate: f64) -> Result<Self> {
         Self::builder(0, false_positive_rate).par_build_from_keys(keys)
     }
 
@@ -61,7 +58,7 @@ impl<L: Layout<'static>, M: Mode> Plain<Members, L, M> {
     /// assert_eq!(filter.len(), 10);
     /// # Ok::<(), rsqf::Error>(())
     /// ```
-    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<(), Error> {
+    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<()> {
         let len = self.fingerprint_bits();
         self.parts.recount(|bits| keep(Fingerprint::new(bits, len)).into())
     }
@@ -72,7 +69,7 @@ impl<M: Mode> Plain<Members, Compact<'static>, M> {
     /// them, and it promises the rate that it has when full.
     ///
     /// Fails unless `remainder_bits` is from 2 to 58, and at most 64 together with `log2(slots)`.
-    pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Self, Error> {
+    pub fn with_slots(slots: usize, remainder_bits: u32) -> Result<Self> {
         let (config, slots) = crate::builder::of_slots(Format::COMPACT, slots, remainder_bits)?;
         Store::with_slots(Config { is_set: M::IS_SET, ..config }, slots).map(filter_of)
     }
@@ -93,7 +90,7 @@ impl<'a, L: Layout<'a>, A: Access> Filter<Members, Store<L>, A> {
     pub fn intersection(
         &self,
         other: impl Operand<Members>,
-    ) -> Result<Plain<Members, L::At<'static>, A::Mode>, Error> {
+    ) -> Result<Plain<Members, L::At<'static>, A::Mode>> {
         let like = Config { is_set: A::Mode::IS_SET, ..self.parts.config };
         Store::intersection(like, &[self.input()?, other.input()?]).map(filter_of)
     }
@@ -124,7 +121,7 @@ impl<L: Layout<'static>> Plain<Members, L> {
     /// all.union_with([&some])?;
     /// # Ok::<(), rsqf::Error>(())
     /// ```
-    pub fn difference(&self, other: impl Operand<Members>) -> Result<Self, Error> {
+    pub fn difference(&self, other: impl Operand<Members>) -> Result<Self> {
         Store::difference(&[self.input()?, other.input()?]).map(filter_of)
     }
 }
@@ -132,7 +129,7 @@ impl<L: Layout<'static>> Plain<Members, L> {
 /// Owned copies. Each fails if an unverified view is damaged, or memory runs out.
 impl<'a, L: Layout<'a>> View<'a, Members, Store<L>> {
     /// The set of its keys, in its own layout.
-    pub fn to_set(&self) -> Result<Plain<Members, L::At<'static>, Once>, Error> {
+    pub fn to_set(&self) -> Result<Plain<Members, L::At<'static>, Once>> {
         self.owned()
     }
 
@@ -140,21 +137,21 @@ impl<'a, L: Layout<'a>> View<'a, Members, Store<L>> {
     pub fn difference(
         &self,
         other: impl Operand<Members>,
-    ) -> Result<Plain<Members, L::At<'static>>, Error> {
+    ) -> Result<Plain<Members, L::At<'static>>> {
         Store::difference(&[self.input()?, other.input()?]).map(filter_of)
     }
 }
 
 impl<'a> View<'a, Members, Store<Compact<'a>>> {
     /// An owned copy, unless it is a view of a set.
-    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>>, Error> {
+    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>>> {
         self.owned()
     }
 }
 
 impl<'a> View<'a, Members, Store<Blocked<'a>>> {
     /// An owned copy, unless it is a view of a set.
-    pub fn to_blocked_rsqf(&self) -> Result<Plain<Members, Blocked<'static>>, Error> {
+    pub fn to_blocked_rsqf(&self) -> Result<Plain<Members, Blocked<'static>>> {
         self.owned()
     }
 }
@@ -162,14 +159,14 @@ impl<'a> View<'a, Members, Store<Blocked<'a>>> {
 /// Changing the layout. It takes linear time, and keeps the fingerprints, the seed, the rate and the limits.
 impl<A: Access> Filter<Members, Store<Blocked<'_>>, A> {
     /// The same as an `Rsqf`, or if it is a set as an `RsqfSet`. Fails if memory runs out.
-    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>, A::Mode>, Error> {
+    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>, A::Mode>> {
         Store::converted(self.input()?, A::Mode::IS_SET).map(filter_of)
     }
 }
 
 impl<M: Mode> Plain<Members, Blocked<'static>, M> {
     /// The same as an `Rsqf` or a view of one. Only a set takes a set. Fails if memory runs out.
-    pub fn from_rsqf(filter: impl Operand<Members>) -> Result<Self, Error> {
+    pub fn from_rsqf(filter: impl Operand<Members>) -> Result<Self> {
         Store::converted(filter.input()?, M::IS_SET).map(filter_of)
     }
 }

@@ -6,8 +6,8 @@ use crate::builder::{Builder, Precision};
 use crate::contents::Slots;
 use crate::store::{NO_LIMIT, write_new};
 use crate::values::Packing;
-use crate::{Compact, Error, Fingerprint, Fingerprinted, Key, Pause, Store, layout};
-use rsqf_kernel::{Chunked, Source, Span};
+use crate::{Compact, Fingerprint, Fingerprinted, Key, Pause, Result, Store, layout};
+use rsqf_kernel::{Changes, Chunked, Lookups, Source, Span};
 
 /// How many keys ahead a batch asks for cache lines.
 const AHEAD: usize = 16;
@@ -70,7 +70,7 @@ impl Plain<Maps, Compact<'static>> {
     /// `Rsqf::new` does, or if the fingerprint, of `log2(capacity / rate)` bits, and the value together
     /// pass 64.
     #[inline]
-    pub fn new(capacity: usize, false_positive_rate: f64, value_bits: u32) -> Result<Self, Error> {
+    pub fn new(capacity: usize, false_positive_rate: f64, value_bits: u32) -> Result<Self> {
         Self::builder(capacity, false_positive_rate, value_bits).build()
     }
 
@@ -89,7 +89,7 @@ impl Plain<Maps, Compact<'static>> {
         pairs: impl IntoIterator<Item = (K, u64)>,
         false_positive_rate: f64,
         value_bits: u32,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let mut bulk = Self::builder(0, false_positive_rate, value_bits).checked_bulk()?;
         pairs.into_iter().try_for_each(|(key, value)| bulk.push(key, value))?;
         bulk.build()
@@ -101,7 +101,7 @@ impl Plain<Maps, Compact<'static>> {
     /// Fails if the value does not fit, the map is full, or the key has 1,024 values, counting copies
     /// and those of any key with the same fingerprint.
     #[inline]
-    pub fn insert(&mut self, key: impl Key, value: u64) -> Result<(), Error> {
+    pub fn insert(&mut self, key: impl Key, value: u64) -> Result<()> {
         let (pair, value_bits) =
             (self.packing().checked(self.bits(key), value)?, self.value_bits());
         self.parts.change(move |pairs, limit| match pairs.len() < limit {
@@ -111,7 +111,7 @@ impl Plain<Maps, Compact<'static>> {
     }
 
     /// [`Self::insert`] for each pair, with their cache misses overlapped. It adds all or none.
-    pub fn insert_many<K: Key>(&mut self, pairs: &[(K, u64)]) -> Result<(), Error> {
+    pub fn insert_many<K: Key>(&mut self, pairs: &[(K, u64)]) -> Result<()> {
         let (packing, add_each) = (self.packing(), add_each(self.value_bits()));
         pairs.iter().try_for_each(|&(_, value)| packing.checked(0, value).map(drop))?;
         self.parts.add_batch(&self.packed(pairs), &add_each)
@@ -120,10 +120,7 @@ impl Plain<Maps, Compact<'static>> {
     /// [`Self::insert_many`] for pairs from an iterator, which it may leave partly used if it fails.
     ///
     /// To be able to undo it, it keeps 8 bytes for each pair, and never over 1.5 times the table.
-    pub fn try_extend<K: Key>(
-        &mut self,
-        pairs: impl IntoIterator<Item = (K, u64)>,
-    ) -> Result<(), Error> {
+    pub fn try_extend<K: Key>(&mut self, pairs: impl IntoIterator<Item = (K, u64)>) -> Result<()> {
         let (seed, packing, add_each) = (self.seed(), self.packing(), add_each(self.value_bits()));
         let pair = move |(key, value): (K, u64)| packing.checked(key.hash_key(seed), value);
         self.parts.add_stream(&mut batch::stream(pairs, pair), &add_each)
@@ -152,7 +149,7 @@ impl Plain<Maps, Compact<'static>> {
     /// room. As for [`Self::remove`], the old pair must be one that you inserted.
     ///
     /// Fails if `new` does not fit, or memory runs out.
-    pub fn replace(&mut self, key: impl Key, old: u64, new: u64) -> Result<bool, Error> {
+    pub fn replace(&mut self, key: impl Key, old: u64, new: u64) -> Result<bool> {
         let (hash, packing) = (self.bits(key), self.packing());
         let new = packing.checked(hash, new)?;
         let Some(old) = packing.pair(hash, old) else { return Ok(false) };
@@ -172,20 +169,17 @@ impl Plain<Maps, Compact<'static>> {
     /// assert!(!packs.contains("a") && packs.get("c").eq([2]));
     /// # Ok::<(), rsqf::Error>(())
     /// ```
-    pub fn map_values(&mut self, mut new: impl FnMut(u64) -> Option<u64>) -> Result<(), Error> {
+    pub fn map_values(&mut self, mut new: impl FnMut(u64) -> Option<u64>) -> Result<()> {
         self.rewrite(|_, value| new(value))
     }
 
     /// Keeps the pairs whose fingerprint and value `keep` accepts, in the order of [`Self::pairs`].
     /// Otherwise as [`Self::map_values`]. Dropping a fingerprint drops every key that has it.
-    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<(), Error> {
+    pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<()> {
         self.rewrite(|fingerprint, value| keep(fingerprint, value).then_some(value))
     }
 
-    fn rewrite(
-        &mut self,
-        mut new: impl FnMut(Fingerprint, u64) -> Option<u64>,
-    ) -> Result<(), Error> {
+    fn rewrite(&mut self, mut new: impl FnMut(Fingerprint, u64) -> Option<u64>) -> Result<()> {
         let (config, packing, mut outcome) = (self.parts.config, self.packing(), Ok(()));
         let pairs = self.parts.entries().items().map(|pair| Maps::item(&config, pair));
         let unpacked = pairs
@@ -229,7 +223,7 @@ impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
     /// [`Self::get`] as a word, with bit `v` set for each value `v`. Fails unless the map's values
     /// have at most 6 bits.
     #[inline]
-    pub fn mask(&self, key: impl Key) -> Result<u64, Error> {
+    pub fn mask(&self, key: impl Key) -> Result<u64> {
         self.check_masks().map(|()| self.get(key).mask())
     }
 
@@ -273,7 +267,7 @@ impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
 
     /// [`Self::mask`] for each key. Otherwise as [`Self::contains_many`].
     #[track_caller]
-    pub fn mask_many<K: Key>(&self, keys: &[K], masks: &mut [u64]) -> Result<(), Error> {
+    pub fn mask_many<K: Key>(&self, keys: &[K], masks: &mut [u64]) -> Result<()> {
         batch::check_lengths(keys.len(), masks.len());
         self.check_masks().map(|()| self.get_many(keys, |i, values| masks[i] = values.mask()))
     }
@@ -300,7 +294,7 @@ impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
     }
 
     #[inline]
-    fn check_masks(&self) -> Result<(), Error> {
+    fn check_masks(&self) -> Result<()> {
         let expected = "at most 6 for a mask, which has a bit for each value below 64; use get";
         match self.value_bits() {
             ..=6 => Ok(()),
@@ -312,7 +306,7 @@ impl<'a, A: Access> Filter<Maps, Store<Compact<'a>>, A> {
 impl<'a> View<'a, Maps, Store<Compact<'a>>> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
     #[inline]
-    pub fn to_map(&self) -> Result<Plain<Maps, Compact<'static>>, Error> {
+    pub fn to_map(&self) -> Result<Plain<Maps, Compact<'static>>> {
         self.owned()
     }
 }

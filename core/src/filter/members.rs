@@ -2,7 +2,7 @@
 
 use super::{Filter, Members, Once, Owned, View};
 use crate::membership::{insert_new, insert_new_stream};
-use crate::{Error, Key, Membership, Parts, batch};
+use crate::{Key, Membership, Parts, Result, batch};
 
 /// Any membership filter, set or view, be it plain, scalable or shared.
 ///
@@ -91,19 +91,19 @@ impl<P: Membership> Filter<Members, P> {
     /// # Ok::<(), rsqf::Error>(())
     /// ```
     #[inline]
-    pub fn insert(&mut self, key: impl Key) -> Result<(), Error> {
+    pub fn insert(&mut self, key: impl Key) -> Result<()> {
         self.parts.insert(self.bits(key))
     }
 
     /// [`Self::insert`] for each key, with their cache misses overlapped. It adds all or none.
-    pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<(), Error> {
+    pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<()> {
         self.parts.insert_batch(&self.hashing(keys))
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
     ///
     /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
-    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<()> {
         let seed = self.parts.config().seed;
         self.parts.insert_stream(&mut batch::stream(keys, move |key| Ok(key.hash_key(seed))))
     }
@@ -125,7 +125,7 @@ impl<P: Membership> Filter<Members, P> {
 
     /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
     #[doc(alias("insert_if_absent", "insert_many_if_absent"))]
-    pub fn into_set(self) -> Result<Filter<Members, P, Owned<Once>>, Error>
+    pub fn into_set(self) -> Result<Filter<Members, P, Owned<Once>>>
     where
         P: Parts<'static>,
     {
@@ -148,7 +148,7 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
     /// # Ok::<(), rsqf::Error>(())
     /// ```
     #[inline]
-    pub fn insert(&mut self, key: impl Key) -> Result<bool, Error> {
+    pub fn insert(&mut self, key: impl Key) -> Result<bool> {
         let hash = self.bits(key);
         if self.parts.contains(hash) { Ok(false) } else { self.parts.insert(hash).map(|()| true) }
     }
@@ -157,7 +157,7 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
     /// how many were new. Keys may repeat any number of times.
     ///
     /// To be able to undo it, it keeps 8 bytes for each new key, and never over 1.5 times the table.
-    pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize, Error> {
+    pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize> {
         let batch = self.hashing(keys);
         insert_new(&mut self.parts, &batch, &mut [])
     }
@@ -175,21 +175,14 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
     ///
     /// If the slices differ in length.
     #[track_caller]
-    pub fn insert_and_mark<K: Key>(
-        &mut self,
-        keys: &[K],
-        new: &mut [bool],
-    ) -> Result<usize, Error> {
+    pub fn insert_and_mark<K: Key>(&mut self, keys: &[K], new: &mut [bool]) -> Result<usize> {
         batch::check_lengths(keys.len(), new.len());
         let batch = self.hashing(keys);
         insert_new(&mut self.parts, &batch, new)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
-    pub fn try_extend<K: Key>(
-        &mut self,
-        keys: impl IntoIterator<Item = K>,
-    ) -> Result<usize, Error> {
+    pub fn try_extend<K: Key>(&mut self, keys: impl IntoIterator<Item = K>) -> Result<usize> {
         let seed = self.parts.config().seed;
         insert_new_stream(
             &mut self.parts,

@@ -3,7 +3,7 @@
 use super::{Access, ByKey, Filter, Kind, Mode, Plain, filter_of, format_of};
 use crate::store::Input;
 use crate::vectors::{collect_each, try_collect};
-use crate::{Contents, Error, Store};
+use crate::{Contents, Result, Store};
 use core::ops::Deref;
 
 /// What a merge takes: a filter of the kind `K` or a view of one, by value or by reference. Membership
@@ -15,19 +15,19 @@ use core::ops::Deref;
 pub trait Operand<K: Kind> {
     /// Its table. An unverified view is validated first.
     #[doc(hidden)]
-    fn input(&self) -> Result<Input<'_, K::Entry>, Error>;
+    fn input(&self) -> Result<Input<'_, K::Entry>>;
 }
 
 impl<'a, K: Kind, C: Contents<'a, Item = K::Entry>, A: Access> Operand<K>
     for Filter<K, Store<C>, A>
 {
-    fn input(&self) -> Result<Input<'_, K::Entry>, Error> {
+    fn input(&self) -> Result<Input<'_, K::Entry>> {
         self.verified().map(Store::input)
     }
 }
 
 impl<K: Kind, T: Deref<Target: Operand<K>>> Operand<K> for T {
-    fn input(&self) -> Result<Input<'_, K::Entry>, Error> {
+    fn input(&self) -> Result<Input<'_, K::Entry>> {
         (**self).input()
     }
 }
@@ -35,8 +35,8 @@ impl<K: Kind, T: Deref<Target: Operand<K>>> Operand<K> for T {
 /// Runs `merge` on the tables of `filters`.
 pub(crate) fn with_inputs<K: Kind, T>(
     filters: impl IntoIterator<Item: Operand<K>>,
-    merge: impl FnOnce(&[Input<'_, K::Entry>]) -> Result<T, Error>,
-) -> Result<T, Error> {
+    merge: impl FnOnce(&[Input<'_, K::Entry>]) -> Result<T>,
+) -> Result<T> {
     let filters = try_collect(filters)?;
     merge(&collect_each(filters.iter().map(Operand::input))?)
 }
@@ -53,13 +53,13 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
     /// It also fails if the seeds or other settings differ, a key would have over 1,024 copies, or a
     /// count would pass `u64::MAX`.
     #[doc(alias("union", "union_with"))]
-    pub fn merge(&mut self, other: impl Operand<K>) -> Result<(), Error> {
+    pub fn merge(&mut self, other: impl Operand<K>) -> Result<()> {
         self.parts.merge(&[other.input()?], self.parts.config.rate)
     }
 
     /// [`Self::merge`] for any number of filters, in one pass, at a cost a key that grows with the
     /// logarithm of their number.
-    pub fn merge_all(&mut self, others: impl IntoIterator<Item: Operand<K>>) -> Result<(), Error> {
+    pub fn merge_all(&mut self, others: impl IntoIterator<Item: Operand<K>>) -> Result<()> {
         with_inputs(others, |others| self.parts.merge(others, self.parts.config.rate))
     }
 
@@ -67,7 +67,7 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
     /// their rates.
     ///
     /// It fails as [`Self::merge`] does, or if there is no filter.
-    pub fn merged(filters: impl IntoIterator<Item: Operand<K>>) -> Result<Self, Error> {
+    pub fn merged(filters: impl IntoIterator<Item: Operand<K>>) -> Result<Self> {
         with_inputs(filters, |all| Store::merged(all, format_of::<K, Store<C>>(), M::IS_SET))
             .map(filter_of)
     }
@@ -79,7 +79,7 @@ where
     ByKey<X>: Kind<Entry = C::Item>,
 {
     /// [`Self::set_rate`] and [`Self::merge`], both or neither.
-    pub fn merge_within(&mut self, other: impl Operand<ByKey<X>>, rate: f64) -> Result<(), Error> {
+    pub fn merge_within(&mut self, other: impl Operand<ByKey<X>>, rate: f64) -> Result<()> {
         self.parts.merge(&[other.input()?], self.parts.config.with_rate("rate", rate)?.rate)
     }
 
@@ -88,7 +88,7 @@ where
     ///
     /// The slots of the blocked layout never have under 8 bits, so there a rate above 1% saves nothing
     /// more. Fails if the filter's rate is already higher, or memory runs out.
-    pub fn shrink_to_rate(&mut self, false_positive_rate: f64) -> Result<(), Error> {
+    pub fn shrink_to_rate(&mut self, false_positive_rate: f64) -> Result<()> {
         self.parts.shrink_to_rate(false_positive_rate)
     }
 }

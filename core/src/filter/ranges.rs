@@ -5,7 +5,7 @@ use crate::batch::{self, Mapped};
 use crate::ranges::{
     Answer, BytesSearch, EMPTY, Ends, Membership, OrderedSearch, PrefixSearch, RangeSearch, ends,
 };
-use crate::{Error, Parts};
+use crate::{Parts, Result};
 use core::ops::RangeBounds;
 
 /// Answers each query, whose ends `ends` gives unless it is sure to find nothing.
@@ -45,7 +45,7 @@ impl<P: OrderedSearch> Filter<Ranges<Modelled>, P> {
     ///
     /// It takes at most `bits_per_key` for each distinct key, plus 256 bytes. Fails if that is under
     /// 5 or not finite, the distinct keys pass 2^30 (2^26 on 32-bit targets), or memory runs out.
-    pub fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self, Error> {
+    pub fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self> {
         P::from_keys(keys, bits_per_key).map(filter_of)
     }
 }
@@ -64,7 +64,7 @@ impl<P: OrderedSearch, A> Filter<Ranges<Modelled>, P, A> {
 
 impl<'a, P: Parts<'a>> View<'a, Ranges<Modelled>, P> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
-    pub fn to_range_filter(&self) -> Result<Filter<Ranges<Modelled>, P::At<'static>>, Error> {
+    pub fn to_range_filter(&self) -> Result<Filter<Ranges<Modelled>, P::At<'static>>> {
         self.owned()
     }
 }
@@ -74,7 +74,7 @@ impl<P: BytesSearch> Filter<ByteRanges, P> {
     ///
     /// It takes at most `bits_per_key` for each distinct key, plus 256 bytes, and fails as
     /// `RangeFilter::from_keys` does.
-    pub fn from_keys<K: AsRef<[u8]>>(keys: &[K], bits_per_key: f64) -> Result<Self, Error> {
+    pub fn from_keys<K: AsRef<[u8]>>(keys: &[K], bits_per_key: f64) -> Result<Self> {
         P::from_keys(&mut keys.iter().map(K::as_ref), bits_per_key).map(filter_of)
     }
 }
@@ -142,14 +142,14 @@ impl<P: BytesSearch, A> Filter<ByteRanges, P, A> {
 
 impl<'a, P: Parts<'a>> View<'a, ByteRanges, P> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
-    pub fn to_bytes_range_filter(&self) -> Result<Filter<ByteRanges, P::At<'static>>, Error> {
+    pub fn to_bytes_range_filter(&self) -> Result<Filter<ByteRanges, P::At<'static>>> {
         self.owned()
     }
 }
 
 impl<P: PrefixSearch> Filter<Ranges<Prefixed>, P> {
     /// A Bloom filter of the top `lengths` bits of 64-bit `keys`. It fails as `PrefixBuilder::build` does.
-    pub fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self, Error> {
+    pub fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self> {
         P::from_keys(keys, lengths, bits_per_key).map(filter_of)
     }
 
@@ -161,7 +161,7 @@ impl<P: PrefixSearch> Filter<Ranges<Prefixed>, P> {
     /// Removes one copy of `key`, and says whether it may have been there. Remove only what you added.
     ///
     /// Fails unless the filter was built with [`Membership::Quotient`].
-    pub fn remove(&mut self, key: u64) -> Result<bool, Error> {
+    pub fn remove(&mut self, key: u64) -> Result<bool> {
         self.parts.remove(key)
     }
 }
@@ -185,7 +185,7 @@ impl<P: PrefixSearch, A> Filter<Ranges<Prefixed>, P, A> {
 
 impl<'a, P: Parts<'a>> View<'a, Ranges<Prefixed>, P> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
-    pub fn to_prefix_filter(&self) -> Result<Filter<Ranges<Prefixed>, P::At<'static>>, Error> {
+    pub fn to_prefix_filter(&self) -> Result<Filter<Ranges<Prefixed>, P::At<'static>>> {
         self.owned()
     }
 }

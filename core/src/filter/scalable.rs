@@ -4,7 +4,7 @@ use super::{Access, Filter, Members, Mode, Once, Operand, Owned, View, Viewed, f
 use crate::builder::{Builder, Precision};
 use crate::scalable::Inputs;
 use crate::vectors::{collect_each, try_collect};
-use crate::{Compact, Error, Fingerprinted, Scalable, Store, file};
+use crate::{Compact, Fingerprinted, Result, Scalable, Store, file};
 use core::marker::PhantomData;
 use core::ops::Deref;
 use rsqf_kernel::arch::Plane;
@@ -18,17 +18,17 @@ use rsqf_kernel::arch::Plane;
 pub trait ScalableOperand {
     /// Its tables. An unverified view is validated first.
     #[doc(hidden)]
-    fn inputs(&self) -> Result<Inputs<'_>, Error>;
+    fn inputs(&self) -> Result<Inputs<'_>>;
 }
 
 impl<A: Access> ScalableOperand for Filter<Members, Scalable<'_>, A> {
-    fn inputs(&self) -> Result<Inputs<'_>, Error> {
+    fn inputs(&self) -> Result<Inputs<'_>> {
         self.verified()?.inputs()
     }
 }
 
 impl<T: Deref<Target: ScalableOperand>> ScalableOperand for T {
-    fn inputs(&self) -> Result<Inputs<'_>, Error> {
+    fn inputs(&self) -> Result<Inputs<'_>> {
         (**self).inputs()
     }
 }
@@ -40,7 +40,7 @@ impl<M: Mode> Filter<Members, Scalable<'static>, Owned<M>> {
     ///
     /// It takes 2^40 keys, or at rates below 3 in 10^7 as many as 64-bit hashes allow: see
     /// [`Self::max_capacity`]. Fails if the rate is not between 2^-64 and 1. One above 25% gives 25%.
-    pub fn new(false_positive_rate: f64) -> Result<Self, Error> {
+    pub fn new(false_positive_rate: f64) -> Result<Self> {
         Self::builder(false_positive_rate).build()
     }
 
@@ -69,29 +69,26 @@ impl<M: Mode> Filter<Members, Scalable<'static>, Owned<M>> {
     /// # Ok::<(), rsqf::Error>(())
     /// ```
     #[doc(alias = "union_with")]
-    pub fn merge(&mut self, other: impl ScalableOperand) -> Result<(), Error> {
+    pub fn merge(&mut self, other: impl ScalableOperand) -> Result<()> {
         self.merge_all([other])
     }
 
     /// [`Self::merge`] for any number of filters, all or none.
-    pub fn merge_all(
-        &mut self,
-        others: impl IntoIterator<Item: ScalableOperand>,
-    ) -> Result<(), Error> {
+    pub fn merge_all(&mut self, others: impl IntoIterator<Item: ScalableOperand>) -> Result<()> {
         let others = try_collect(others)?;
         self.parts
             .merge(&collect_each(others.iter().map(ScalableOperand::inputs))?, self.promised_rate())
     }
 
     /// [`Self::set_rate`] and [`Self::merge`], both or neither.
-    pub fn merge_within(&mut self, other: impl ScalableOperand, rate: f64) -> Result<(), Error> {
+    pub fn merge_within(&mut self, other: impl ScalableOperand, rate: f64) -> Result<()> {
         self.parts.merge(&[other.inputs()?], self.parts.config().with_rate("rate", rate)?.rate)
     }
 
     /// [`Self::merge`] for a filter of one table, in either layout. Each fingerprint length that is new
     /// here is one more table for lookups to ask.
     #[doc(alias = "union_with_rsqf")]
-    pub fn merge_rsqf(&mut self, other: impl Operand<Members>) -> Result<(), Error> {
+    pub fn merge_rsqf(&mut self, other: impl Operand<Members>) -> Result<()> {
         self.merge_all_rsqf([other])
     }
 
@@ -99,7 +96,7 @@ impl<M: Mode> Filter<Members, Scalable<'static>, Owned<M>> {
     pub fn merge_all_rsqf(
         &mut self,
         others: impl IntoIterator<Item: Operand<Members>>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         super::with_inputs(others, |tables| {
             self.parts.merge(
                 &collect_each(tables.iter().copied().map(Inputs::plain))?,
@@ -111,14 +108,14 @@ impl<M: Mode> Filter<Members, Scalable<'static>, Owned<M>> {
     /// Makes room for `additional` new keys now, so that adding them moves no table.
     ///
     /// Fails if they would pass [`Self::max_capacity`], or memory runs out.
-    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+    pub fn reserve(&mut self, additional: usize) -> Result<()> {
         self.parts.reserve(additional)
     }
 
     /// Frees empty tables and the room in the others, in linear time. Fails if memory runs out.
     ///
     /// A table keeps its room if its keys would crowd a smaller one, as sorted hashes do.
-    pub fn shrink_to_fit(&mut self) -> Result<(), Error> {
+    pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.parts.shrink_to_fit()
     }
 
@@ -164,7 +161,7 @@ impl<'a, A: Access> Filter<Members, Scalable<'a>, A> {
     ///
     /// A part keeps fingerprints long enough for a filter of any size, at about 40 bits a key. Parts
     /// merge with each other without loss, and stay parts through a file.
-    pub fn empty_like(&self) -> Result<Another<A::Mode>, Error> {
+    pub fn empty_like(&self) -> Result<Another<A::Mode>> {
         self.parts.part(A::Mode::IS_SET).map(filter_of)
     }
 
@@ -172,7 +169,7 @@ impl<'a, A: Access> Filter<Members, Scalable<'a>, A> {
     ///
     /// It finds every key that is in both, and a key in only one at the other's rate. It takes linear
     /// time, and fails if the seeds differ. Only a set takes a set.
-    pub fn intersection(&self, other: impl ScalableOperand) -> Result<Another<A::Mode>, Error> {
+    pub fn intersection(&self, other: impl ScalableOperand) -> Result<Another<A::Mode>> {
         self.verified()?.intersection(&other.inputs()?, A::Mode::IS_SET).map(filter_of)
     }
 }
@@ -181,13 +178,13 @@ impl<'a, A: Access> Filter<Members, Scalable<'a>, A> {
 impl<'a> View<'a, Members, Scalable<'a>> {
     /// An owned copy, unless it is a view of a set.
     #[inline]
-    pub fn to_scalable(&self) -> Result<Filter<Members, Scalable<'static>>, Error> {
+    pub fn to_scalable(&self) -> Result<Filter<Members, Scalable<'static>>> {
         self.owned()
     }
 
     /// The set of its keys.
     #[inline]
-    pub fn to_set(&self) -> Result<Another<Once>, Error> {
+    pub fn to_set(&self) -> Result<Another<Once>> {
         self.owned()
     }
 }

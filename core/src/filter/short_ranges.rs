@@ -4,7 +4,7 @@ use super::{Filter, Operand, Plain, Ranges, Short, View};
 use crate::batch::{self, Batch, Mapped};
 use crate::builder::{Builder, Precision};
 use crate::lumps::Hasher;
-use crate::{Compact, Error, Fingerprinted, Layout, Membership, Store};
+use crate::{Compact, Fingerprinted, Layout, Membership, Result, Store};
 
 /// Making one, and changing keys.
 impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
@@ -14,11 +14,7 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
     /// It takes about `(log2(max_range_len / rate) + 3) / 0.95` bits a key. Fails if the length is
     /// not from 1 to 65,536, the rate is not between 0 and 1 or needs more than 64 bits of hash, the
     /// capacity passes 2^46 (2^29 on 32-bit targets), or memory runs out. A rate above 25% gives 25%.
-    pub fn new(
-        capacity: usize,
-        max_range_len: u64,
-        false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    pub fn new(capacity: usize, max_range_len: u64, false_positive_rate: f64) -> Result<Self> {
         Self::builder(capacity, max_range_len, false_positive_rate).build()
     }
 
@@ -33,11 +29,7 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
 
     /// A filter of exactly these keys, in linear time. It has no room for more: for that, use the
     /// builder's `build_from_keys`.
-    pub fn from_keys(
-        keys: &[u64],
-        max_range_len: u64,
-        false_positive_rate: f64,
-    ) -> Result<Self, Error> {
+    pub fn from_keys(keys: &[u64], max_range_len: u64, false_positive_rate: f64) -> Result<Self> {
         Self::builder(0, max_range_len, false_positive_rate).build_from_keys(keys)
     }
 
@@ -45,19 +37,19 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
     ///
     /// Fails if the filter is full, or has 1,024 copies of the key.
     #[inline]
-    pub fn insert(&mut self, key: u64) -> Result<(), Error> {
+    pub fn insert(&mut self, key: u64) -> Result<()> {
         self.parts.insert(self.hasher().hash(key))
     }
 
     /// [`Self::insert`] for each key, with their cache misses overlapped. It adds all or none.
-    pub fn insert_many(&mut self, keys: &[u64]) -> Result<(), Error> {
+    pub fn insert_many(&mut self, keys: &[u64]) -> Result<()> {
         self.parts.insert_batch(&hashes(self.hasher(), keys))
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
     ///
     /// To be able to undo it, it keeps 8 bytes for each key, and never over 1.5 times the table.
-    pub fn try_extend(&mut self, keys: impl IntoIterator<Item = u64>) -> Result<(), Error> {
+    pub fn try_extend(&mut self, keys: impl IntoIterator<Item = u64>) -> Result<()> {
         let hasher = self.hasher();
         self.parts.insert_stream(&mut batch::stream(keys, move |key| Ok(hasher.hash(key))))
     }
@@ -79,16 +71,12 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
     ///
     /// Fails unless the rate is between 0 and 1, and its fingerprints can keep that when it is full. One
     /// above 25% gives 25%.
-    pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+    pub fn set_rate(&mut self, rate: f64) -> Result<()> {
         self.parts.set_rate(rate)
     }
 
     /// [`Self::set_rate`] and [`Self::merge`], both or neither.
-    pub fn merge_within(
-        &mut self,
-        other: impl Operand<Ranges<Short>>,
-        rate: f64,
-    ) -> Result<(), Error> {
+    pub fn merge_within(&mut self, other: impl Operand<Ranges<Short>>, rate: f64) -> Result<()> {
         self.parts.merge(&[other.input()?], self.parts.config.with_rate("rate", rate)?.rate)
     }
 }
@@ -143,7 +131,7 @@ impl<'a, L: Layout<'a>, A> Filter<Ranges<Short>, Store<L>, A> {
 impl<'a> View<'a, Ranges<Short>, Store<Compact<'a>>> {
     /// An owned copy. Fails if an unverified view is damaged, or memory runs out.
     #[inline]
-    pub fn to_short_range_filter(&self) -> Result<Plain<Ranges<Short>, Compact<'static>>, Error> {
+    pub fn to_short_range_filter(&self) -> Result<Plain<Ranges<Short>, Compact<'static>>> {
         self.owned()
     }
 }

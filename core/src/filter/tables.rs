@@ -2,7 +2,7 @@
 
 use super::{Access, Filter, Kind, Mode, Plain, View, filter_of};
 use crate::contents::Slots;
-use crate::{Config, Contents, Error, Fingerprinted, Store};
+use crate::{Config, Contents, Fingerprinted, Result, Store};
 
 /// Its size and settings.
 impl<'a, K: Kind, C: Contents<'a>, A: Access> Filter<K, Store<C>, A> {
@@ -36,7 +36,7 @@ impl<'a, K: Kind, C: Contents<'a>, A: Access> Filter<K, Store<C>, A> {
 
     /// An empty filter with this one's seed, fingerprints, rate and maximum. It starts small and grows
     /// by itself, and merges with this one at no cost in rate. Fails if memory runs out.
-    pub fn empty_like(&self) -> Result<Plain<K, C::At<'static>, A::Mode>, Error> {
+    pub fn empty_like(&self) -> Result<Plain<K, C::At<'static>, A::Mode>> {
         Store::empty(Config { capacity: 0, is_set: A::Mode::IS_SET, ..self.parts.config })
             .map(filter_of)
     }
@@ -66,7 +66,7 @@ impl<K, C: Contents<'static>, M> Plain<K, C, M> {
     /// time if the table must grow, and then takes at least a usual step of growth.
     ///
     /// Fails if they would pass [`Self::max_capacity`], or memory runs out.
-    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+    pub fn reserve(&mut self, additional: usize) -> Result<()> {
         self.parts.reserve(additional)
     }
 
@@ -75,14 +75,14 @@ impl<K, C: Contents<'static>, M> Plain<K, C, M> {
     ///
     /// Fingerprints cannot lengthen, so twice the keys have twice the rate. It fails if that would pass
     /// the promised rate, unless `set_rate` has allowed more, or if the keys would not fit.
-    pub fn resize(&mut self, capacity: usize) -> Result<(), Error> {
+    pub fn resize(&mut self, capacity: usize) -> Result<()> {
         self.parts.resize(capacity)
     }
 
     /// Lets the filter grow by itself to `max_capacity` keys and no further. The table stays.
     ///
     /// It fails as [`Self::resize`] does.
-    pub fn set_max_capacity(&mut self, max_capacity: usize) -> Result<(), Error> {
+    pub fn set_max_capacity(&mut self, max_capacity: usize) -> Result<()> {
         self.parts.config = self.parts.config.with_max(max_capacity, self.parts.len())?;
         Ok(())
     }
@@ -92,7 +92,7 @@ impl<K, C: Contents<'static>, M> Plain<K, C, M> {
     ///
     /// Thousands of fingerprints from one part of their range, as when a filter is split by their top
     /// bits, keep as much room as fast lookups need.
-    pub fn shrink_to_fit(&mut self) -> Result<(), Error> {
+    pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.parts.shrink_to_fit()
     }
 }

@@ -3,22 +3,17 @@
 //! Whatever reaches code that the kernel compiles only on demand is `#[inline]` here too.
 
 use super::compact::empty_table_bytes;
-use super::{Compact, Layout, add_each, blocked_file};
+use super::{Compact, Layout, blocked_file};
 use crate::contents::{Encoding, Entries, Feed, Slots, lent};
 use crate::error::require;
 use crate::file::{Body, Fields, Sink};
 use crate::store::ByKeys;
-use crate::{Config, Contents, Error, Format, Pause, Takes, sizing};
+use crate::{Config, Contents, Format, Result, sizing};
 use rsqf_kernel::arch::{Plane, Reuse, Token};
-use rsqf_kernel::lines::{LINE_LEN, LineReader, LineWriter, Lines, Sizes};
-use rsqf_kernel::{AnyWidth, CHUNK, Geometry, Obstacle, OutOfMemory, Source, Table};
+use rsqf_kernel::lines::{LINE_LEN, LineReader, LineWriter, Sizes};
+use rsqf_kernel::{AnyWidth, CHUNK, Geometry, OutOfMemory, Source, Table};
 
-/// Fingerprints in lines.
-pub struct Blocked<'a> {
-    pub(super) lines: Lines<'a>,
-    /// The slots of a two-plane table with the same room, which is how a store sizes any contents.
-    pub(super) size: usize,
-}
+pub use rsqf_kernel::lines::Lines as Blocked;
 
 fn sizes_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
     let too_large = OutOfMemory { bytes: (size as u64).saturating_mul(8) };
@@ -26,12 +21,13 @@ fn sizes_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
 }
 
 impl Slots for Blocked<'_> {
+    /// The slots of a two-plane table with the same room, which is how a store sizes any contents.
     fn size(&self) -> usize {
-        self.size
+        sizing::fewest_slots(self.sizes().keys)
     }
 
     fn shape(&self) -> (usize, u32) {
-        let layout = self.lines.sizes().layout;
+        let layout = self.sizes().layout;
         let shape = layout.shape(AnyWidth);
         (layout.lines() * shape.slots as usize, shape.remainder_bits())
     }
@@ -41,27 +37,27 @@ impl Slots for Blocked<'_> {
     }
 
     fn body_len(&self) -> usize {
-        blocked_file::body_len(&self.lines)
+        blocked_file::body_len(self)
     }
 
     #[inline]
-    fn write_body(&self, sink: &mut dyn Sink) -> Result<(), Error> {
-        blocked_file::write_body(&self.lines, sink)
+    fn write_body(&self, sink: &mut dyn Sink) -> Result<()> {
+        blocked_file::write_body(self, sink)
     }
 
     #[inline]
     fn prefetch(&self, hash: u64) {
-        self.lines.prefetch(hash);
+        self.prefetch(hash);
     }
 
     fn is_crowded(&self) -> bool {
-        self.lines.spill().table().is_crowded()
+        self.spill().table().is_crowded()
     }
 
     fn has_excess(&self) -> bool {
-        let spill = self.lines.spill().table();
-        sizes_for(self.size, spill.geometry().fingerprint_bits()) != Ok(*self.lines.sizes())
-            || blocked_file::stored_spill(&self.lines).is_some()
+        let spill = self.spill().table();
+        sizes_for(self.size(), spill.geometry().fingerprint_bits()) != Ok(*self.sizes())
+            || blocked_file::stored_spill(self).is_some()
             || spill.has_excess()
     }
 }
@@ -74,18 +70,18 @@ impl Encoding for Blocked<'_> {
 
     const FORMAT: &'static Format = Format::BLOCKED;
 
-    fn slots_for(weight: usize, config: &Config) -> Result<usize, Error> {
+    fn slots_for(weight: usize, config: &Config) -> Result<usize> {
         Compact::slots_for(weight, config).map(|_| sizing::fewest_slots(weight))
     }
 
     #[inline]
-    fn write(config: &Config, size: usize, feed: Feed<'_, u64>) -> Result<Self, Error> {
+    fn write(config: &Config, size: usize, feed: Feed<'_, u64>) -> Result<Self> {
         let mut writer = LineWriter::new(sizes_for(size, config.fingerprint_bits)?, config.token)?;
         let mut chunk = [0; CHUNK];
         while let len @ 1.. = feed(&mut chunk)? {
             writer.push_hashes(&chunk[..len])?;
         }
-        Ok(Blocked { lines: writer.finish()?, size })
+        Ok(writer.finish()?)
     }
 }
 
@@ -96,21 +92,18 @@ impl<'a> Contents<'a> for Blocked<'a> {
         len: usize,
         fields: Fields<'_>,
         body: &mut Body<'_, 'a>,
-    ) -> Result<Self, Error> {
-        Ok(Blocked {
-            lines: blocked_file::load(geometry, len, fields, body)?,
-            size: geometry.slots(),
-        })
+    ) -> Result<Self> {
+        blocked_file::load(geometry, len, fields, body)
     }
 
     fn fields(&self) -> impl AsRef<[u8]> {
-        blocked_file::fields(&self.lines)
+        blocked_file::fields(self)
     }
 
     #[inline]
-    fn validate(&self) -> Result<(), Error> {
-        let [in_lines, spilled] = self.lines.validate()?;
-        let agree = (in_lines + spilled, spilled) == (self.len(), self.lines.spill().len());
+    fn validate(&self) -> Result<()> {
+        let [in_lines, spilled] = self.validate()?;
+        let agree = (in_lines + spilled, spilled) == (self.len(), self.spill().len());
         require(agree, "the lengths are not the numbers of keys in the lines and the spill")
     }
 
@@ -121,30 +114,30 @@ impl<'a> Contents<'a> for Blocked<'a> {
 
     #[inline]
     fn len(&self) -> usize {
-        self.lines.len()
+        self.len()
     }
 
     fn memory_bytes(&self) -> usize {
-        self.lines.plane().allocated() + self.lines.spill().memory_bytes()
+        self.plane().allocated() + self.spill().memory_bytes()
     }
 
     fn set_token(&mut self, token: Token) {
-        self.lines.set_token(token);
+        self.set_token(token);
     }
 
     fn reader(&self) -> LineReader {
-        LineReader::new(&self.lines)
+        LineReader::new(self)
     }
 
     #[inline]
     fn read(&self, reader: &mut LineReader, chunk: &mut [u64; CHUNK]) -> usize {
-        reader.fill(&self.lines, chunk)
+        reader.fill(self, chunk)
     }
 
     #[inline]
     fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Blocked<'b>, OutOfMemory> {
-        let (plane, spill) = (self.lines.plane().copy(reuse)?, self.lines.spill().copy(reuse)?);
-        Ok(Blocked { lines: self.lines.with_parts(plane, spill), size: self.size })
+        let (plane, spill) = (self.plane().copy(reuse)?, self.spill().copy(reuse)?);
+        Ok(self.with_parts(plane, spill))
     }
 
     #[inline]
@@ -159,8 +152,8 @@ impl<'a> Contents<'a> for Blocked<'a> {
 
     /// Or with a larger spill, if that is what it lacks.
     #[inline]
-    fn with_longer_tail(&self, config: &Config) -> Result<Self, Error> {
-        let (spill, slots) = (self.lines.spill(), self.lines.roomier_spill());
+    fn with_longer_tail(&self, config: &Config) -> Result<Self> {
+        let (spill, slots) = (self.spill(), self.roomier_spill());
         let spill = if slots == spill.slots().size() {
             spill.with_longer_tail(config)?
         } else {
@@ -169,63 +162,16 @@ impl<'a> Contents<'a> for Blocked<'a> {
             let mut entries = Entries::new(spill.lend());
             Compact::write(config, slots, &mut |chunk| Ok(entries.fill(chunk)))?
         };
-        let plane = self.lines.plane().copy(Plane::withhold)?;
-        Ok(Blocked { lines: self.lines.with_parts(plane, spill), size: self.size })
+        let plane = self.plane().copy(Plane::withhold)?;
+        Ok(self.with_parts(plane, spill))
     }
 
     fn clear(&mut self) {
-        self.lines.clear();
-    }
-}
-
-impl Takes<u64> for Blocked<'_> {
-    #[inline]
-    fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
-        add_each(self, rest, limit, |this, hashes| this.lines.insert_each(hashes))
-    }
-
-    #[inline]
-    fn remove_each(&mut self, hashes: &[u64]) {
-        self.lines.remove_each(hashes);
+        self.clear();
     }
 }
 
 impl<'a> Layout<'a> for Blocked<'a> {
-    #[inline]
-    fn contains(&self, hash: u64) -> bool {
-        self.lines.contains(hash)
-    }
-
-    #[inline]
-    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        self.lines.contains_each(hashes, found);
-    }
-
-    #[inline]
-    fn count(&self, hash: u64) -> usize {
-        self.lines.count(hash)
-    }
-
-    #[inline]
-    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
-        self.lines.insert(hash)
-    }
-
-    #[inline]
-    fn insert_each_absent(
-        &mut self,
-        rest: &mut &[u64],
-        limit: usize,
-        added: &mut [u64],
-    ) -> Result<(), Obstacle> {
-        self.lines.insert_each_absent(rest, limit, added)
-    }
-
-    #[inline]
-    fn remove(&mut self, hash: u64) -> bool {
-        self.lines.remove(hash)
-    }
-
     fn memory_for(keys: usize, fingerprint_bits: u32) -> Option<u64> {
         let sizes = sizes_for(sizing::fewest_slots(keys), fingerprint_bits).ok()?;
         Some(sizes.layout.lines() as u64 * LINE_LEN as u64 + empty_table_bytes(sizes.spill_for(0)?))

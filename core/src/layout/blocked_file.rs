@@ -4,7 +4,7 @@ use super::{Compact, load_table};
 use crate::contents::{Entries, Slots};
 use crate::error::corrupt;
 use crate::file::{Body, Fields, Sink};
-use crate::{Contents, Error};
+use crate::{Contents, Error, Result, sizing};
 use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Shape, Sizes};
 use rsqf_kernel::{AnyWidth, Geometry, Place, Places, Source, Unwritten};
 
@@ -12,7 +12,7 @@ const USED: usize = 26;
 const RESERVED: usize = 30;
 
 pub fn fields(lines: &Lines<'_>) -> [u8; USED + RESERVED] {
-    let Sizes { layout, spill_slots } = lines.sizes();
+    let Sizes { layout, spill_slots, .. } = lines.sizes();
     let (mut fields, shape) = ([0; USED + RESERVED], layout.shape(AnyWidth));
     let sizes = [layout.lines(), *spill_slots, lines.spill().len()];
     fields[..24].copy_from_slice(sizes.map(|size| (size as u64).to_le_bytes()).as_flattened());
@@ -25,7 +25,8 @@ fn sizes(whole: Geometry, len: usize, fields: &mut Fields<'_>) -> Option<(Sizes,
     let mut size = || usize::try_from(fields.number(8)).ok();
     let (lines, spill_slots, spilled) = (size()?, size()?, size()?);
     let shape = Shape::new(fields.number(1) as u32, fields.number(1) as u32)?;
-    let sizes = Sizes { layout: Layout::new(lines, shape, whole.fingerprint_bits())?, spill_slots };
+    let layout = Layout::new(lines, shape, whole.fingerprint_bits())?;
+    let sizes = Sizes { keys: sizing::load_limit(whole.slots()), layout, spill_slots };
     // Otherwise a small file could make its next rewrite ask for any amount of memory.
     let in_proportion =
         whole.slots() / 2 <= lines.checked_mul(shape.slots as usize)?.saturating_add(64);
@@ -39,7 +40,7 @@ pub fn load<'a>(
     len: usize,
     mut fields: Fields<'_>,
     body: &mut Body<'_, 'a>,
-) -> Result<Lines<'a>, Error> {
+) -> Result<Lines<'a>> {
     let (sizes, geometry, spilled) = sizes(whole, len, &mut fields)
         .ok_or_else(|| corrupt("the sizes of the lines or the spill are impossible"))?;
     fields.reserved(RESERVED)?;
@@ -73,7 +74,7 @@ pub fn body_len(lines: &Lines<'_>) -> usize {
 }
 
 #[inline]
-pub fn write_body(lines: &Lines<'_>, sink: &mut dyn Sink) -> Result<(), Error> {
+pub fn write_body(lines: &Lines<'_>, sink: &mut dyn Sink) -> Result<()> {
     sink.put(lines.plane().bytes())?;
     match shrunken_spill(lines) {
         Some(spill) => spill.emit(&mut |piece| sink.put(piece), Error::from),

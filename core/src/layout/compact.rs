@@ -2,20 +2,20 @@
 //!
 //! Whatever reaches code that the kernel compiles only on demand is `#[inline]` here too.
 
-use super::{Layout, add_each};
+use super::Layout;
 use crate::contents::{Encode, Encoding, Feed, Slots, lent};
 use crate::error::require;
 use crate::file::{Body, Fields, Sink};
 use crate::store::ByKeys;
-use crate::{Config, Contents, Error, Format, Pause, Takes, sizing};
+use crate::{Config, Contents, Format, Result, sizing};
 use rsqf_kernel::arch::{Plane, Reuse, Token};
 use rsqf_kernel::{AnyWidth, BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, HashReader, MAX_SLOTS};
-use rsqf_kernel::{Obstacle, OutOfMemory, Place, Table, Writer};
+use rsqf_kernel::{OutOfMemory, Place, Table, Writer};
 
 pub use rsqf_kernel::Multiset as Compact;
 
 /// The table that is all the rest of `body`.
-pub fn load_table<'a>(geometry: Geometry, body: &mut Body<'_, 'a>) -> Result<Table<'a>, Error> {
+pub fn load_table<'a>(geometry: Geometry, body: &mut Body<'_, 'a>) -> Result<Table<'a>> {
     let (len, block_bytes) = (body.left(), geometry.block_bytes());
     let blocks = len / block_bytes;
     let allowed = (geometry.slots() / BLOCK_SLOTS) as u64..=(2 * MAX_SLOTS / BLOCK_SLOTS) as u64;
@@ -45,7 +45,7 @@ impl Slots for Table<'_> {
         self.stored_planes().iter().map(|plane| plane.len()).sum()
     }
 
-    fn write_body(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write_body(&self, sink: &mut dyn Sink) -> Result<()> {
         self.stored_planes().into_iter().try_for_each(|plane| sink.put(plane))
     }
 
@@ -71,7 +71,7 @@ impl Encoding for Compact<'_> {
 
     const FORMAT: &'static Format = Format::COMPACT;
 
-    fn write(config: &Config, slots: usize, feed: Feed<'_, u64>) -> Result<Self, Error> {
+    fn write(config: &Config, slots: usize, feed: Feed<'_, u64>) -> Result<Self> {
         let mut writer = Writer::new(config.geometry(slots), config.token)?;
         let (mut chunk, mut written) = ([0; CHUNK], 0);
         while let len @ 1.. = feed(&mut chunk)? {
@@ -88,7 +88,7 @@ impl<'a> Contents<'a> for Compact<'a> {
         len: usize,
         _: Fields<'_>,
         body: &mut Body<'_, 'a>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         Ok(Compact::new(load_table(geometry, body)?, len))
     }
 
@@ -97,7 +97,7 @@ impl<'a> Contents<'a> for Compact<'a> {
     }
 
     #[inline]
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         let len = self.table().validate_multiset()?;
         require(len == self.len(), "the length is not the number of keys in the table")
     }
@@ -145,7 +145,7 @@ impl<'a> Contents<'a> for Compact<'a> {
         self.copy(Plane::share)
     }
 
-    fn with_longer_tail(&self, _: &Config) -> Result<Self, Error> {
+    fn with_longer_tail(&self, _: &Config) -> Result<Self> {
         Ok(self.with_table(self.table().with_longer_tail()?))
     }
 
@@ -169,54 +169,7 @@ impl<'a> Encode<'a> for Compact<'a> {
     }
 }
 
-impl Takes<u64> for Compact<'_> {
-    #[inline]
-    fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
-        add_each(self, rest, limit, Compact::insert_each)
-    }
-
-    #[inline]
-    fn remove_each(&mut self, hashes: &[u64]) {
-        self.remove_each(hashes);
-    }
-}
-
 impl<'a> Layout<'a> for Compact<'a> {
-    #[inline]
-    fn contains(&self, hash: u64) -> bool {
-        self.contains(hash)
-    }
-
-    #[inline]
-    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        self.contains_each(hashes, found);
-    }
-
-    #[inline]
-    fn count(&self, hash: u64) -> usize {
-        self.count(hash)
-    }
-
-    #[inline]
-    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
-        self.insert(hash)
-    }
-
-    #[inline]
-    fn insert_each_absent(
-        &mut self,
-        rest: &mut &[u64],
-        limit: usize,
-        added: &mut [u64],
-    ) -> Result<(), Obstacle> {
-        self.insert_each_absent(rest, limit, added)
-    }
-
-    #[inline]
-    fn remove(&mut self, hash: u64) -> bool {
-        self.remove(hash)
-    }
-
     fn memory_for(keys: usize, fingerprint_bits: u32) -> Option<u64> {
         sizing::geometry_for(keys, fingerprint_bits).ok().map(empty_table_bytes)
     }

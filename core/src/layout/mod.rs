@@ -9,27 +9,10 @@ pub use compact::{Compact, load_table};
 
 use crate::store::ByKeys;
 use crate::{Contents, Pause, Takes};
-use rsqf_kernel::Obstacle;
+use rsqf_kernel::{Changes, Lookups, Obstacle};
 
-/// A multiset of fingerprints. The calls are those of the kernel's [`Compact`].
-pub trait Layout<'a>: Contents<'a, Item = u64, Growth = ByKeys> + Takes<u64> {
-    fn contains(&self, hash: u64) -> bool;
-
-    fn contains_each(&self, hashes: &[u64], found: &mut [bool]);
-
-    fn count(&self, hash: u64) -> usize;
-
-    fn insert(&mut self, hash: u64) -> Result<(), Obstacle>;
-
-    fn insert_each_absent(
-        &mut self,
-        rest: &mut &[u64],
-        limit: usize,
-        added: &mut [u64],
-    ) -> Result<(), Obstacle>;
-
-    fn remove(&mut self, hash: u64) -> bool;
-
+/// A multiset of fingerprints.
+pub trait Layout<'a>: Contents<'a, Item = u64, Growth = ByKeys> + Lookups + Changes {
     /// The memory of an empty filter for `keys`, unless that cannot be made.
     fn memory_for(keys: usize, fingerprint_bits: u32) -> Option<u64>;
 
@@ -53,6 +36,16 @@ pub trait Layout<'a>: Contents<'a, Item = u64, Growth = ByKeys> + Takes<u64> {
             outcome => outcome.map_err(Pause::from),
         };
         (self.len() - before, outcome)
+    }
+}
+
+impl<'a, L: Layout<'a>> Takes<u64> for L {
+    fn add_each(&mut self, rest: &mut &[u64], limit: usize) -> Result<(), Pause> {
+        add_each(self, rest, limit, L::insert_each)
+    }
+
+    fn take_each(&mut self, hashes: &[u64]) {
+        self.remove_each(hashes);
     }
 }
 

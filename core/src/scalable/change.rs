@@ -4,7 +4,7 @@
 use super::Scalable;
 use super::ladder::Rung;
 use crate::store::Undo;
-use crate::{Error, Layout, Pause, Store};
+use crate::{Error, Layout, Pause, Result, Store, Takes};
 use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 
@@ -21,8 +21,8 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     /// Runs `change`, and undoes it if it fails.
     pub(super) fn change<T>(
         &mut self,
-        change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T>,
+    ) -> Result<T> {
         let (config, ladder, mut touched) = (self.config, self.ladder, Touched(Vec::new()));
         self.open = (0, 0);
         change(self, &mut touched).inspect_err(|_| {
@@ -42,7 +42,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         &'s mut self,
         Touched(touched): &'s mut Touched<L>,
         bits: u32,
-    ) -> Result<(&'s mut Store<L>, &'s mut Undo<L>), Error> {
+    ) -> Result<(&'s mut Store<L>, &'s mut Undo<L>)> {
         try_reserve(touched, 1)?;
         let position = self.position(bits);
         let (Ok(index) | Err(index)) = position;
@@ -67,7 +67,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         mut rest: &[u64],
         later: usize,
         mut pause: Option<Pause>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         while !rest.is_empty() {
             let Rung { bits, quota } = self.open_rung()?;
             let (table, undo) = self.table(touched, bits)?;
@@ -79,7 +79,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// Makes room for `additional` keys, in the tables that will take them.
-    pub(crate) fn reserve(&mut self, mut additional: usize) -> Result<(), Error> {
+    pub(crate) fn reserve(&mut self, mut additional: usize) -> Result<()> {
         if additional > self.rooms().fold(0usize, |sum, (_, room)| sum.saturating_add(room)) {
             return Err(Error::Full { capacity: self.max_capacity() });
         }

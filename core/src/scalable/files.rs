@@ -3,7 +3,7 @@
 use super::{Ladder, Scalable};
 use crate::error::{corrupt, require};
 use crate::file::{self, Body, File, Header, Sink};
-use crate::{Config, Error, Format, Layout, Parts, Store};
+use crate::{Config, Format, Layout, Parts, Result, Store};
 use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 
@@ -11,7 +11,7 @@ use rsqf_kernel::try_reserve;
 const MAX_TABLES: u64 = 64;
 
 impl<'a, L: Layout<'a>> Scalable<'a, L> {
-    pub(super) fn load_file(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    pub(super) fn load_file(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         let mut fields = header.fields();
         let (rate, count) = (f64::from_bits(fields.number(8)), fields.number(4));
         let ladder = Ladder::new(rate, header.is_part).ok().filter(|ladder| ladder.rate == rate);
@@ -45,7 +45,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         require(keeps, "its fingerprints cannot keep its promised rate").map(|()| this)
     }
 
-    pub(super) fn write_file(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    pub(super) fn write_file(&self, sink: &mut dyn Sink) -> Result<()> {
         let Config { seed, rate, is_set, .. } = self.config;
         let fields =
             [&self.ladder.rate.to_le_bytes()[..], &(self.tables().len() as u32).to_le_bytes()];

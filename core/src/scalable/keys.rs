@@ -4,7 +4,7 @@ use super::Scalable;
 use super::change::Touched;
 use super::ladder::Rung;
 use crate::batch::{self, Batch, PIECE, Stream};
-use crate::{Error, Fingerprinted, Layout, Membership, Pause, Store};
+use crate::{Fingerprinted, Layout, Membership, Pause, Result, Store};
 
 /// How many keys ahead a batch of removes asks for cache lines.
 const AHEAD: usize = 16;
@@ -56,7 +56,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     #[inline(never)]
-    fn insert_with_help(&mut self, hash: u64, mut pause: Pause) -> Result<(), Error> {
+    fn insert_with_help(&mut self, hash: u64, mut pause: Pause) -> Result<()> {
         // After a remove, it is often enough to find the open table again.
         if matches!(pause, Pause::Limit)
             && let Ok(rung) = self.open_rung()
@@ -97,11 +97,11 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
     }
 
     #[inline]
-    fn insert(&mut self, hash: u64) -> Result<(), Error> {
+    fn insert(&mut self, hash: u64) -> Result<()> {
         self.insert_in_open(hash).or_else(|pause| self.insert_with_help(hash, pause))
     }
 
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<(), Error> {
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()> {
         self.change(|this, touched| {
             batch::try_for_each(batch, batch.len(), &mut |start, hashes| {
                 // A piece at a time, so that the journal ends as soon as a table has grown.
@@ -114,7 +114,7 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
         })
     }
 
-    fn insert_stream(&mut self, next: Stream<'_>) -> Result<(), Error> {
+    fn insert_stream(&mut self, next: Stream<'_>) -> Result<()> {
         let mut hashes = [0; PIECE];
         self.change(|this, touched| {
             while let len @ 1.. = next(&mut hashes)? {
@@ -145,8 +145,8 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
 
     fn all_or_none<T>(
         &mut self,
-        change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T>,
+    ) -> Result<T> {
         self.change(change)
     }
 
@@ -155,7 +155,7 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
         touched: &mut Touched<L>,
         mut rest: &mut [u64],
         added: &mut [u64],
-    ) -> Result<usize, Error> {
+    ) -> Result<usize> {
         let mut len = 0;
         while !rest.is_empty() {
             // The open table tests each hash as it adds it.

@@ -10,7 +10,7 @@
 use super::Scalable;
 use crate::error::invalid;
 use crate::sizing::{MAX_CAPACITY, MAX_RATE, RATE};
-use crate::{Error, Fingerprinted, Layout};
+use crate::{Error, Fingerprinted, Layout, Result};
 
 const RUNGS: u32 = 5;
 /// The first rung holds 2^`FIRST` keys, and each later one 2^`STEP` times as many.
@@ -41,7 +41,7 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    pub fn new(rate: f64, is_part: bool) -> Result<Ladder, Error> {
+    pub fn new(rate: f64, is_part: bool) -> Result<Ladder> {
         if !(1.0 / HASHES..=1.0).contains(&rate) {
             return Err(invalid(
                 RATE,
@@ -113,7 +113,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// The first rung with room, whose quota is as far as that goes.
-    pub(super) fn open_rung(&self) -> Result<Rung, Error> {
+    pub(super) fn open_rung(&self) -> Result<Rung> {
         let (bits, room) = self.rooms().next().ok_or(Error::Full { capacity: self.len() })?;
         Ok(Rung { bits, quota: self.len_at(bits) + room })
     }
@@ -129,7 +129,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// Refuses what a merge or a lower rate has left, unless inserts still have some room.
-    pub(super) fn check_promise(&self) -> Result<(), Error> {
+    pub(super) fn check_promise(&self) -> Result<()> {
         let (used, limit) = (self.used(), self.config.rate);
         match used + used / (SPARED - 1) {
             needed if needed > budget(limit) => {

@@ -8,7 +8,7 @@ use super::keys::absent_from;
 use super::{Ladder, Scalable};
 use crate::store::{Input, check_alike};
 use crate::vectors::{collect_each, try_collect};
-use crate::{Config, Error, Fingerprinted, Layout, Store};
+use crate::{Config, Fingerprinted, Layout, Result, Store, Takes};
 use alloc::vec::Vec;
 use rsqf_kernel::{CHUNK, Source, try_reserve};
 
@@ -24,25 +24,25 @@ pub struct Inputs<'s> {
 
 impl<'s> Inputs<'s> {
     /// Those of a plain filter.
-    pub(crate) fn plain(table: Input<'s, u64>) -> Result<Self, Error> {
+    pub(crate) fn plain(table: Input<'s, u64>) -> Result<Self> {
         Ok(Inputs { config: table.config, is_part: false, tables: try_collect([table])? })
     }
 }
 
 impl<'a, L: Layout<'a>> Scalable<'a, L> {
-    pub(crate) fn inputs(&self) -> Result<Inputs<'_>, Error> {
+    pub(crate) fn inputs(&self) -> Result<Inputs<'_>> {
         let tables = try_collect(self.tables().iter().map(Store::input))?;
         Ok(Inputs { config: self.config, is_part: self.ladder.is_part, tables })
     }
 
-    fn check_alike(&self, other: &Inputs<'_>) -> Result<(), Error> {
+    fn check_alike(&self, other: &Inputs<'_>) -> Result<()> {
         let table =
             Input::<u64> { config: other.config, len: 0, weight: 0, slots: 0, table: &Vec::new() };
         check_alike(&self.config, &[table]).map(drop)
     }
 
     /// Adds the entries of `others`, and promises `rate` from then on.
-    pub(crate) fn merge(&mut self, others: &[Inputs<'_>], rate: f64) -> Result<(), Error> {
+    pub(crate) fn merge(&mut self, others: &[Inputs<'_>], rate: f64) -> Result<()> {
         others.iter().try_for_each(|other| self.check_alike(other))?;
         let tables = |is_part| {
             let filters = others.iter().filter(move |other| other.is_part == is_part);
@@ -72,7 +72,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         touched: &mut Touched<L>,
         tables: &[Input<'_, u64>],
         may_cut: bool,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         if !self.config.is_set {
             return self.join(touched, tables, may_cut);
         }
@@ -89,7 +89,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// The fingerprints of `input` that none here stands for. Tables with longer ones cannot be asked.
-    fn absent(&self, input: &Input<'_, u64>) -> Result<Vec<u64>, Error> {
+    fn absent(&self, input: &Input<'_, u64>) -> Result<Vec<u64>> {
         let can_tell =
             |table: &&Store<L>| table.config.fingerprint_bits <= input.config.fingerprint_bits;
         let (mut entries, mut chunk, mut absent) = (input.table.read()?, [0; CHUNK], Vec::new());
@@ -109,7 +109,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         touched: &mut Touched<L>,
         inputs: &[Input<'_, u64>],
         may_cut: bool,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let (own_bits, mut left) =
             (inputs[0].config.fingerprint_bits, inputs.iter().map(|one| one.len).sum());
         // Sorted keys that were split between two rungs would crowd one end of each.
@@ -146,7 +146,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         &self,
         other: &Inputs<'_>,
         is_set: bool,
-    ) -> Result<Scalable<'static>, Error> {
+    ) -> Result<Scalable<'static>> {
         let rate = self.config.rate.max(other.config.rate);
         let mut both: Scalable<'static> = Scalable::new(Config { rate, is_set, ..self.config })?;
         [&self.inputs()?, other].into_iter().try_for_each(|side| both.check_alike(side))?;
@@ -163,7 +163,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// Frees empty tables and the room in the others.
-    pub(crate) fn shrink_to_fit(&mut self) -> Result<(), Error> {
+    pub(crate) fn shrink_to_fit(&mut self) -> Result<()> {
         let in_use = try_collect(self.tables().iter().filter(|table| table.len() > 0))?;
         let tables = collect_each(
             in_use

@@ -20,7 +20,7 @@ pub use merge::Inputs;
 use crate::file::{Body, Header, Sink};
 use crate::sizing::MAX_CAPACITY;
 use crate::vectors::collect_each;
-use crate::{Backend, Compact, Config, Error, Fingerprinted, Format, Layout, Parts, Store};
+use crate::{Backend, Compact, Config, Fingerprinted, Format, Layout, Parts, Result, Store};
 use alloc::vec::Vec;
 use core::fmt::DebugStruct;
 use ladder::Ladder;
@@ -49,12 +49,12 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     }
 
     /// An empty filter with the seed and the promise of `config`.
-    pub(crate) fn new(config: Config) -> Result<Self, Error> {
+    pub(crate) fn new(config: Config) -> Result<Self> {
         Ok(Self::of(config, Ladder::new(config.rate, false)?, Vec::new()))
     }
 
     /// An empty part, whose fingerprints are long enough for any table of this filter.
-    pub(crate) fn part(&self, is_set: bool) -> Result<Scalable<'static>, Error> {
+    pub(crate) fn part(&self, is_set: bool) -> Result<Scalable<'static>> {
         let (config, ladder) =
             (Config { is_set, ..self.config }, Ladder::new(self.ladder.rate, true)?);
         Ok(Scalable { config, ladder, tables: List::Own(Vec::new()), open: (0, 0) })
@@ -124,7 +124,7 @@ impl<'a, L: Layout<'a>> Fingerprinted for Scalable<'a, L> {
         ladder::as_rate(self.used())
     }
 
-    fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+    fn set_rate(&mut self, rate: f64) -> Result<()> {
         self.merge(&[], self.config.with_rate("rate", rate)?.rate)
     }
 
@@ -140,22 +140,22 @@ impl<'a> Parts<'a> for Scalable<'a> {
     const FORMAT: &'static Format = Format::SCALABLE;
 
     #[inline]
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         Self::load_file(header, body)
     }
 
     #[inline]
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         self.write_file(sink)
     }
 
     #[inline]
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         self.tables().iter().try_for_each(Store::validate)
     }
 
     #[inline]
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Self::At<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Self::At<'b>> {
         let tables = collect_each(self.tables().iter().map(|table| table.copy(reuse)))?;
         Ok(Scalable::of(self.config, self.ladder, tables))
     }
@@ -186,7 +186,7 @@ impl<'a> Parts<'a> for Scalable<'a> {
     }
 
     #[inline]
-    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+    fn set_token(&mut self, token: Token) -> Result<()> {
         if let List::Lent(tables) = self.tables {
             self.tables =
                 List::Own(collect_each(tables.iter().map(|table| table.copy(Plane::lend)))?);
@@ -211,7 +211,7 @@ impl<'a> Parts<'a> for Scalable<'a> {
 
     /// If it fails, the filter is to be dropped.
     #[inline]
-    fn make_set(&mut self) -> Result<(), Error> {
+    fn make_set(&mut self) -> Result<()> {
         (self.config.is_set, self.open) = (true, (0, 0));
         self.tables_mut().iter_mut().try_for_each(Store::make_set)
     }

@@ -5,7 +5,7 @@ use crate::batch::{self, Batch};
 use crate::membership::mark;
 use crate::store::Undo;
 use crate::vectors::{self, filled};
-use crate::{Contents, Error, Layout, Pause, Store, Takes};
+use crate::{Contents, Error, Layout, Pause, Result, Store, Takes};
 use alloc::vec::Vec;
 use core::ops::Range;
 use rsqf_kernel::arch::try_box;
@@ -115,7 +115,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         &self,
         batch: &dyn Batch<I>,
         fold: Option<fn(&mut [I]) -> usize>,
-    ) -> Result<(), Error>
+    ) -> Result<()>
     where
         C: Takes<I>,
     {
@@ -125,7 +125,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// Adds the hashes that are not there yet, and says how many. `new` is told which, unless it is empty.
-    pub fn add_absent(&self, batch: &dyn Batch<u64>, new: &mut [bool]) -> Result<usize, Error>
+    pub fn add_absent(&self, batch: &dyn Batch<u64>, new: &mut [bool]) -> Result<usize>
     where
         C: Layout<'static>,
     {
@@ -148,7 +148,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         let mut removed = 0;
         let mut remove = |contents: &mut C, items: &[I]| {
             let before = contents.len();
-            contents.remove_each(items);
+            contents.take_each(items);
             removed += before - contents.len();
         };
         let outcome = self.write_batch(batch, None, &mut [], &mut |contents, rest, _, _| {
@@ -175,7 +175,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         fold: Option<fn(&mut [I]) -> usize>,
         answers: &mut [bool],
         apply: Apply<'_, C, I>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let round = batch.len().min(ROUND);
         let (mut items, mut grouped) = (filled(I::default(), round)?, filled(I::default(), round)?);
         let mut replies = filled(false, round.min(answers.len()))?;
@@ -219,7 +219,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         groups: &mut Groups,
         (grouped, replies): (&[I], &mut [bool]),
         apply: Apply<'_, C, I>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         for (number, wait) in self.visits(first_hash) {
             let (lock, mut rest, end) =
                 (&self.shards[number].0, &grouped[groups.of(number)], groups.ends[number]);
@@ -269,9 +269,9 @@ pub fn sum_repeats(pairs: &mut [(u64, u64)]) -> usize {
 /// refuses a key, the error tells of every key so far.
 pub fn write_stream<K>(
     keys: impl IntoIterator<Item = K>,
-    hash: impl Fn(K) -> Result<u64, Error>,
-    mut write: impl FnMut(&[u64]) -> Result<(), Error>,
-) -> Result<(), Error> {
+    hash: impl Fn(K) -> Result<u64>,
+    mut write: impl FnMut(&[u64]) -> Result<()>,
+) -> Result<()> {
     let (mut keys, mut hashes) = (keys.into_iter(), Vec::new());
     // Room is reserved as it goes, so that running out of memory can itself be reported.
     let (mut applied, mut cause) = (Vec::new(), try_box(Error::NotAFilter)?);

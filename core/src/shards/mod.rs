@@ -18,7 +18,7 @@ pub use batches::{sum_repeats, write_stream};
 pub use split::cores;
 
 use crate::store::Growth;
-use crate::{Config, Contents, Error, Fingerprinted, Pause, Store};
+use crate::{Config, Contents, Fingerprinted, Pause, Result, Store};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU32, Ordering};
 use split::Split;
@@ -50,7 +50,7 @@ struct Shard<T> {
 struct Alone<T>(T);
 
 /// Changes a shard within a quota, and says whether it is done.
-type Change<'f, C> = &'f mut dyn FnMut(&mut Store<C>, usize) -> Result<bool, Error>;
+type Change<'f, C> = &'f mut dyn FnMut(&mut Store<C>, usize) -> Result<bool>;
 
 /// The settings of a plain filter, and the size of its table.
 pub type Whole = (Config, usize);
@@ -108,7 +108,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         &self,
         hash: u64,
         step: impl Fn(&mut C, u64, usize) -> Result<R, Pause>,
-    ) -> Result<R, Error> {
+    ) -> Result<R> {
         let (number, local) = (self.split.shard(hash), self.split.local(hash));
         let step = move |contents: &mut C, limit| step(contents, local, limit);
         let mut guard = unpoisoned(self.shards[number].0.write());
@@ -125,7 +125,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         guard: RwLockWriteGuard<'s, Shard<Store<C>>>,
         pause: Pause,
         step: impl Fn(&mut C, usize) -> Result<R, Pause>,
-    ) -> Result<R, Error> {
+    ) -> Result<R> {
         let (mut pause, mut result) = (Some(pause), R::default());
         let step = &mut |contents: &mut C, limit| step(contents, limit).map(|done| result = done);
         self.persist(number, guard, &mut |part, quota| part.resume(pause.take(), quota, step))?;
@@ -138,7 +138,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         number: usize,
         guard: RwLockWriteGuard<'s, Shard<Store<C>>>,
         change: Change<'_, C>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let change = |Shard { part, quota }: &mut _| {
             change(part, *quota).map(|done| done.then_some(())).transpose()
         };

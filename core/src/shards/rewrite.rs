@@ -3,7 +3,7 @@
 use super::whole::{divide, sum};
 use super::{MAX_SHARDS, Shard, Shards, Whole, unpoisoned};
 use crate::store::Growth;
-use crate::{Config, Contents, Error, Fingerprinted, Parts, Store, error};
+use crate::{Config, Contents, Fingerprinted, Parts, Result, Store, error};
 use core::panic::AssertUnwindSafe;
 use core::sync::atomic::Ordering;
 use rsqf_kernel::arch::Token;
@@ -18,10 +18,7 @@ fn tables<'g, C>(guards: &'g Guards<'_, C>) -> [Option<&'g Store<C>>; MAX_SHARDS
 
 impl<C: Contents<'static>> Shards<Store<C>> {
     /// Joins the shards, runs `change` on the plain filter, and divides the result among them.
-    pub fn rewrite(
-        &self,
-        change: &mut dyn FnMut(&mut Store<C>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    pub fn rewrite(&self, change: &mut dyn FnMut(&mut Store<C>) -> Result<()>) -> Result<()> {
         let mut guards = self.lock_all();
         let mut plain = self.join(&tables(&guards))?;
         // It may run the caller's code, whose panic must not poison the locks. No shard has changed.
@@ -50,10 +47,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// Takes the settings that `change` makes of its own and its length. No table moves.
-    pub fn reconfigure(
-        &self,
-        change: &dyn Fn(Config, usize) -> Result<Config, Error>,
-    ) -> Result<(), Error> {
+    pub fn reconfigure(&self, change: &dyn Fn(Config, usize) -> Result<Config>) -> Result<()> {
         let mut guards = self.lock_all();
         let (config, slots) = self.grown(&tables(&guards))?;
         self.adopt((change(config, sum(&tables(&guards), C::len))?, slots), &mut guards);
@@ -76,7 +70,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// It rewrites the tables only if the plain filter would.
-    pub fn reserve(&self, additional: usize) -> Result<(), Error> {
+    pub fn reserve(&self, additional: usize) -> Result<()> {
         let has_room = self.snapshot(|tables| {
             let [keys, weight] = [sum(tables, C::len), sum(tables, C::weight)]
                 .map(|now| now.saturating_add(additional));
@@ -95,7 +89,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         self.lock_all().iter_mut().flatten().for_each(|shard| shard.part.contents.clear());
     }
 
-    pub fn set_token(&self, token: Token) -> Result<(), Error> {
+    pub fn set_token(&self, token: Token) -> Result<()> {
         let mut guards = self.lock_all();
         unpoisoned(self.whole.lock()).0.token = token;
         guards.iter_mut().flatten().try_for_each(|shard| shard.part.set_token(token))

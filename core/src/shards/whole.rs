@@ -5,7 +5,7 @@ use crate::contents::{Encode, Entries};
 use crate::file::Sink;
 use crate::store::{Growth, NO_LIMIT, Readable, grown_to_hold, write, write_entries, write_new};
 use crate::vectors::collect_each;
-use crate::{Config, Contents, Error, Fingerprinted, Parts, Store};
+use crate::{Config, Contents, Fingerprinted, Parts, Result, Store};
 use alloc::vec::Vec;
 use core::iter;
 use rsqf_kernel::{BLOCK_SLOTS, Chunked, Source, with_room};
@@ -24,7 +24,7 @@ pub(super) fn divide<C: Contents<'static>>(
     (whole, slots): Whole,
     split: Split,
     table: &dyn Readable<C::Item>,
-) -> Result<Vec<Store<C>>, Error> {
+) -> Result<Vec<Store<C>>> {
     let (lens, mut entries) = (split.census(table.read()?.items()), table.read()?.items());
     let (room, fingerprint_bits) =
         (C::Growth::room(&whole, slots), whole.fingerprint_bits - split.0);
@@ -42,7 +42,7 @@ pub(super) fn divide<C: Contents<'static>>(
 
 impl<C: Contents<'static>> Shards<Store<C>> {
     /// A filter that would be `whole`, with the entries of `table`, for a machine with so many `cores`.
-    pub fn new(whole: Whole, table: &dyn Readable<C::Item>, cores: usize) -> Result<Self, Error> {
+    pub fn new(whole: Whole, table: &dyn Readable<C::Item>, cores: usize) -> Result<Self> {
         // Asking for it all first refuses an impossible size before any shard has touched its pages.
         let (config, slots) = whole;
         let bytes = (slots / BLOCK_SLOTS) as u64 * config.geometry(slots).block_bytes();
@@ -52,7 +52,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         Self::of_tables(whole, split, divide(whole, split, table)?)
     }
 
-    fn of_tables(whole: Whole, split: Split, tables: Vec<Store<C>>) -> Result<Self, Error> {
+    fn of_tables(whole: Whole, split: Split, tables: Vec<Store<C>>) -> Result<Self> {
         let Config { seed, fingerprint_bits, max_capacity, .. } = whole.0;
         let pool = Alone(Mutex::new(max_capacity - tables.iter().map(Store::len).sum::<usize>()));
         let shard = |part: Store<C>| Ok(Alone(RwLock::new(Shard { quota: part.len(), part })));
@@ -60,7 +60,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         Ok(Shards { seed, split, shards, pool, whole, fingerprint_bits: fingerprint_bits.into() })
     }
 
-    pub fn try_clone(&self) -> Result<Self, Error> {
+    pub fn try_clone(&self) -> Result<Self> {
         self.snapshot(|tables| {
             let mut copies = with_room(self.shards.len())?;
             for Store { contents, config } in tables.iter().flatten() {
@@ -78,7 +78,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// The plain filter that would have grown to hold `tables`.
-    pub(super) fn grown(&self, tables: Tables<'_, C>) -> Result<Whole, Error> {
+    pub(super) fn grown(&self, tables: Tables<'_, C>) -> Result<Whole> {
         grown_to_hold::<C>(self.whole(), sum(tables, C::len), sum(tables, C::weight))
     }
 
@@ -91,18 +91,18 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         tables.iter().flatten().enumerate().flat_map(global)
     }
 
-    pub(super) fn join(&self, tables: Tables<'_, C>) -> Result<Store<C>, Error> {
+    pub(super) fn join(&self, tables: Tables<'_, C>) -> Result<Store<C>> {
         let ((config, slots), mut entries) =
             (self.grown(tables)?, Chunked(self.entries_of(tables)));
         Ok(Store { contents: write(&config, slots, &mut |chunk| Ok(entries.fill(chunk)))?, config })
     }
 
-    pub fn to_plain(&self) -> Result<Store<C>, Error> {
+    pub fn to_plain(&self) -> Result<Store<C>> {
         self.snapshot(|tables| self.join(tables))
     }
 
     /// Sends the file of the plain filter to `sink`, without making that filter.
-    pub fn write_file(&self, sink: &mut dyn Sink) -> Result<(), Error>
+    pub fn write_file(&self, sink: &mut dyn Sink) -> Result<()>
     where
         C: Encode<'static>,
     {
@@ -136,7 +136,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         self.sum(C::memory_bytes) + size_of_val(&self.shards[..])
     }
 
-    pub fn validate(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<()> {
         self.snapshot(|tables| tables.iter().flatten().try_for_each(|table| table.validate()))
     }
 }

@@ -5,17 +5,17 @@ use crate::batch::{Hashing, Mapped};
 use crate::contents::Counting;
 use crate::filter::{Counts, Exact, Listed, Operand, with_inputs};
 use crate::shards::{sum_repeats, write_stream};
-use crate::{Copies, Error, Fingerprint, Key, KeyHash, Mixer};
+use crate::{Copies, Fingerprint, Key, KeyHash, Mixer, Result};
 
 /// Counts, and plain copies.
 impl<C: Counting<'static>> Shared<Counts, C> {
     /// A shared copy of a filter or a view, in linear time. Fails if memory runs out.
-    pub fn from_cqf(filter: impl Operand<Counts>) -> Result<Self, Error> {
+    pub fn from_cqf(filter: impl Operand<Counts>) -> Result<Self> {
         Self::from_plain(filter)
     }
 
     /// A plain copy as of one moment, in linear time. Writers wait meanwhile. Fails if memory runs out.
-    pub fn to_cqf(&self) -> Result<Plain<Counts, C, Copies>, Error> {
+    pub fn to_cqf(&self) -> Result<Plain<Counts, C, Copies>> {
         self.to_plain()
     }
 
@@ -23,26 +23,26 @@ impl<C: Counting<'static>> Shared<Counts, C> {
     ///
     /// Fails if the key is new and the filter is full, the count would pass `u64::MAX`, or memory runs out.
     #[inline]
-    pub fn add(&self, key: impl Key, n: u64) -> Result<u64, Error> {
+    pub fn add(&self, key: impl Key, n: u64) -> Result<u64> {
         self.shards.change(self.bits(key), |counters, hash, limit| counters.add(hash, n, limit))
     }
 
     /// Adds 1 for each key. If one fails, [`Error::PartialBatch`] says which were added.
-    pub fn add_many<K: Key>(&self, keys: &[K]) -> Result<(), Error> {
+    pub fn add_many<K: Key>(&self, keys: &[K]) -> Result<()> {
         let seed = self.seed();
         self.shards
             .add_batch(&Mapped(keys, move |key: &K| (key.hash_key(seed), 1)), Some(sum_repeats))
     }
 
     /// Adds each key's count. It fails as [`Self::add_many`] does.
-    pub fn add_counts<K: Key>(&self, pairs: &[(K, u64)]) -> Result<(), Error> {
+    pub fn add_counts<K: Key>(&self, pairs: &[(K, u64)]) -> Result<()> {
         let seed = self.seed();
         self.shards
             .add_batch(&Mapped(pairs, move |(key, n): &(K, u64)| (key.hash_key(seed), *n)), None)
     }
 
     /// [`Self::add_many`] for keys from an iterator, which is never run under a lock.
-    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<()> {
         write_stream(
             keys,
             |key| Ok(self.bits(key)),
@@ -91,7 +91,7 @@ impl<C: Counting<'static>> Shared<Counts, C> {
     ///
     /// `new` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
     /// [`Self::fingerprint`]: others would wait for ever.
-    pub fn map_counts(&self, mut new: impl FnMut(Fingerprint, u64) -> u64) -> Result<(), Error> {
+    pub fn map_counts(&self, mut new: impl FnMut(Fingerprint, u64) -> u64) -> Result<()> {
         self.shards.rewrite(&mut |plain| {
             let config = plain.config;
             plain.recount(|entry| new(Counts::item(&config, entry).0, entry.1))
@@ -99,7 +99,7 @@ impl<C: Counting<'static>> Shared<Counts, C> {
     }
 
     /// Keeps the entries that `keep(fingerprint, count)` accepts. Otherwise as [`Self::map_counts`].
-    pub fn retain(&self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<(), Error> {
+    pub fn retain(&self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<()> {
         self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
     }
 
@@ -118,17 +118,17 @@ impl<C: Counting<'static>> Shared<Counts, C> {
 impl<C: Counting<'static>> Shared<Exact, C> {
     /// A map for keys below `2^key_bits`, with room for `distinct_keys` before it first grows. For a
     /// seed or a maximum, use the plain map's builder and its `build_sync`.
-    pub fn new(key_bits: u32, distinct_keys: usize) -> Result<Self, Error> {
+    pub fn new(key_bits: u32, distinct_keys: usize) -> Result<Self> {
         Plain::<Exact, C, Copies>::builder(key_bits, distinct_keys).build_sync()
     }
 
     /// A shared copy of a map or a view, in linear time. Fails if memory runs out.
-    pub fn from_exact_cqf(map: impl Operand<Exact>) -> Result<Self, Error> {
+    pub fn from_exact_cqf(map: impl Operand<Exact>) -> Result<Self> {
         Self::from_plain(map)
     }
 
     /// A plain copy as of one moment, in linear time. Writers wait meanwhile. Fails if memory runs out.
-    pub fn to_exact_cqf(&self) -> Result<Plain<Exact, C, Copies>, Error> {
+    pub fn to_exact_cqf(&self) -> Result<Plain<Exact, C, Copies>> {
         self.to_plain()
     }
 
@@ -142,14 +142,14 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     ///
     /// Fails if the key is too long, the count would pass `u64::MAX`, or there is no room.
     #[inline]
-    pub fn add(&self, key: u64, n: u64) -> Result<u64, Error> {
+    pub fn add(&self, key: u64, n: u64) -> Result<u64> {
         self.shards.change(self.mixer().checked_hash(key)?, |counters, hash, limit| {
             counters.add(hash, n, limit)
         })
     }
 
     /// Sets the count of `key`; 0 deletes it. Fails as [`Self::add`] does.
-    pub fn set(&self, key: u64, n: u64) -> Result<(), Error> {
+    pub fn set(&self, key: u64, n: u64) -> Result<()> {
         self.shards.change(self.mixer().checked_hash(key)?, |counters, hash, limit| {
             counters.set(hash, n, limit)
         })
@@ -157,7 +157,7 @@ impl<C: Counting<'static>> Shared<Exact, C> {
 
     /// Adds 1 for each key. If a key is too long, none is added. If one fails otherwise,
     /// [`Error::PartialBatch`] says which were.
-    pub fn add_many(&self, keys: &[u64]) -> Result<(), Error> {
+    pub fn add_many(&self, keys: &[u64]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(keys.iter().copied())?;
         self.shards
@@ -165,7 +165,7 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     }
 
     /// Adds each `(key, count)`. It fails as [`Self::add_many`] does.
-    pub fn add_counts(&self, pairs: &[(u64, u64)]) -> Result<(), Error> {
+    pub fn add_counts(&self, pairs: &[(u64, u64)]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(pairs.iter().map(|pair| pair.0))?;
         self.shards.add_batch(&Mapped(pairs, move |&(key, n): &_| (mixer.hash(key), n)), None)
@@ -173,7 +173,7 @@ impl<C: Counting<'static>> Shared<Exact, C> {
 
     /// Adds 1 for each key from an iterator, which is never run under a lock. If one fails or is too
     /// long after some have been added, [`Error::PartialBatch`] says which those were.
-    pub fn try_extend(&self, keys: impl IntoIterator<Item = u64>) -> Result<(), Error> {
+    pub fn try_extend(&self, keys: impl IntoIterator<Item = u64>) -> Result<()> {
         let mixer = self.mixer();
         let add = |hashes: &[u64]| {
             self.shards.add_batch(&Mapped(hashes, |&hash: &u64| (hash, 1)), Some(sum_repeats))
@@ -227,18 +227,18 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     /// Gives each key the count that `new(key, count)` returns, at one moment; 0 drops it.
     ///
     /// `new` runs under every lock, so it must not use this map: it would wait for ever.
-    pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<(), Error> {
+    pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<()> {
         let mixer = self.mixer();
         self.shards.rewrite(&mut |plain| plain.recount(|(hash, count)| new(mixer.key(hash), count)))
     }
 
     /// Keeps the entries that `keep(key, count)` accepts. Otherwise as [`Self::map_counts`].
-    pub fn retain(&self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<(), Error> {
+    pub fn retain(&self, mut keep: impl FnMut(u64, u64) -> bool) -> Result<()> {
         self.map_counts(|key, count| count * u64::from(keep(key, count)))
     }
 
     /// Gives each key its largest count here or in any of `others`. Otherwise as [`Self::merge_all`].
-    pub fn union_with(&self, others: impl IntoIterator<Item: Operand<Exact>>) -> Result<(), Error> {
+    pub fn union_with(&self, others: impl IntoIterator<Item: Operand<Exact>>) -> Result<()> {
         with_inputs(others, |others| self.shards.rewrite(&mut |plain| plain.union_with(others)))
     }
 

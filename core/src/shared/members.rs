@@ -6,7 +6,7 @@ use crate::builder::{Builder, Precision};
 use crate::contents::Encode;
 use crate::filter::{Contains, Members, Mode, Once, Operand};
 use crate::shards::write_stream;
-use crate::{Error, Fingerprint, Key, KeyHash, Layout, Store};
+use crate::{Fingerprint, Key, KeyHash, Layout, Result, Store};
 
 impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members, L, M> {
     #[inline]
@@ -19,20 +19,20 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members,
 impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
     /// The shards take up to 5% more.
-    pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self, Error> {
+    pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self> {
         Builder::<Members, Store<L>, M>::new(capacity, Precision::memory::<L>(bits_per_key))
             .build_sync()
     }
 
     /// A shared copy of a filter or a view, in linear time. Only a set takes a set. Fails if memory runs out.
-    pub fn from_rsqf(filter: impl Operand<Members>) -> Result<Self, Error> {
+    pub fn from_rsqf(filter: impl Operand<Members>) -> Result<Self> {
         Self::from_plain(filter)
     }
 
     /// A plain copy as of one moment: an `Rsqf`, or if this is a set an `RsqfSet`.
     ///
     /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
-    pub fn to_rsqf(&self) -> Result<Plain<Members, L, M>, Error> {
+    pub fn to_rsqf(&self) -> Result<Plain<Members, L, M>> {
         self.to_plain()
     }
 
@@ -67,7 +67,7 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     ///
     /// `keep` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
     /// [`Self::fingerprint`]: others would wait for ever.
-    pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<(), Error> {
+    pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<()> {
         self.shards.rewrite(&mut |plain| {
             let len = plain.config.fingerprint_bits;
             plain.recount(|bits| keep(Fingerprint::new(bits, len)).into())
@@ -81,17 +81,17 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
     ///
     /// Fails if the filter is full, has 1,024 copies of the key, or runs out of memory as it grows.
     #[inline]
-    pub fn insert(&self, key: impl Key) -> Result<(), Error> {
+    pub fn insert(&self, key: impl Key) -> Result<()> {
         self.shards.change(self.bits(key), L::add)
     }
 
     /// Inserts each key. If one fails, [`Error::PartialBatch`] says which went in.
-    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<(), Error> {
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<()> {
         self.shards.add_batch(&Hashing(keys, self.seed()), None)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
-    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<(), Error> {
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<()> {
         write_stream(
             keys,
             |key| Ok(self.bits(key)),
@@ -113,7 +113,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
     }
 
     /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
-    pub fn into_set(self) -> Result<Shared<Members, L, Once>, Error> {
+    pub fn into_set(self) -> Result<Shared<Members, L, Once>> {
         self.shards.rewrite(&mut crate::Parts::make_set).map(|()| Shared::of(self.shards))
     }
 }
@@ -124,7 +124,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     ///
     /// Fails if the key is new, and the set is full or runs out of memory as it grows.
     #[inline]
-    pub fn insert(&self, key: impl Key) -> Result<bool, Error> {
+    pub fn insert(&self, key: impl Key) -> Result<bool> {
         self.shards.change(self.bits(key), |set, hash, limit| match set.contains(hash) {
             true => Ok(false),
             false => set.add(hash, limit).map(|()| true),
@@ -133,7 +133,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
 
     /// Inserts each key, and says how many were new. If one fails, [`Error::PartialBatch`] says which
     /// keys are now there.
-    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize, Error> {
+    pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize> {
         self.shards.add_absent(&Hashing(keys, self.seed()), &mut [])
     }
 
@@ -143,13 +143,13 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     ///
     /// If the slices differ in length.
     #[track_caller]
-    pub fn insert_and_mark<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize, Error> {
+    pub fn insert_and_mark<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize> {
         batch::check_lengths(keys.len(), new.len());
         self.shards.add_absent(&Hashing(keys, self.seed()), new)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
-    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<usize, Error> {
+    pub fn try_extend<K: Key>(&self, keys: impl IntoIterator<Item = K>) -> Result<usize> {
         let mut new = 0;
         let insert = |hashes: &[u64]| {
             self.insert_many(KeyHash::assume_uniform_slice(hashes)).map(|more| new += more)

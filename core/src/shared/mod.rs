@@ -13,7 +13,7 @@ use crate::builder::{Builder, Precision};
 use crate::contents::Encode;
 use crate::filter::{ByKey, Kind, Mode, Operand, Plain, filter_of, format_of};
 use crate::shards::{Shards, cores};
-use crate::{Config, Contents, Copies, Error, Fingerprint, Key, KeyHash, Store};
+use crate::{Config, Contents, Copies, Fingerprint, Key, KeyHash, Result, Store};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
@@ -37,15 +37,15 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
         Shared { shards, kind: PhantomData }
     }
 
-    fn empty(config: Config) -> Result<Self, Error> {
+    fn empty(config: Config) -> Result<Self> {
         Shards::new((config, Store::<C>::first_size(&config)?), &Vec::new(), cores()).map(Self::of)
     }
 
-    fn from_plain(filter: impl Operand<K>) -> Result<Self, Error> {
+    fn from_plain(filter: impl Operand<K>) -> Result<Self> {
         share_among(cores(), filter)
     }
 
-    fn to_plain(&self) -> Result<Plain<K, C, M>, Error> {
+    fn to_plain(&self) -> Result<Plain<K, C, M>> {
         self.shards.to_plain().map(filter_of)
     }
 }
@@ -54,7 +54,7 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
 pub fn share_among<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode>(
     cores: usize,
     filter: impl Operand<K>,
-) -> Result<Shared<K, C, M>, Error> {
+) -> Result<Shared<K, C, M>> {
     let input = filter.input()?;
     let config = Config { format: format_of::<K, Store<C>>(), is_set: M::IS_SET, ..input.config };
     config.check_takes(&input.config)?;
@@ -63,7 +63,7 @@ pub fn share_among<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode>(
 
 impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Builder<K, Store<C>, M> {
     /// An empty filter that threads can share. It fails as [`Self::build`] does.
-    pub fn build_sync(self) -> Result<Shared<K, C, M>, Error> {
+    pub fn build_sync(self) -> Result<Shared<K, C, M>> {
         Shared::empty(self.config(0)?)
     }
 }
@@ -75,7 +75,7 @@ where
 {
     /// A filter for `capacity` keys, or distinct keys if it counts them, whose false-positive rate is at
     /// most the one given. For a seed or growth, use the plain filter's builder and its `build_sync`.
-    pub fn new(capacity: usize, false_positive_rate: f64) -> Result<Self, Error> {
+    pub fn new(capacity: usize, false_positive_rate: f64) -> Result<Self> {
         Builder::<_, Store<C>, M>::new(capacity, Precision::Rate(false_positive_rate)).build_sync()
     }
 
@@ -85,7 +85,7 @@ where
     }
 
     /// Promises another false-positive rate. Fails unless its fingerprints can keep that when it is full.
-    pub fn set_rate(&self, rate: f64) -> Result<(), Error> {
+    pub fn set_rate(&self, rate: f64) -> Result<()> {
         self.shards.reconfigure(&|config, _| config.with_rate("rate", rate)?.checked())
     }
 
@@ -95,14 +95,14 @@ where
     }
 
     /// [`Self::set_rate`] and [`Self::merge`], both or neither.
-    pub fn merge_within(&self, other: impl Operand<ByKey<X>>, rate: f64) -> Result<(), Error> {
+    pub fn merge_within(&self, other: impl Operand<ByKey<X>>, rate: f64) -> Result<()> {
         let other = [other.input()?];
         self.shards
             .rewrite(&mut |plain| plain.merge(&other, plain.config.with_rate("rate", rate)?.rate))
     }
 
     /// Makes this the promised rate, and takes the least memory that keeps it. That leaves the filter full.
-    pub fn shrink_to_rate(&self, false_positive_rate: f64) -> Result<(), Error> {
+    pub fn shrink_to_rate(&self, false_positive_rate: f64) -> Result<()> {
         self.shards.rewrite(&mut |plain| plain.shrink_to_rate(false_positive_rate))
     }
 

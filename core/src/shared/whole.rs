@@ -3,7 +3,7 @@
 use super::{Plain, Shared};
 use crate::contents::Encode;
 use crate::filter::{Kind, Mode, Operand, View, with_inputs};
-use crate::{Backend, Config, Error, Store, file};
+use crate::{Backend, Config, Result, Store, file};
 use alloc::vec::Vec;
 use core::fmt;
 use std::io;
@@ -27,7 +27,7 @@ impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
 
     /// Lets the filter grow by itself to `max_capacity` keys and no further. Fails past the promised
     /// rate, or if it has more keys.
-    pub fn set_max_capacity(&self, max_capacity: usize) -> Result<(), Error> {
+    pub fn set_max_capacity(&self, max_capacity: usize) -> Result<()> {
         self.shards.reconfigure(&|config, len| config.with_max(max_capacity, len))
     }
 
@@ -54,12 +54,12 @@ impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
     }
 
     /// Changes the instructions in use. Fails if this CPU lacks them.
-    pub fn set_backend(&self, backend: Backend) -> Result<(), Error> {
+    pub fn set_backend(&self, backend: Backend) -> Result<()> {
         self.shards.set_token(backend.token()?)
     }
 
     /// Checks every invariant, in linear time. Writers wait meanwhile.
-    pub fn validate(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<()> {
         self.shards.validate()
     }
 
@@ -69,12 +69,12 @@ impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
     }
 
     /// An empty shared filter with this one's seed, fingerprints, rate and maximum.
-    pub fn empty_like(&self) -> Result<Self, Error> {
+    pub fn empty_like(&self) -> Result<Self> {
         Self::empty(Config { capacity: 0, ..self.shards.config() })
     }
 
     /// A separate copy as of one moment. Writers wait meanwhile. Fails if memory runs out.
-    pub fn try_clone(&self) -> Result<Self, Error> {
+    pub fn try_clone(&self) -> Result<Self> {
         self.shards.try_clone().map(Self::of)
     }
 }
@@ -82,28 +82,28 @@ impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
 /// Calls that rewrite the table. They hold every lock, and up to three copies of it meanwhile.
 impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
     /// Makes room for `additional` new keys now. Fails if they would pass [`Self::max_capacity`].
-    pub fn reserve(&self, additional: usize) -> Result<(), Error> {
+    pub fn reserve(&self, additional: usize) -> Result<()> {
         self.shards.reserve(additional)
     }
 
     /// Sizes the table for `capacity` keys in all. Fails past the promised rate, or if it has more keys.
-    pub fn resize(&self, capacity: usize) -> Result<(), Error> {
+    pub fn resize(&self, capacity: usize) -> Result<()> {
         self.shards.rewrite(&mut |plain| plain.resize(capacity))
     }
 
     /// Takes the least memory that holds the contents. It keeps its maximum, and so can grow again.
-    pub fn shrink_to_fit(&self) -> Result<(), Error> {
+    pub fn shrink_to_fit(&self) -> Result<()> {
         self.shards.rewrite(&mut Store::shrink_to_fit)
     }
 
     /// Adds all that a plain filter or a view has. It keeps its promised rate and its room, or fails and
     /// stays as it was. For another shared filter, pass its plain copy.
-    pub fn merge(&self, other: impl Operand<K>) -> Result<(), Error> {
+    pub fn merge(&self, other: impl Operand<K>) -> Result<()> {
         self.merge_all([other])
     }
 
     /// [`Self::merge`] for any number of filters, in one pass.
-    pub fn merge_all(&self, others: impl IntoIterator<Item: Operand<K>>) -> Result<(), Error> {
+    pub fn merge_all(&self, others: impl IntoIterator<Item: Operand<K>>) -> Result<()> {
         with_inputs(others, |others| {
             self.shards.rewrite(&mut |plain| plain.merge(others, plain.config.rate))
         })
@@ -130,12 +130,12 @@ impl<K: Kind, C: Encode<'static, Item = K::Entry>, M: Mode> Shared<K, C, M> {
     }
 
     /// [`Self::to_bytes`], with a failed allocation as an error.
-    pub fn try_to_bytes(&self) -> Result<Vec<u8>, Error> {
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
         file::to_vec(&|sink| self.shards.write_file(sink))
     }
 
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_plain(View::<K, Store<C::At<'_>>>::new(bytes)?)
     }
 

@@ -3,7 +3,7 @@
 use super::undo::AddEach;
 use super::{Growth, Store, Undo};
 use crate::batch::{self, Batch, PIECE, Stream};
-use crate::{Contents, Error, Fingerprinted, Pause, Takes};
+use crate::{Contents, Fingerprinted, Pause, Result, Takes};
 
 impl<'a, C: Contents<'a>> Store<C> {
     /// Runs a change to one key. `step` is given the [limit](Growth::limit) on entries.
@@ -13,7 +13,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     pub(crate) fn change<T: Default>(
         &mut self,
         step: impl Fn(&mut C, usize) -> Result<T, Pause>,
-    ) -> Result<T, Error> {
+    ) -> Result<T> {
         let limit = C::Growth::limit(&self.config);
         step(&mut self.contents, limit).or_else(|pause| self.finish(pause, step))
     }
@@ -24,7 +24,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         &mut self,
         pause: Pause,
         step: impl Fn(&mut C, usize) -> Result<T, Pause>,
-    ) -> Result<T, Error> {
+    ) -> Result<T> {
         let mut result = T::default();
         let step = &mut |contents: &mut C, limit| step(contents, limit).map(|done| result = done);
         match self.resume(Some(pause), self.config.max_capacity, step)? {
@@ -40,7 +40,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         pause: Option<Pause>,
         quota: usize,
         step: &mut dyn FnMut(&mut C, usize) -> Result<(), Pause>,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool> {
         let mut undo = Undo::new(self);
         undo.pause = pause;
         let outcome = undo.run(self, quota, &mut |contents, limit| (0, step(contents, limit)));
@@ -48,7 +48,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Fails unless a change that was allowed the maximum has left nothing in `rest`.
-    pub(crate) fn check_done<I>(&self, rest: &[I]) -> Result<(), Error> {
+    pub(crate) fn check_done<I>(&self, rest: &[I]) -> Result<()> {
         if rest.is_empty() { Ok(()) } else { Err(self.config.full()) }
     }
 
@@ -57,7 +57,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         &mut self,
         batch: &dyn Batch<I>,
         add_each: AddEach<'_, C, I>,
-    ) -> Result<(), Error>
+    ) -> Result<()>
     where
         C: Takes<I>,
     {
@@ -80,7 +80,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         &mut self,
         next: Stream<'_>,
         add_each: AddEach<'_, C, u64>,
-    ) -> Result<(), Error>
+    ) -> Result<()>
     where
         C: Takes<u64>,
     {
@@ -109,7 +109,7 @@ impl<'a, C: Contents<'a>> Store<C> {
 
 fn remove_first<I: Copy + Default>(contents: &mut impl Takes<I>, batch: &dyn Batch<I>, len: usize) {
     _ = batch::try_for_each(batch, len, &mut |_, items| {
-        contents.remove_each(items);
+        contents.take_each(items);
         Ok(())
     });
 }

@@ -7,7 +7,7 @@ use crate::file::{Body, Fields, File, Header, Sink, Write};
 use crate::lumps::Lumps;
 use crate::sizing::{self, MAX_CAPACITY};
 use crate::values::MAX_VALUE_BITS;
-use crate::{Config, Contents, Error, Format};
+use crate::{Config, Contents, Format, Result};
 use rsqf_kernel::Geometry;
 
 /// The length of the header fields that every table has.
@@ -33,7 +33,7 @@ impl Heading<'_> {
         rate: Option<f64>,
         body_len: usize,
         body: Write<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let Config { format, seed, capacity, max_capacity, is_set, .. } = *self.config;
         let max = if self.config.is_unlimited() { UNLIMITED } else { max_capacity as u64 };
         let sizes = [self.slots as u64, self.len as u64, capacity.max(self.len) as u64, max];
@@ -55,7 +55,7 @@ impl Heading<'_> {
 }
 
 /// The settings, the table's geometry, its length and the contents' own fields, once they agree.
-fn read_header(header: &Header) -> Result<(Config, Geometry, usize, Fields<'_>), Error> {
+fn read_header(header: &Header) -> Result<(Config, Geometry, usize, Fields<'_>)> {
     let mut fields = header.fields();
     let mut config = Config::new(header.format, fields.number(1) as u32);
     fields.reserved(3)?;
@@ -97,7 +97,7 @@ const DISAGREE: &str = "the length, capacity and slot count disagree";
 pub(super) fn load<'a, C: Contents<'a>>(
     header: &Header,
     body: &mut Body<'_, 'a>,
-) -> Result<Store<C>, Error> {
+) -> Result<Store<C>> {
     let ((config, geometry, len, fields), body_len) = (read_header(header)?, body.left());
     let room = C::Growth::room(&config, geometry.slots());
     require(len <= room && room <= sizing::load_limit(geometry.slots()), DISAGREE)?;
@@ -108,7 +108,7 @@ pub(super) fn load<'a, C: Contents<'a>>(
 
 impl<'a, C: Contents<'a>> Store<C> {
     /// Sends the file to `sink`. With no `rate`, it is one to go inside another.
-    pub fn write_file(&self, sink: &mut dyn Sink, rate: Option<f64>) -> Result<(), Error> {
+    pub fn write_file(&self, sink: &mut dyn Sink, rate: Option<f64>) -> Result<()> {
         let (slots, fields) = (self.contents.slots(), self.contents.fields());
         let (config, len) = (&self.config, self.contents.len());
         let heading = Heading { config, slots: slots.size(), len, fields: fields.as_ref() };

@@ -3,7 +3,7 @@
 
 use super::{Store, write};
 use crate::contents::Slots;
-use crate::{Config, Contents, Error, Fingerprinted, Format, Pause, sizing};
+use crate::{Config, Contents, Fingerprinted, Format, Pause, Result, sizing};
 
 /// Crowds make a table at most this many times as large as its entries need. It bounds the memory
 /// that chosen hashes can take. A feed of `n` sorted keys is quadratic in its first `n / this`.
@@ -134,7 +134,7 @@ pub fn grown_to_hold<'a, C: Contents<'a>>(
     (mut config, slots): (Config, usize),
     len: usize,
     weight: usize,
-) -> Result<(Config, usize), Error> {
+) -> Result<(Config, usize)> {
     // Counters have other lengths in a shard. If they alone may not fit, only writing them tells.
     if len <= C::Growth::room(&config, slots) {
         return Ok((config, slots));
@@ -153,7 +153,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     /// Clears the way for a change, in a filter that may have `quota` entries. Returns the old
     /// contents, if it replaced them.
     #[cold]
-    pub(super) fn help(&mut self, pause: Pause, quota: usize) -> Result<Option<C>, Error> {
+    pub(super) fn help(&mut self, pause: Pause, quota: usize) -> Result<Option<C>> {
         match pause {
             Pause::Limit => self.grow_for(self.len() + 1, quota),
             Pause::Weight(weight) => {
@@ -172,7 +172,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Grows to take a weight of `needed`, if it must, in a filter that may have `quota` entries.
-    pub(super) fn grow_for(&mut self, needed: usize, quota: usize) -> Result<Option<C>, Error> {
+    pub(super) fn grow_for(&mut self, needed: usize, quota: usize) -> Result<Option<C>> {
         if needed <= self.room() {
             return Ok(None);
         }
@@ -182,7 +182,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Makes room for `additional` new entries, with a step of growth at least if it needs any.
-    pub(crate) fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+    pub(crate) fn reserve(&mut self, additional: usize) -> Result<()> {
         let (keys, room, max) =
             (self.len().saturating_add(additional), self.room(), self.config.max_capacity);
         if keys > max {
@@ -200,7 +200,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Doubles a table that inserts find crowded, unless no keys that may come could fill it.
-    fn ease_crowd(&mut self, each: usize) -> Result<Option<C>, Error> {
+    fn ease_crowd(&mut self, each: usize) -> Result<Option<C>> {
         let (room, weight) = (self.room(), self.contents.weight());
         let (next, most) =
             (room.saturating_mul(2), C::Growth::most_room(&self.config, self.len(), weight, each));
@@ -213,7 +213,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     /// Doubles a table that has just been written until it is not crowded, or has the `most` slots.
     ///
     /// Fingerprints from a part of their range need the slots that the whole range had.
-    pub(super) fn spread(mut self, most: usize) -> Result<Self, Error> {
+    pub(super) fn spread(mut self, most: usize) -> Result<Self> {
         while self.size() < most && self.contents.slots().is_crowded() {
             self.contents = write::moved(
                 &self.contents,
@@ -225,7 +225,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Takes this room, which is more than it has.
-    fn move_to(&mut self, room: usize) -> Result<Option<C>, Error> {
+    fn move_to(&mut self, room: usize) -> Result<Option<C>> {
         let (slots, mut old) = (C::slots_for(room, &self.config)?, None);
         if slots > self.size() {
             let moved = write::moved(&self.contents, &self.config, slots)?;

@@ -2,7 +2,7 @@
 
 use super::Store;
 use crate::values::Unpacked;
-use crate::{Config, Contents, Error, Fingerprinted};
+use crate::{Config, Contents, Fingerprinted, Result};
 use alloc::boxed::Box;
 use rsqf_kernel::arch::try_box;
 use rsqf_kernel::{Chunked, Item, Source};
@@ -12,7 +12,7 @@ pub type Entries<'s, I> = Box<dyn Source<Item = I> + 's>;
 
 /// Whatever can give its entries, as often as it is asked.
 pub trait Readable<I> {
-    fn read(&self) -> Result<Entries<'_, I>, Error>;
+    fn read(&self) -> Result<Entries<'_, I>>;
 }
 
 /// A table that is known to be valid.
@@ -33,14 +33,14 @@ impl<'a, C: Contents<'a>> Store<C> {
 }
 
 impl<'a, C: Contents<'a>> Readable<C::Item> for Store<C> {
-    fn read(&self) -> Result<Entries<'_, C::Item>, Error> {
+    fn read(&self) -> Result<Entries<'_, C::Item>> {
         Ok(try_box(Unpacked::new(&self.config, self.entries()))?)
     }
 }
 
 /// Entries that ascend.
 impl<I: Item> Readable<I> for alloc::vec::Vec<I> {
-    fn read(&self) -> Result<Entries<'_, I>, Error> {
+    fn read(&self) -> Result<Entries<'_, I>> {
         Ok(try_box(Chunked(self.iter().copied()))?)
     }
 }

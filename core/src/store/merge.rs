@@ -2,13 +2,13 @@
 
 use super::{Input, Store, write, write_new};
 use crate::contents::Slots;
-use crate::{Config, Contents, Error, Format, error, sizing, vectors};
+use crate::{Config, Contents, Error, Format, Result, error, sizing, vectors};
 use core::iter;
 use rsqf_kernel::{Folded, Item, MAX_COPIES, Merged};
 
 /// The shortest and the longest fingerprints among those of `all` that hold anything, unless they
 /// cannot be combined into a filter like `own`.
-pub fn check_alike<I>(own: &Config, all: &[Input<'_, I>]) -> Result<(u32, u32), Error> {
+pub fn check_alike<I>(own: &Config, all: &[Input<'_, I>]) -> Result<(u32, u32)> {
     for Input { config: other, .. } in all {
         if other.seed != own.seed {
             return Err(Error::DifferentSeeds);
@@ -46,21 +46,16 @@ enum Rule {
 
 impl<'a, C: Contents<'a>> Store<C> {
     /// Adds the entries of `others`, and promises `rate` from then on. It keeps its room.
-    pub(crate) fn merge(&mut self, others: &[Input<'_, C::Item>], rate: f64) -> Result<(), Error> {
+    pub(crate) fn merge(&mut self, others: &[Input<'_, C::Item>], rate: f64) -> Result<()> {
         self.combine(others, rate, Rule::Sum)
     }
 
     /// Gives each key of an exact filter its largest count in this or any of `others`.
-    pub(crate) fn union_with(&mut self, others: &[Input<'_, C::Item>]) -> Result<(), Error> {
+    pub(crate) fn union_with(&mut self, others: &[Input<'_, C::Item>]) -> Result<()> {
         self.combine(others, self.config.rate, Rule::Largest)
     }
 
-    fn combine(
-        &mut self,
-        others: &[Input<'_, C::Item>],
-        rate: f64,
-        rule: Rule,
-    ) -> Result<(), Error> {
+    fn combine(&mut self, others: &[Input<'_, C::Item>], rate: f64, rule: Rule) -> Result<()> {
         let all = vectors::try_collect(iter::once(self.input()).chain(others.iter().copied()))?;
         let fingerprint_bits = check_alike(&self.config, &all)?.0;
         let config = Config { rate, fingerprint_bits, ..self.config };
@@ -77,7 +72,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         all: &[Input<'_, C::Item>],
         format: &'static Format,
         is_set: bool,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let first =
             all.first().ok_or_else(|| error::invalid("the number of filters", 0, "at least 1"))?;
         let rate = all.iter().map(|one| one.config.rate).fold(0.0, f64::max);
@@ -86,17 +81,12 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// The sum of `all`, which are alike, cut to the fingerprints of `config`.
-    pub(crate) fn sum(config: Config, all: &[Input<'_, C::Item>]) -> Result<Self, Error> {
+    pub(crate) fn sum(config: Config, all: &[Input<'_, C::Item>]) -> Result<Self> {
         Self::of_all(config, config.capacity, all, Rule::Sum)
     }
 
     /// A store of `all` with at least this `room`. Its capacity and maximum rise as far as they must.
-    fn of_all(
-        config: Config,
-        room: usize,
-        all: &[Input<'_, C::Item>],
-        rule: Rule,
-    ) -> Result<Self, Error> {
+    fn of_all(config: Config, room: usize, all: &[Input<'_, C::Item>], rule: Rule) -> Result<Self> {
         let (len, weight) = (total(all, |one| one.len), total(all, |one| one.weight));
         let unites = config.is_set || rule == Rule::Largest;
         // Where equal fingerprints become one entry, only the result tells the rate that to refuse with.

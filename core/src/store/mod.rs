@@ -32,7 +32,7 @@ pub(crate) use {growth::grown_to_hold, input::Readable};
 
 use crate::contents::{Entries, Slots};
 use crate::file::{Body, Header, Sink};
-use crate::{Backend, Config, Contents, Error, Fingerprinted, Format, Parts};
+use crate::{Backend, Config, Contents, Fingerprinted, Format, Parts, Result};
 use core::fmt::DebugStruct;
 use rsqf_kernel::Source;
 use rsqf_kernel::arch::{Reuse, Token};
@@ -45,16 +45,16 @@ pub struct Store<C> {
 
 impl<'a, C: Contents<'a>> Store<C> {
     /// An empty table of `slots`.
-    pub(crate) fn with_slots(config: Config, slots: usize) -> Result<Self, Error> {
+    pub(crate) fn with_slots(config: Config, slots: usize) -> Result<Self> {
         Ok(Store { contents: C::write(&config, slots, &mut |_| Ok(0))?, config })
     }
 
     /// An empty table with room for the capacity.
-    pub(crate) fn empty(config: Config) -> Result<Self, Error> {
+    pub(crate) fn empty(config: Config) -> Result<Self> {
         Self::with_slots(config, Self::first_size(&config)?)
     }
 
-    pub(crate) fn first_size(config: &Config) -> Result<usize, Error> {
+    pub(crate) fn first_size(config: &Config) -> Result<usize> {
         C::slots_for(C::Growth::most_entries(config, config.capacity), config)
     }
 
@@ -87,7 +87,7 @@ impl<'a, C: Contents<'a>> Fingerprinted for Store<C> {
         self.config.rate_with(self.len())
     }
 
-    fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+    fn set_rate(&mut self, rate: f64) -> Result<()> {
         self.config = self.config.with_rate("rate", rate)?.checked()?;
         Ok(())
     }
@@ -103,20 +103,20 @@ impl<'a, C: Contents<'a>> Parts<'a> for Store<C> {
 
     const FORMAT: &'static Format = C::FORMAT;
 
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         files::load(header, body)
     }
 
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         self.write_file(sink, Some(self.config.rate))
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         self.contents.validate()
     }
 
     #[inline]
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Store<C::At<'b>>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Store<C::At<'b>>> {
         Ok(Store { contents: self.contents.copy(reuse)?, config: self.config })
     }
 
@@ -145,7 +145,7 @@ impl<'a, C: Contents<'a>> Parts<'a> for Store<C> {
         self.config.token
     }
 
-    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+    fn set_token(&mut self, token: Token) -> Result<()> {
         self.config.token = token;
         self.contents.set_token(token);
         Ok(())
@@ -166,7 +166,7 @@ impl<'a, C: Contents<'a>> Parts<'a> for Store<C> {
         self.config.is_set
     }
 
-    fn make_set(&mut self) -> Result<(), Error> {
+    fn make_set(&mut self) -> Result<()> {
         let config = Config { is_set: true, ..self.config };
         let contents = write_new(&config, self.size(), NO_LIMIT, &mut self.entries())?;
         *self = Store { contents, config };

@@ -3,11 +3,11 @@
 use super::{Growth, Input, NO_LIMIT, Store, slots_to_fit, write, write_new};
 use crate::contents::Slots;
 use crate::values::Unpacked;
-use crate::{Config, Contents, Error, Fingerprinted, sizing};
+use crate::{Config, Contents, Fingerprinted, Result, sizing};
 use rsqf_kernel::{Recounted, Source};
 
 impl<'a, C: Contents<'a>> Store<C> {
-    pub(crate) fn resize(&mut self, capacity: usize) -> Result<(), Error> {
+    pub(crate) fn resize(&mut self, capacity: usize) -> Result<()> {
         sizing::check_capacity("capacity", capacity, self.len(), "which the filter holds")?;
         // A filter that was allowed to grow still is.
         let Config { capacity: before, max_capacity: max, .. } = self.config;
@@ -15,12 +15,12 @@ impl<'a, C: Contents<'a>> Store<C> {
         self.fit(Config { capacity, max_capacity, ..self.config }.checked()?)
     }
 
-    pub(crate) fn shrink_to_fit(&mut self) -> Result<(), Error> {
+    pub(crate) fn shrink_to_fit(&mut self) -> Result<()> {
         self.fit(Config { capacity: self.len(), ..self.config })
     }
 
     /// Takes the shortest fingerprints that give the entries this rate, and leaves no room for more.
-    pub(crate) fn shrink_to_rate(&mut self, rate: f64) -> Result<(), Error> {
+    pub(crate) fn shrink_to_rate(&mut self, rate: f64) -> Result<()> {
         let whole = self.config.with_rate(sizing::RATE, rate)?.fitted(self.len()).checked()?;
         let fingerprint_bits = sizing::bits_for(&whole)?.min(whole.fingerprint_bits);
         let config =
@@ -36,7 +36,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Gives each entry the count that `new` makes of it, and drops it for 0. The room stays.
-    pub(crate) fn recount(&mut self, new: impl FnMut(C::Item) -> u64) -> Result<(), Error> {
+    pub(crate) fn recount(&mut self, new: impl FnMut(C::Item) -> u64) -> Result<()> {
         let mut source = Recounted(self.entries(), new);
         let contents = write(&self.config, self.size(), &mut |chunk| Ok(source.fill(chunk)))?;
         drop(source);
@@ -45,7 +45,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// The entries and the settings of `input`, in this kind of contents.
-    pub(crate) fn converted(input: Input<'_, C::Item>, is_set: bool) -> Result<Self, Error> {
+    pub(crate) fn converted(input: Input<'_, C::Item>, is_set: bool) -> Result<Self> {
         let config = Config { format: C::FORMAT, is_set, ..input.config };
         config.check_takes(&input.config)?;
         let slots = Self::first_size(&config)?;
@@ -56,7 +56,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// Takes `config`, which has the same fingerprints, in the table that it calls for.
-    fn fit(&mut self, config: Config) -> Result<(), Error> {
+    fn fit(&mut self, config: Config) -> Result<()> {
         let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
         if slots != self.size() || self.contents.slots().has_excess() {
             let contents = write::moved(&self.contents, &config, slots)?;
@@ -68,7 +68,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// A copy in the table that `config` calls for, whose fingerprints may be shorter.
-    pub(crate) fn fitted(&self, config: Config) -> Result<Self, Error> {
+    pub(crate) fn fitted(&self, config: Config) -> Result<Self> {
         let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
         let entries = &mut Unpacked::new(&self.config, self.entries());
         Store { contents: write_new(&config, slots, NO_LIMIT, entries)?, config }

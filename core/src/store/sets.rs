@@ -2,7 +2,7 @@
 
 use super::input::Entries;
 use super::{Input, Store, check_alike, write};
-use crate::{Config, Contents, Error};
+use crate::{Config, Contents, Error, Result};
 use core::iter;
 use rsqf_kernel::{Chunked, Item, Items, Source};
 
@@ -14,7 +14,7 @@ struct Tally<'s, I: Item> {
 }
 
 impl<'s, I: Item> Tally<'s, I> {
-    fn new((input, bits): (&Input<'s, I>, u32)) -> Result<Self, Error> {
+    fn new((input, bits): (&Input<'s, I>, u32)) -> Result<Self> {
         let mut entries = input.table.read()?.items();
         Ok(Tally { next: entries.next(), entries, mask: u64::MAX << (64 - bits) })
     }
@@ -36,7 +36,7 @@ impl<'s, I: Item> Tally<'s, I> {
 fn beside<I: Item>(
     own: (&Input<'_, I>, u32),
     other: (&Input<'_, I>, u32),
-) -> Result<impl Iterator<Item = (u64, u128, u128)>, Error> {
+) -> Result<impl Iterator<Item = (u64, u128, u128)>> {
     let (mut own, mut other, mut last) = (Tally::new(own)?, Tally::new(other)?, None);
     Ok(iter::from_fn(move || {
         let hash = own.next?.hash() & own.mask;
@@ -50,7 +50,7 @@ fn beside<I: Item>(
 }
 
 /// The sum over all fingerprints of the two counts' product.
-pub fn inner_product<I: Item>([own, other]: &[Input<'_, I>; 2]) -> Result<u128, Error> {
+pub fn inner_product<I: Item>([own, other]: &[Input<'_, I>; 2]) -> Result<u128> {
     let bits = check_alike(&own.config, &[*own, *other])?.0;
     let products = beside((own, bits), (other, bits))?.map(|(_, a, b)| a.saturating_mul(b));
     Ok(products.fold(0, u128::saturating_add))
@@ -64,7 +64,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         [own, other]: [&Input<'_, C::Item>; 2],
         bits: u32,
         rule: fn(u128, u128) -> u128,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let entries = || {
             let both = beside((own, config.fingerprint_bits), (other, bits))?;
             Ok::<_, Error>(both.map(move |(hash, own, other)| {
@@ -85,10 +85,7 @@ impl<'a, C: Contents<'a>> Store<C> {
 
     /// What both have, as a filter like `like`. It keeps the longer fingerprints, so a key that only
     /// the coarser filter has is still refused, and the finer one's promise holds for it.
-    pub(crate) fn intersection(
-        like: Config,
-        both: &[Input<'_, C::Item>; 2],
-    ) -> Result<Self, Error> {
+    pub(crate) fn intersection(like: Config, both: &[Input<'_, C::Item>; 2]) -> Result<Self> {
         let ((shorter, longer), [a, b]) = (check_alike(&like, both)?, both);
         let config =
             Config { fingerprint_bits: longer, rate: a.config.rate.max(b.config.rate), ..like };
@@ -105,7 +102,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     ///
     /// Unless they are exact, the second must lie within the first. Whatever else it took away would be
     /// another key's.
-    pub(crate) fn difference([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self, Error> {
+    pub(crate) fn difference([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self> {
         let (config, bits) = (Config { is_set: false, ..own.config }, own.config.fingerprint_bits);
         config.check_takes(&own.config)?;
         check_alike(
@@ -124,7 +121,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// The keys of the first exact filter that the second lacks.
-    pub(crate) fn without([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self, Error> {
+    pub(crate) fn without([own, other]: &[Input<'_, C::Item>; 2]) -> Result<Self> {
         let bits = check_alike(&own.config, &[*other])?.0;
         Self::recounted(
             own.config,

@@ -12,7 +12,7 @@
 //!   When the journal has grown to half the table's size, the table itself is kept instead.
 
 use super::{Growth, Store};
-use crate::{Config, Contents, Error, Fingerprinted, Layout, Pause, Takes};
+use crate::{Config, Contents, Fingerprinted, Layout, Pause, Result, Takes};
 use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 
@@ -57,7 +57,7 @@ impl<'a, C: Contents<'a>> Undo<C> {
         store: &mut Store<C>,
         quota: usize,
         step: Step<'_, C>,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool> {
         loop {
             let (done, outcome) = match self.pause.take() {
                 Some(pause) => (0, Err(pause)),
@@ -79,7 +79,7 @@ impl<'a, C: Contents<'a>> Undo<C> {
         quota: usize,
         rest: &mut &[I],
         add_each: AddEach<'_, C, I>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let step = &mut |contents: &mut C, limit| {
             let before = rest.len();
             let outcome = add_each(contents, rest, limit);
@@ -94,7 +94,7 @@ impl<'a, C: Contents<'a>> Undo<C> {
         store: &mut Store<C>,
         quota: usize,
         more: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let needed = store.len().saturating_add(more).min(quota);
         store.grow_for(needed, quota).map(|replaced| self.keep(replaced))
     }
@@ -121,7 +121,7 @@ impl<'a, C: Contents<'a>> Undo<C> {
 /// The calls that keep a journal.
 impl<'a, C: Contents<'a> + Takes<u64>> Undo<C> {
     /// Makes room in the journal for `more` hashes, unless it is not needed. Says whether it is.
-    fn start_noting(&mut self, store: &mut Store<C>, more: usize) -> Result<bool, Error> {
+    fn start_noting(&mut self, store: &mut Store<C>, more: usize) -> Result<bool> {
         let is_long = size_of_val(&self.journal[..]) > store.contents.memory_bytes() / 2;
         if is_long && self.old.is_none() {
             let copy = store.contents.try_clone()?;
@@ -139,7 +139,7 @@ impl<'a, C: Contents<'a> + Takes<u64>> Undo<C> {
         quota: usize,
         rest: &mut &[u64],
         add_each: AddEach<'_, C, u64>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let (all, is_noting) = (*rest, self.start_noting(store, rest.len())?);
         let outcome = self.add(store, quota, rest, add_each);
         self.journal.extend_from_slice(&all[..if is_noting { all.len() - rest.len() } else { 0 }]);
@@ -154,7 +154,7 @@ impl<'a, C: Contents<'a> + Takes<u64>> Undo<C> {
         quota: usize,
         rest: &mut &[u64],
         added: &mut [u64],
-    ) -> Result<usize, Error>
+    ) -> Result<usize>
     where
         C: Layout<'a>,
     {
@@ -173,7 +173,7 @@ impl<'a, C: Contents<'a> + Takes<u64>> Undo<C> {
         let (journal, was_empty) = (core::mem::take(&mut self.journal), self.was_empty);
         self.roll_back(store, |contents, done| match was_empty {
             true => contents.clear(),
-            false => contents.remove_each(&journal[..done]),
+            false => contents.take_each(&journal[..done]),
         });
     }
 }

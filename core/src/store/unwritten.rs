@@ -3,7 +3,7 @@
 use super::files::Heading;
 use crate::contents::Encode;
 use crate::file::Sink;
-use crate::{Config, Error, sizing};
+use crate::{Config, Error, Result, sizing};
 use core::marker::PhantomData;
 use rsqf_kernel::{CHUNK, Geometry, Place, Places, Unwritten};
 
@@ -45,7 +45,7 @@ pub fn write_entries<'a, C: Encode<'a>, I: Iterator<Item = C::Item>>(
     (len, total): (usize, u128),
     entries: impl Fn() -> I,
     sink: &mut dyn Sink,
-) -> Result<(), Error> {
+) -> Result<()> {
     // The same sizes as `write` tries.
     loop {
         let geometry = config.geometry(slots);

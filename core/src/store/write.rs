@@ -3,7 +3,7 @@
 use super::Growth;
 use crate::contents::{Entries, Feed, Slots};
 use crate::values::Packer;
-use crate::{Config, Contents, Error, sizing};
+use crate::{Config, Contents, Error, Result, sizing};
 use rsqf_kernel::{Folded, Item, Source};
 
 /// Stands for no limit on the copies of a key. A filter that is only rewritten may be from a file,
@@ -17,7 +17,7 @@ pub fn write<'a, C: Contents<'a>>(
     config: &Config,
     slots: usize,
     feed: Feed<'_, C::Item>,
-) -> Result<C, Error> {
+) -> Result<C> {
     let mut contents = C::write(config, slots, feed)?;
     while contents.weight() > sizing::load_limit(contents.slots().size()) {
         let slots = C::slots_for(sizing::padded(contents.weight()), config)?;
@@ -28,11 +28,7 @@ pub fn write<'a, C: Contents<'a>>(
 }
 
 /// The same entries in a table of `slots`, or more.
-pub(super) fn moved<'a, C: Contents<'a>>(
-    contents: &C,
-    config: &Config,
-    slots: usize,
-) -> Result<C, Error> {
+pub(super) fn moved<'a, C: Contents<'a>>(contents: &C, config: &Config, slots: usize) -> Result<C> {
     let mut entries = Entries::new(contents.lend());
     write(config, slots, &mut |chunk| Ok(entries.fill(chunk)))
 }
@@ -44,7 +40,7 @@ pub fn write_new<'a, C: Contents<'a>>(
     slots: usize,
     limit: usize,
     source: &mut dyn Source<Item = C::Item>,
-) -> Result<C, Error> {
+) -> Result<C> {
     let mut folded;
     let source: &mut dyn Source<Item = C::Item> = if !C::Item::HAS_COUNT && config.is_set {
         folded = Folded::new(source, config.fingerprint_bits, u64::max);
@@ -94,7 +90,7 @@ impl Copies {
 pub fn slots_to_fit<'a, C: Contents<'a>, S: Source<Item = C::Item>>(
     config: &Config,
     mut source: impl FnMut() -> S,
-) -> Result<usize, Error> {
+) -> Result<usize> {
     let (mut slots, mut is_first) = (C::slots_for(0, config)?, true);
     loop {
         let [len, weight] = C::weigh(config.geometry(slots), &mut source())?;

@@ -7,7 +7,7 @@ mod rebuild;
 mod scan;
 mod update;
 
-use crate::Error;
+use crate::Result;
 use hot::Hot;
 use rsqf_core::contents::{Slots, lent};
 use rsqf_core::file::{Body, Fields};
@@ -86,7 +86,7 @@ impl<'a> Contents<'a> for Counters<'a> {
         len: usize,
         mut fields: Fields<'_>,
         body: &mut Body<'_, 'a>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let (table, [used, low, high]) =
             (load_table(geometry, body)?, [8; 3].map(|len| fields.number(len)));
         let is_possible = (len as u64..=(table.blocks() * BLOCK_SLOTS) as u64).contains(&used);
@@ -98,7 +98,7 @@ impl<'a> Contents<'a> for Counters<'a> {
         fields(self.len + self.extra, self.total)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         scan::validate(self)
     }
 
@@ -144,7 +144,7 @@ impl<'a> Contents<'a> for Counters<'a> {
         self.copy(Plane::share)
     }
 
-    fn with_longer_tail(&self, _: &Config) -> Result<Self, Error> {
+    fn with_longer_tail(&self, _: &Config) -> Result<Self> {
         Ok(self.with_table(self.table.with_longer_tail()?))
     }
 

@@ -2,7 +2,7 @@
 
 use super::hot::Hot;
 use super::{Counters, fields, weight};
-use crate::Error;
+use crate::Result;
 use crate::encoding::{MAX_LEN, encode, encoded_len};
 use rsqf_core::contents::{Encode, Encoding, Feed};
 use rsqf_core::store::ByWeight;
@@ -14,8 +14,8 @@ use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Geometry, Place, Source, Writer};
 fn for_each_sum(
     feed: Feed<'_, (u64, u64)>,
     geometry: Geometry,
-    mut visit: impl FnMut(Place, u64) -> Result<(), Error>,
-) -> Result<(), Error> {
+    mut visit: impl FnMut(Place, u64) -> Result<()>,
+) -> Result<()> {
     let (mut chunk, mask) = ([(0, 0); CHUNK], geometry.fingerprint_mask());
     let (mut fingerprint, mut sum) = (0, 0u64);
     loop {
@@ -46,10 +46,7 @@ impl Encoding for Counters<'_> {
 
     const FORMAT: &'static Format = Format::COUNTING;
 
-    fn weigh(
-        geometry: Geometry,
-        source: &mut dyn Source<Item = (u64, u64)>,
-    ) -> Result<[usize; 2], Error> {
+    fn weigh(geometry: Geometry, source: &mut dyn Source<Item = (u64, u64)>) -> Result<[usize; 2]> {
         let (mut len, mut used, width) = (0, 0, geometry.remainder_bits());
         for_each_sum(&mut |chunk| Ok(source.fill(chunk)), geometry, |place, count| {
             (len, used) = (len + 1, used + encoded_len(place.remainder, count, width));
@@ -58,7 +55,7 @@ impl Encoding for Counters<'_> {
         Ok([len, weight(len, used - len)])
     }
 
-    fn write(config: &Config, slots: usize, feed: Feed<'_, (u64, u64)>) -> Result<Self, Error> {
+    fn write(config: &Config, slots: usize, feed: Feed<'_, (u64, u64)>) -> Result<Self> {
         let geometry = config.geometry(slots);
         let mut writer = Writer::new(geometry, config.token)?;
         let (mut places, mut staged) = ([Place::default(); CHUNK + MAX_LEN], 0);

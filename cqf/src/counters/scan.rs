@@ -1,7 +1,7 @@
 //! Reading the entries in order, and checking them.
 
 use super::Counters;
-use crate::Error;
+use crate::Result;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
 use rsqf_core::error;
 use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Table, Tuning, tuned_pass};
@@ -81,7 +81,7 @@ fn check_entries(table: &Table<'_>, on: impl Tuning) -> Result<(usize, u128), Fa
     Ok((distinct, total))
 }
 
-pub(super) fn validate(counters: &Counters<'_>) -> Result<(), Error> {
+pub(super) fn validate(counters: &Counters<'_>) -> Result<()> {
     let table = &counters.table;
     let used = table.validate_layout()?;
     let (len, total) = tuned_pass!(table, |on| check_entries(&table.as_borrowed(), on))?;

@@ -39,7 +39,7 @@ impl<I: Item> Takes<I> for Counters<'_> {
         }
     }
 
-    fn remove_each(&mut self, items: &[I]) {
+    fn take_each(&mut self, items: &[I]) {
         self.table.prefetch_first(AnyWidth, items);
         for (i, item) in items.iter().enumerate() {
             self.table.prefetch_ahead(AnyWidth, items, i);

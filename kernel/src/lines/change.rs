@@ -9,21 +9,20 @@ use super::shape::Spot;
 use super::sizes::spill_room;
 use crate::arch::{Cpu, Line};
 use crate::multiset::ANY_COPIES;
-use crate::{AnyWidth, MAX_COPIES, Obstacle, Tuning, enter_rarely, tuned};
+use crate::{AnyWidth, Changes, MAX_COPIES, Obstacle, Tuning, enter_rarely, tuned};
 
 /// How many hashes ahead a batch asks for lines: enough work to cover a miss to memory.
 const AHEAD: usize = 32;
 
-impl Lines<'_> {
-    /// Adds a copy of the fingerprint of `hash`. [`Obstacle::Tail`] asks for [`Self::roomier_spill`].
+/// [`Obstacle::Tail`] asks for [`Lines::roomier_spill`].
+impl Changes for Lines<'_> {
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
+    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
         tuned!(self, |on| self.insert_on(on, hash))
     }
 
-    /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
+    fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
         tuned!(self, |on| {
             for (i, &hash) in hashes.iter().enumerate() {
                 self.prefetch_ahead(hashes, i);
@@ -33,9 +32,8 @@ impl Lines<'_> {
         })
     }
 
-    /// As [`Multiset::insert_each_absent`](crate::Multiset::insert_each_absent).
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn insert_each_absent(
+    fn insert_each_absent(
         &mut self,
         rest: &mut &[u64],
         limit: usize,
@@ -61,15 +59,13 @@ impl Lines<'_> {
         outcome
     }
 
-    /// Removes one copy of the fingerprint of `hash`, if there is one.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn remove(&mut self, hash: u64) -> bool {
+    fn remove(&mut self, hash: u64) -> bool {
         tuned!(self, |on| self.remove_on(on, hash))
     }
 
-    /// [`Self::remove`] for each hash.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn remove_each(&mut self, hashes: &[u64]) {
+    fn remove_each(&mut self, hashes: &[u64]) {
         tuned!(self, |on| {
             for (i, &hash) in hashes.iter().enumerate() {
                 self.prefetch_ahead(hashes, i);
@@ -85,7 +81,9 @@ impl Lines<'_> {
             }
         })
     }
+}
 
+impl Lines<'_> {
     /// The slots that the spill should have after [`Obstacle::Tail`]. If they are those that it has,
     /// it needs only a longer tail.
     pub fn roomier_spill(&self) -> usize {

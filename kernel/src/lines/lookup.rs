@@ -8,7 +8,7 @@ use super::stages::STAGE;
 use super::{LINE_LEN, Layout, Lines};
 use crate::arch::{Bound, Cpu, Line, Lookup, Portable, Token, prefetch, with_cpu};
 use crate::bits::{bits_where, set_bits};
-use crate::{AnyWidth, ByteWidth, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
+use crate::{AnyWidth, ByteWidth, Lookups, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
 
 /// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
 const WAITING: usize = 64;
@@ -47,45 +47,14 @@ fn probe(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool, 
     (found, sure & !shape.may_spill(bits, spot.home))
 }
 
-impl Lines<'_> {
-    /// Whether the fingerprint of `hash` is stored.
+impl Lookups for Lines<'_> {
     #[inline]
-    pub fn contains(&self, hash: u64) -> bool {
+    fn contains(&self, hash: u64) -> bool {
         self.contains.ask(self, hash)
     }
 
-    #[inline(always)]
-    pub(super) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
-        match probe(on, &self.sizes.layout, self.lines(), hash) {
-            (found, true) => found,
-            _ => enter_rarely!(on.cpu(), self.contains_anywhere(on, hash)),
-        }
-    }
-
-    #[inline(always)]
-    fn contains_anywhere(&self, on: impl Tuning, hash: u64) -> bool {
-        let (shape, spot) = (self.sizes.layout.shape(on), self.sizes.layout.spot(on, hash));
-        let line = &self.lines()[spot.line];
-        let run = shape.bits(line).run(on.cpu(), spot.home);
-        // Asking both is quicker than a branch between them.
-        self.spill.contains(hash) | shape.find(on, line, run, spot.remainder).is_some()
-    }
-
-    /// How many copies there are of the fingerprint of `hash`.
-    #[inline]
-    pub fn count(&self, hash: u64) -> usize {
-        let (shape, spot) =
-            (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
-        let line = &self.lines()[spot.line];
-        let run = shape.bits(line).run(Portable, spot.home);
-        let is_copy =
-            |&slot: &usize| shape.remainder(AnyWidth, line, slot as u32) == spot.remainder;
-        set_bits(run.slots).filter(is_copy).count() + self.spill.count(hash)
-    }
-
-    /// [`Self::contains`] for each hash, into the slice of equal length.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
         tuned!(self, |on| {
             let (mut waiting, mut len) = ([0; WAITING + STAGE], 0);
             hashes.iter().take(STAGE).for_each(|&hash| self.prefetch(hash));
@@ -116,6 +85,36 @@ impl Lines<'_> {
                 }
             }
         })
+    }
+
+    #[inline]
+    fn count(&self, hash: u64) -> usize {
+        let (shape, spot) =
+            (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
+        let line = &self.lines()[spot.line];
+        let run = shape.bits(line).run(Portable, spot.home);
+        let is_copy =
+            |&slot: &usize| shape.remainder(AnyWidth, line, slot as u32) == spot.remainder;
+        set_bits(run.slots).filter(is_copy).count() + self.spill.count(hash)
+    }
+}
+
+impl Lines<'_> {
+    #[inline(always)]
+    pub(super) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
+        match probe(on, &self.sizes.layout, self.lines(), hash) {
+            (found, true) => found,
+            _ => enter_rarely!(on.cpu(), self.contains_anywhere(on, hash)),
+        }
+    }
+
+    #[inline(always)]
+    fn contains_anywhere(&self, on: impl Tuning, hash: u64) -> bool {
+        let (shape, spot) = (self.sizes.layout.shape(on), self.sizes.layout.spot(on, hash));
+        let line = &self.lines()[spot.line];
+        let run = shape.bits(line).run(on.cpu(), spot.home);
+        // Asking both is quicker than a branch between them.
+        self.spill.contains(hash) | shape.find(on, line, run, spot.remainder).is_some()
     }
 
     /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure.

@@ -19,6 +19,8 @@ const BYTE_BONUS: f64 = 1.1;
 /// The sizes of a table of lines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sizes {
+    /// The keys that they were chosen for.
+    pub keys: usize,
     /// The lines.
     pub layout: Layout,
     /// The slots of the spill, unless it holds too much for them.
@@ -61,7 +63,7 @@ impl Sizes {
         // above that mean, so that chance never makes it grow.
         let most = mean + 7.0 * (square as u64).isqrt() as f64;
         let spill_slots = round_up((mean / 0.75).max(most / 0.875)).next_multiple_of(BLOCK_SLOTS);
-        Some(Sizes { layout: Layout::new(lines, shape, fingerprint_bits)?, spill_slots })
+        Some(Sizes { keys, layout: Layout::new(lines, shape, fingerprint_bits)?, spill_slots })
     }
 
     /// The spill that a file has for `len` fingerprints: the usual one, doubled until they fit.

@@ -4,7 +4,7 @@ mod valued;
 
 use crate::arch::{Bound, Cpu, Lookup, Token, dispatch, with_cpu};
 use crate::tuning::in_family;
-use crate::{AnyWidth, ByteWidth, CROWD, Crowding, Place, Table, Tuned, Tuning};
+use crate::{AnyWidth, ByteWidth, CROWD, Changes, Crowding, Lookups, Place, Table, Tuned, Tuning};
 use crate::{enter_rarely, has_byte_copy, tuned};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
@@ -102,22 +102,16 @@ impl<'a> Multiset<'a> {
         self.table.clear();
         (self.len, self.crowding) = (0, Crowding::default());
     }
+}
 
-    /// Whether the fingerprint of `hash` is stored.
+impl Lookups for Multiset<'_> {
     #[inline]
-    pub fn contains(&self, hash: u64) -> bool {
+    fn contains(&self, hash: u64) -> bool {
         self.contains.ask(&self.table, hash)
     }
 
-    /// How many copies there are of the fingerprint of `hash`.
-    #[inline]
-    pub fn count(&self, hash: u64) -> usize {
-        self.table.span(hash, hash).count()
-    }
-
-    /// [`Self::contains`] for each hash, into the slice of equal length.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
+    fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
         let table = &self.table;
         tuned!(table, |on| {
             let lanes = table.lanes(on);
@@ -133,26 +127,19 @@ impl<'a> Multiset<'a> {
         })
     }
 
-    /// Adds a copy of the fingerprint of `hash`.
-    pub fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
+    #[inline]
+    fn count(&self, hash: u64) -> usize {
+        self.table.span(hash, hash).count()
+    }
+}
+
+impl Changes for Multiset<'_> {
+    fn insert(&mut self, hash: u64) -> Result<(), Obstacle> {
         tuned!(self.table, |on| self.insert_on::<false>(on, hash))
     }
 
-    /// [`Self::insert`] by the general path, with another limit on copies.
-    #[inline(always)]
-    pub(crate) fn insert_within(
-        &mut self,
-        cpu: impl Cpu,
-        hash: u64,
-        copies: usize,
-    ) -> Result<(), Obstacle> {
-        let limits = Limits { copies: copies as u32, value_bits: 0 };
-        self.insert_rarely(Tuned(cpu.family(), AnyWidth), hash, limits)
-    }
-
-    /// Inserts the hashes in order, up to the first obstacle. The length tells how many went in.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
+    fn insert_each(&mut self, hashes: &[u64]) -> Result<(), Obstacle> {
         tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
             for i in 0..hashes.len() {
@@ -166,12 +153,8 @@ impl<'a> Multiset<'a> {
         })
     }
 
-    /// Inserts each hash whose fingerprint is not stored, and moves the slice past those that are
-    /// done. It stops at an obstacle, or at a new hash once there are `limit` copies.
-    ///
-    /// The new ones are also written to `added`, as far as that has room.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn insert_each_absent(
+    fn insert_each_absent(
         &mut self,
         rest: &mut &[u64],
         limit: usize,
@@ -204,14 +187,12 @@ impl<'a> Multiset<'a> {
         outcome
     }
 
-    /// Removes one copy of the fingerprint of `hash`, if there is one.
-    pub fn remove(&mut self, hash: u64) -> bool {
+    fn remove(&mut self, hash: u64) -> bool {
         tuned!(self.table, |on| self.remove_on(on, hash))
     }
 
-    /// [`Self::remove`] for each hash.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub fn remove_each(&mut self, hashes: &[u64]) {
+    fn remove_each(&mut self, hashes: &[u64]) {
         tuned!(self.table, |on| {
             self.table.prefetch_first(on, hashes);
             for (i, &hash) in hashes.iter().enumerate() {
@@ -219,6 +200,20 @@ impl<'a> Multiset<'a> {
                 self.remove_on(on, hash);
             }
         })
+    }
+}
+
+impl Multiset<'_> {
+    /// [`Self::insert`] by the general path, with another limit on copies.
+    #[inline(always)]
+    pub(crate) fn insert_within(
+        &mut self,
+        cpu: impl Cpu,
+        hash: u64,
+        copies: usize,
+    ) -> Result<(), Obstacle> {
+        let limits = Limits { copies: copies as u32, value_bits: 0 };
+        self.insert_rarely(Tuned(cpu.family(), AnyWidth), hash, limits)
     }
 
     /// Removes the least fingerprint from that of `first` on, if it is `wanted`, and gives its hash.

@@ -2,7 +2,7 @@
 
 use super::{ANY_COPIES, Limits, MAX_COPIES, Multiset, Obstacle};
 use crate::arch::{Cpu, dispatch, low_bits, with_cpu};
-use crate::{AnyWidth, Tuned, Tuning, enter_rarely};
+use crate::{AnyWidth, Changes, Lookups, Tuned, Tuning, enter_rarely};
 
 impl Multiset<'_> {
     /// [`Self::insert`], if the last `value_bits` of a fingerprint are no part of its key. Then

@@ -11,7 +11,7 @@ use super::search::{Coded, Strings};
 use super::{shared_len, train};
 use crate::budget::{Budget, MIN_ORDERED_BITS};
 use crate::prefix::bloom;
-use crate::{Error, ordered, vectors};
+use crate::{Result, ordered, vectors};
 use alloc::vec::Vec;
 use rsqf_core::vectors::try_collect;
 use rsqf_kernel::arch::Plane;
@@ -27,7 +27,7 @@ const COARSE_BITS: u64 = 7;
 const RANGE_WEIGHT: f64 = 1.0 / 3.0;
 
 /// A filter of strictly ascending `keys`.
-pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>, Error> {
+pub fn build(mut keys: Vec<&[u8]>, budget: Budget) -> Result<Strings<'static>> {
     let len = keys.len();
     let total = budget.bytes(len)? + ALLOWANCE;
     let spare = total - Budget::new(MIN_ORDERED_BITS)?.bytes(len)?;
@@ -77,7 +77,7 @@ struct Learnt {
 }
 
 impl Learnt {
-    fn new(keys: &[&[u8]], room: u64) -> Result<Learnt, Error> {
+    fn new(keys: &[&[u8]], room: u64) -> Result<Learnt> {
         let coder = train::train(keys, room * 2 / 3)?;
         let groups = Groups::fit(keys, &coder, room - coder.memory_bytes() as u64)?;
         let codes = try_collect(keys.iter().map(|key| groups.encode(&coder, key).own))?;
@@ -98,7 +98,7 @@ struct Trial {
 
 impl Trial {
     /// It takes `total` bytes in all. Codes lose low bits until each that is left has `code_bits`.
-    fn new(learnt: &Learnt, total: u64, code_bits: u64) -> Result<Trial, Error> {
+    fn new(learnt: &Learnt, total: u64, code_bits: u64) -> Result<Trial> {
         let bytes = total - learnt.memory_bytes();
         let most = (8 * bytes).checked_div(code_bits);
         let shift = most.map_or(0, |most| shift_for(&learnt.codes, most));
@@ -127,7 +127,7 @@ impl Trial {
     }
 
     /// The prefixes that best tell blurred keys apart, and the share of scans that they clear.
-    fn hash(&self, keys: &[&[u8]], bytes: u64) -> Result<Option<(Hashed<'static>, f64)>, Error> {
+    fn hash(&self, keys: &[&[u8]], bytes: u64) -> Result<Option<(Hashed<'static>, f64)>> {
         // A length tells a key apart if it is above what the key shares, and at most its own.
         let longest = self.blurred(keys).map(|(_, len)| len.min(MAX_LEN)).max().unwrap_or(0);
         let mut told = vectors::filled(0i32, longest + 2)?;

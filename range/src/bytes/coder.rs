@@ -5,7 +5,7 @@
 //! is surprising. A state divides its interval among the end of the key and then its bytes in order.
 //! A byte that it does not list takes no width, and lies between its neighbours.
 
-use crate::Error;
+use crate::Result;
 use crate::math::{BIT, log2};
 use rsqf_core::error::require;
 use rsqf_kernel::arch::{Plane, Reuse};
@@ -59,7 +59,7 @@ fn target(edge: &[u8; EDGE_BYTES]) -> u16 {
 }
 
 impl<'a> Coder<'a> {
-    pub fn validate(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<()> {
         let (ends, odd) = self.states.bytes().as_chunks::<STATE_BYTES>();
         let ends = || ends.iter().map(|&end| usize::from(u16::from_le_bytes(end)));
         let edge_bytes = ends().next_back().unwrap_or(0) * EDGE_BYTES;
@@ -72,7 +72,7 @@ impl<'a> Coder<'a> {
         require(sound, "the coder's edges are out of order or out of range")
     }
 
-    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Coder<'b>, Error> {
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Coder<'b>> {
         Ok(Coder { states: self.states.copy(reuse)?, edges: self.edges.copy(reuse)? })
     }
 

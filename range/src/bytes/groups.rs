@@ -7,7 +7,7 @@
 use super::coder::{Coder, Codes};
 use super::shared_len;
 use crate::math::BIT;
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use alloc::vec::Vec;
 use rsqf_core::error::corrupt;
 use rsqf_core::error::require;
@@ -53,7 +53,7 @@ pub struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     /// Groups for strictly ascending `keys`, in at most `room` bytes.
-    pub fn fit(keys: &[&[u8]], coder: &Coder, room: u64) -> Result<Self, Error> {
+    pub fn fit(keys: &[&[u8]], coder: &Coder, room: u64) -> Result<Self> {
         let depths = depths(keys, coder)?;
         let mut neighbourhood = 8;
         // Each of these is the least of `neighbourhood` consecutive depths.
@@ -70,7 +70,7 @@ impl<'a> Groups<'a> {
     }
 
     /// Indexes stored entries, and checks only that they are whole.
-    pub fn new(entries: Plane<'a>) -> Result<Self, Error> {
+    pub fn new(entries: Plane<'a>) -> Result<Self> {
         let (mut restarts, mut rest, mut count) = (Vec::new(), entries.bytes(), 0);
         while !rest.is_empty() {
             if count % RESTART == 0 {
@@ -84,7 +84,7 @@ impl<'a> Groups<'a> {
         Ok(Groups { entries, restarts, stride: u64::MAX / count.max(1) as u64 })
     }
 
-    pub fn validate(&self, coder: &Coder) -> Result<(), Error> {
+    pub fn validate(&self, coder: &Coder) -> Result<()> {
         let (mut rest, mut separator) = (self.entries.bytes(), Vec::new());
         for (count, entry) in core::iter::from_fn(|| Entry::take(&mut rest)).enumerate() {
             let restart = count % RESTART == 0;
@@ -104,7 +104,7 @@ impl<'a> Groups<'a> {
         Ok(())
     }
 
-    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Groups<'b>, Error> {
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Groups<'b>> {
         let (entries, restarts) = (self.entries.copy(reuse)?, self.restarts.copy(reuse)?);
         Ok(Groups { entries, restarts, stride: self.stride })
     }
@@ -166,7 +166,7 @@ impl<'a> Groups<'a> {
 }
 
 /// For each key but the last, the precision used up by the prefix that it shares with the next.
-fn depths(keys: &[&[u8]], coder: &Coder) -> Result<Vec<u64>, Error> {
+fn depths(keys: &[&[u8]], coder: &Coder) -> Result<Vec<u64>> {
     let (mut depths, mut path) = (vectors::with_room(keys.len())?, vectors::try_collect([(0, 0)])?);
     for pair in keys.windows(2) {
         let shared = shared_len(pair[0], pair[1]).min(MAX_DEPTH);
@@ -190,7 +190,7 @@ fn widen(least: &mut [u64], len: usize) {
 
 /// The first key of each group. A group ends where it would come to hold a neighbourhood that lies
 /// more than [`MAX_SPREAD`] below its prefix.
-fn cuts(keys: &[&[u8]], depths: &[u64], least: &[u64]) -> Result<Vec<usize>, Error> {
+fn cuts(keys: &[&[u8]], depths: &[u64], least: &[u64]) -> Result<Vec<usize>> {
     let mut starts = vectors::try_collect([0])?;
     let (mut shallowest, mut deepest) = (u64::MAX, least[0]);
     for (i, &depth) in depths.iter().enumerate() {
@@ -205,12 +205,7 @@ fn cuts(keys: &[&[u8]], depths: &[u64], least: &[u64]) -> Result<Vec<usize>, Err
 }
 
 /// The entries of the groups that begin at `starts`, unless they need more than `room`.
-fn write(
-    keys: &[&[u8]],
-    coder: &Coder,
-    starts: &[usize],
-    room: u64,
-) -> Result<Option<Vec<u8>>, Error> {
+fn write(keys: &[&[u8]], coder: &Coder, starts: &[usize], room: u64) -> Result<Option<Vec<u8>>> {
     let (mut entries, mut previous) = (Vec::new(), &[][..]);
     let room = room.min(u32::MAX.into());
     let index_bytes = size_of::<u32>() * starts.len().div_ceil(RESTART);

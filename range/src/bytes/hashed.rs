@@ -1,6 +1,6 @@
 //! A Bloom filter of the keys' prefixes of one length, for keys whose codes come out alike.
 
-use crate::Error;
+use crate::Result;
 use crate::prefix::bloom::{Blooms, ENTRY_BYTES};
 use rsqf_core::Key;
 use rsqf_core::error::require;
@@ -20,7 +20,7 @@ pub struct Hashed<'a> {
 
 impl<'a> Hashed<'a> {
     /// The filter of ascending `keys` in about `bytes`, and the bits that each prefix got.
-    pub fn new(keys: &[&[u8]], len: u16, shift: u8, bytes: u64) -> Result<(Self, f64), Error> {
+    pub fn new(keys: &[&[u8]], len: u16, shift: u8, bytes: u64) -> Result<(Self, f64)> {
         let alike = keys.chunk_by(|a, b| a.get(..len.into()) == b.get(..len.into()));
         let prefixes = || alike.clone().filter_map(|keys| keys[0].get(..len.into()));
         let count = prefixes().count();
@@ -42,13 +42,13 @@ impl<'a> Hashed<'a> {
         [low, high, self.shift]
     }
 
-    pub fn load(body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    pub fn load(body: &mut Body<'_, 'a>) -> Result<Self> {
         let (len, shift) = (body.number(2)? as u16, body.number(1)? as u8);
         require(len > 0 && shift < 64, "the hashed length or the codes' shift is impossible")?;
         Ok(Hashed { len, shift, bloom: Blooms::load(body, 1)? })
     }
 
-    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Hashed<'b>, Error> {
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Hashed<'b>> {
         Ok(Hashed { len: self.len, shift: self.shift, bloom: self.bloom.copy(reuse)? })
     }
 }

@@ -6,7 +6,7 @@ use super::hashed::Hashed;
 use super::shared_len;
 use crate::budget::Budget;
 use crate::ordered::Ordered;
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use core::cmp::Ordering;
 use core::ops::Bound::{self, Excluded, Included, Unbounded};
 use rsqf_core::ranges::{BytesSearch, Ends, RangeSearch};
@@ -33,7 +33,7 @@ impl BytesSearch for Strings<'_> {
     fn from_keys(
         keys: &mut dyn ExactSizeIterator<Item = &[u8]>,
         bits_per_key: f64,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let (budget, mut sorted) =
             (Budget::ordered(bits_per_key)?, vectors::with_room(keys.len())?);
         sorted.extend(keys);

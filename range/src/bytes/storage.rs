@@ -4,7 +4,7 @@ use super::coder::Coder;
 use super::groups::Groups;
 use super::hashed::Hashed;
 use super::search::{Coded, Strings};
-use crate::Error;
+use crate::Result;
 use crate::ordered::Ordered;
 use core::fmt::DebugStruct;
 use rsqf_core::contents::lent;
@@ -40,7 +40,7 @@ impl<'a> Parts<'a> for Strings<'a> {
 
     const FORMAT: &'static Format = Format::BYTES_RANGE;
 
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         let hashed = (header.format == Format::HASHED_BYTES_RANGE)
             .then(|| Hashed::load(body))
             .transpose()?;
@@ -58,18 +58,18 @@ impl<'a> Parts<'a> for Strings<'a> {
         Ok(Strings { stem, stem_len, hashed, coded, len: len as usize })
     }
 
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         self.with_file(|file| file.write(sink))
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         let Coded { coder, groups, codes } = &self.coded;
         coder.validate()?;
         groups.validate(coder)?;
         codes.validate()
     }
 
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Strings<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Strings<'b>> {
         let Coded { coder, groups, codes } = &self.coded;
         let coded = Coded {
             coder: coder.copy(reuse)?,
@@ -100,7 +100,7 @@ impl<'a> Parts<'a> for Strings<'a> {
         self.coded.codes.token()
     }
 
-    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+    fn set_token(&mut self, token: Token) -> Result<()> {
         self.coded.codes.set_token(token)
     }
 

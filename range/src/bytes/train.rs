@@ -7,7 +7,7 @@
 use super::coder::{Coder, EDGE_BYTES, STATE_BYTES, TOTAL};
 use super::shared_len;
 use crate::math::{BIT, log2};
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use alloc::vec::Vec;
 use rsqf_kernel::arch::Plane;
 
@@ -35,7 +35,7 @@ struct Node {
 }
 
 /// The keys' trie in preorder, and the byte of each symbol after [`END`].
-fn trie(keys: &[&[u8]]) -> Result<(Vec<Node>, Vec<u8>), Error> {
+fn trie(keys: &[&[u8]]) -> Result<(Vec<Node>, Vec<u8>)> {
     let (mut nodes, mut path) = (Vec::<Node>::new(), Vec::<usize>::new());
     let (mut before, mut seen) = (0, [false; 257]);
     for (i, key) in keys.iter().enumerate() {
@@ -80,7 +80,7 @@ impl Draft {
         &self,
         nodes: &[Node],
         mut visit: impl FnMut(Node, usize, Option<usize>),
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let mut path = Vec::<usize>::new();
         for &node in nodes {
             path.truncate(node.depth as usize);
@@ -94,14 +94,14 @@ impl Draft {
     }
 
     /// The weight that crosses each edge.
-    fn count(&self, nodes: &[Node]) -> Result<Vec<u64>, Error> {
+    fn count(&self, nodes: &[Node]) -> Result<Vec<u64>> {
         let mut counts = vectors::filled(0, self.next.len())?;
         self.walk(nodes, |node, edge, _| counts[edge] += u64::from(node.weight))?;
         Ok(counts)
     }
 
     /// Copies the states that pay best, in at most `room` more bytes. Says whether any did.
-    fn split(&mut self, nodes: &[Node], counts: &[u64], mut room: u64) -> Result<bool, Error> {
+    fn split(&mut self, nodes: &[Node], counts: &[u64], mut room: u64) -> Result<bool> {
         let symbols = self.symbols;
         // Only edges in use get a row, of the symbols that follow them.
         let (mut rows, mut used) = (vectors::filled(0u32, counts.len())?, Vec::new());
@@ -144,7 +144,7 @@ impl Draft {
     }
 
     /// The stored form: only the edges in use, with their counts scaled to shares of at least 1.
-    fn finish(&self, counts: &[u64], alphabet: &[u8]) -> Result<Coder<'static>, Error> {
+    fn finish(&self, counts: &[u64], alphabet: &[u8]) -> Result<Coder<'static>> {
         let (mut states, mut edges) = (Vec::new(), Vec::new());
         for (row, next) in counts.chunks_exact(self.symbols).zip(self.next.chunks(self.symbols)) {
             let (total, spare) = (row.iter().sum::<u64>().max(1), u64::from(TOTAL) - 257);
@@ -179,7 +179,7 @@ fn saving(own: &[u32], pooled: &[u64]) -> u64 {
 }
 
 /// A coder for strictly ascending `keys`, in at most `room` bytes.
-pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder<'static>, Error> {
+pub fn train(keys: &[&[u8]], room: u64) -> Result<Coder<'static>> {
     let (nodes, alphabet) = trie(keys)?;
     let symbols = alphabet.len() + 1;
     let mut draft = Draft { symbols, next: vectors::filled(0, symbols)? };

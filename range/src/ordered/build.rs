@@ -3,7 +3,7 @@
 use super::fit::{Criteria, segment_starts};
 use super::model::{Model, Record, Stretch, Widths};
 use super::search::{MAX_REMAINDER_BITS, Ordered, place};
-use crate::Error;
+use crate::Result;
 use alloc::vec::Vec;
 use rsqf_kernel::arch::{Plane, Token};
 use rsqf_kernel::{BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, MIN_REMAINDER_BITS, Place};
@@ -26,7 +26,7 @@ struct Sizes {
 }
 
 /// A filter of strictly ascending `keys`, with a budget of at least 5 bits for each.
-pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>, Error> {
+pub fn build(keys: &[u64], budget: u64) -> Result<Ordered<'static>> {
     let (len, smallest) = (keys.len(), keys.first().copied().unwrap_or(0));
     let span = keys.last().map_or(0, |largest| largest - smallest);
     let widths = Widths::holding(most_slots(len), span);
@@ -72,7 +72,7 @@ fn most_slots(len: usize) -> u64 {
 }
 
 /// The finest fit that leaves room for a table.
-fn sizes(keys: &[u64], widths: Widths, bytes: u64) -> Result<Sizes, Error> {
+fn sizes(keys: &[u64], widths: Widths, bytes: u64) -> Result<Sizes> {
     let (len, record) = (keys.len() as u64, widths.record() as u64);
     let exact_bits = (8 * bytes / len.max(1)).saturating_sub(4).min(MAX_REMAINDER_BITS.into());
     let priced = |halves: u64, tolerance| Criteria {

@@ -4,7 +4,7 @@
 //! table. The second cuts wherever keys would otherwise pile up far from their home slots.
 
 use crate::math::{BIT, log2};
-use crate::{Error, vectors};
+use crate::{Result, vectors};
 use alloc::vec::Vec;
 
 /// The most keys in a segment, so that the rounding of its slope moves no key by many slots.
@@ -22,7 +22,7 @@ pub struct Criteria {
 }
 
 /// The index of each segment's first key. `keys` ascend strictly.
-pub fn segment_starts(keys: &[u64], criteria: Criteria) -> Result<Vec<u32>, Error> {
+pub fn segment_starts(keys: &[u64], criteria: Criteria) -> Result<Vec<u32>> {
     let clusters = match criteria.price {
         Some(price) => cluster_starts(keys, price * BIT, criteria.exact_bits * BIT)?,
         None => vectors::try_collect([0])?,
@@ -51,7 +51,7 @@ struct Cluster {
 
 /// Joins keys across ever wider gaps, and keeps each resulting cluster as one segment or as its two
 /// halves' best, whichever describes its keys in fewer bits. A stack makes it linear.
-fn cluster_starts(keys: &[u64], price: u64, exact: u64) -> Result<Vec<u32>, Error> {
+fn cluster_starts(keys: &[u64], price: u64, exact: u64) -> Result<Vec<u32>> {
     let (mut starts, mut waiting) = (Vec::<u32>::new(), Vec::<Cluster>::new());
     for (i, &key) in keys.iter().enumerate() {
         let scrambled = (i as u32).wrapping_mul(0x9e37_79b9);

@@ -10,11 +10,11 @@ pub(crate) use build::build;
 pub use search::Ordered;
 
 use crate::budget::Budget;
-use crate::{Error, keys};
+use crate::{Result, keys};
 use rsqf_core::ranges::OrderedSearch;
 
 impl OrderedSearch for Ordered<'_> {
-    fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self, Error> {
+    fn from_keys(keys: &[u64], bits_per_key: f64) -> Result<Self> {
         let budget = Budget::ordered(bits_per_key)?;
         let keys = keys::distinct(keys)?;
         build(&keys, budget.bytes(keys.len())?)

@@ -5,7 +5,7 @@
 //! [`Stretch`], and the first key's offset from the smallest key, in as few bytes as hold them. One
 //! more record closes the list, with the slot after the last segment's and the largest key.
 
-use crate::Error;
+use crate::Result;
 use crate::math::scale;
 use core::hint::select_unpredictable;
 use rsqf_core::error::require;
@@ -88,11 +88,7 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     /// A model of `record(0)` to `record(segments)`.
-    pub fn new(
-        segments: usize,
-        widths: Widths,
-        record: impl Fn(usize) -> Record,
-    ) -> Result<Self, Error> {
+    pub fn new(segments: usize, widths: Widths, record: impl Fn(usize) -> Record) -> Result<Self> {
         let len = (segments as u64 + 1) * widths.record() as u64 + 2 * PADDING as u64;
         let mut model = Model { padded: Plane::new(&[], len)?, segments, widths };
         let records = model.padded.bytes_mut()[PADDING..].chunks_exact_mut(widths.record());
@@ -106,7 +102,7 @@ impl<'a> Model<'a> {
         Ok(model)
     }
 
-    pub fn load(body: &mut Body<'_, 'a>, segments: u64, widths: Widths) -> Result<Self, Error> {
+    pub fn load(body: &mut Body<'_, 'a>, segments: u64, widths: Widths) -> Result<Self> {
         let known = (1..=4).contains(&widths.slot) && (1..=8).contains(&widths.offset);
         require(known, "the model's field widths are impossible")?;
         let padded = body.padded((segments + 1) * widths.record() as u64)?;
@@ -114,7 +110,7 @@ impl<'a> Model<'a> {
     }
 
     /// Checks the records, for a table of `slots`.
-    pub fn validate(&self, slots: u64) -> Result<(), Error> {
+    pub fn validate(&self, slots: u64) -> Result<()> {
         let (first, last) = (self.record(0), self.record(self.segments));
         let framed = first.slot == 0 && first.offset == 0 && last.slot <= slots;
         require(framed && last.stretch.0 == 0, "the model's first or last record is wrong")?;
@@ -127,7 +123,7 @@ impl<'a> Model<'a> {
         require(ascends, "the model's segments are out of order")
     }
 
-    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Model<'b>, Error> {
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Model<'b>> {
         Ok(Model { padded: self.padded.copy(reuse)?, segments: self.segments, widths: self.widths })
     }
 

@@ -2,7 +2,7 @@
 
 use super::model::{Model, Widths};
 use super::search::{MAX_REMAINDER_BITS, Ordered};
-use crate::Error;
+use crate::Result;
 use core::fmt::DebugStruct;
 use rsqf_core::contents::lent;
 use rsqf_core::error::{corrupt, require};
@@ -37,7 +37,7 @@ impl<'a> Parts<'a> for Ordered<'a> {
 
     const FORMAT: &'static Format = Format::RANGE;
 
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         header.check_no_rate()?;
         let mut fields = header.fields();
         let bits = fields.number(1);
@@ -59,17 +59,17 @@ impl<'a> Parts<'a> for Ordered<'a> {
         Ok(Ordered { table, model, smallest, largest, len: len as usize })
     }
 
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         File::new(Format::RANGE, 0, &[&self.fields()], &self.body()).write(sink)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         self.model.validate(self.table.geometry().slots() as u64)?;
         let used = self.table.validate_sorted()?;
         require((self.model.segments..=self.len).contains(&used), MISCOUNTED)
     }
 
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Ordered<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Ordered<'b>> {
         let (smallest, largest, len) = (self.smallest, self.largest, self.len);
         let [metadata, remainders] = self.table.planes().map(|plane| plane.copy(reuse));
         let table =
@@ -93,7 +93,7 @@ impl<'a> Parts<'a> for Ordered<'a> {
         self.table.token()
     }
 
-    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+    fn set_token(&mut self, token: Token) -> Result<()> {
         self.table.set_token(token);
         Ok(())
     }

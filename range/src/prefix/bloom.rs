@@ -1,6 +1,6 @@
 //! A Bloom filter for each prefix length, in one allocation.
 
-use crate::Error;
+use crate::Result;
 use crate::math::{power, scale};
 use core::f64::consts::LN_2;
 use rsqf_core::error::require;
@@ -43,7 +43,7 @@ fn entry(&[ref end @ .., hashes]: &[u8; ENTRY_BYTES]) -> (u64, u8) {
 
 impl<'a> Blooms<'a> {
     /// Empty filters, one for each number of prefixes and bits for each.
-    pub fn new(sizes: impl Iterator<Item = (usize, f64)> + Clone) -> Result<Self, Error> {
+    pub fn new(sizes: impl Iterator<Item = (usize, f64)> + Clone) -> Result<Self> {
         let mut directory = Plane::new(&[], (sizes.clone().count() * ENTRY_BYTES) as u64)?;
         let mut end = 0;
         for (entry, (prefixes, bits)) in directory.bytes_mut().chunks_mut(ENTRY_BYTES).zip(sizes) {
@@ -55,7 +55,7 @@ impl<'a> Blooms<'a> {
     }
 
     /// Reads `count` filters, with every check.
-    pub fn load(body: &mut Body<'_, 'a>, count: u32) -> Result<Self, Error> {
+    pub fn load(body: &mut Body<'_, 'a>, count: u32) -> Result<Self> {
         let (directory, mut start) = (body.plane(u64::from(count) * ENTRY_BYTES as u64)?, 0);
         for (end, hashes) in directory.bytes().as_chunks().0.iter().map(entry) {
             let sound = start < end && (1..=MAX_HASHES).contains(&hashes);
@@ -70,7 +70,7 @@ impl<'a> Blooms<'a> {
         [self.directory.bytes(), self.bits.bytes()]
     }
 
-    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Blooms<'b>, Error> {
+    pub fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Blooms<'b>> {
         Ok(Blooms { directory: self.directory.copy(reuse)?, bits: self.bits.copy(reuse)? })
     }
 

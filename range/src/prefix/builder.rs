@@ -3,7 +3,7 @@
 use super::bloom::Blooms;
 use super::{Layers, MAX_PROBE_LIMIT, Prefixes, Shape};
 use crate::budget::Budget;
-use crate::{Error, Membership, PrefixFilter, keys};
+use crate::{Error, Membership, PrefixFilter, Result, keys};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use cqf::{Cqf, KeyHash};
@@ -24,7 +24,7 @@ pub const RATE_BITS: (u64, u64) = (2, 24);
 pub struct PrefixBuilder {
     bits_per_key: f64,
     /// Each length, and the weight of each of its prefixes; or the lack of memory for them.
-    pub(super) layers: Result<Vec<(u32, f64)>, Error>,
+    pub(super) layers: Result<Vec<(u32, f64)>>,
     pub(super) membership: Membership,
     key_bits: u32,
     probe_limit: u32,
@@ -97,7 +97,7 @@ impl PrefixBuilder {
     /// It takes at most the budget plus 256 bytes, or plus 17 for each length if that is more. Fails
     /// if a setting is out of range, no length is set, a key is too long, the distinct keys pass
     /// 2^30 (2^26 on 32-bit targets), a quotient filter does not fit the budget, or memory runs out.
-    pub fn build(&self, keys: &[u64]) -> Result<PrefixFilter, Error> {
+    pub fn build(&self, keys: &[u64]) -> Result<PrefixFilter> {
         let survey = self.survey(keys)?;
         let (lengths, weights) = self.checked_layers()?;
         let shape = Shape { lengths, ..survey.shape };
@@ -108,7 +108,7 @@ impl PrefixBuilder {
         Ok(filter_of(Layers { shape, prefixes, token: Token::fastest() }))
     }
 
-    pub(super) fn survey<'a>(&self, keys: &'a [u64]) -> Result<Survey<'a>, Error> {
+    pub(super) fn survey<'a>(&self, keys: &'a [u64]) -> Result<Survey<'a>> {
         let PrefixBuilder { key_bits, probe_limit, seed, .. } = *self;
         let budget = Budget::new(self.bits_per_key)?;
         if !(1..=64).contains(&key_bits) {
@@ -137,7 +137,7 @@ impl PrefixBuilder {
     }
 
     /// The set of lengths, and each one's weight.
-    fn checked_layers(&self) -> Result<(u64, [f64; 65]), Error> {
+    fn checked_layers(&self) -> Result<(u64, [f64; 65])> {
         let (mut lengths, mut weights) = (0, [0.0; 65]);
         let layers = self.layers.as_ref().map_err(Error::clone)?;
         for &(length, weight) in layers {
@@ -160,7 +160,7 @@ impl PrefixBuilder {
     }
 
     /// The counted filter with the longest fingerprints that fit.
-    fn counted(&self, survey: &Survey, shape: Shape) -> Result<Cqf, Error> {
+    fn counted(&self, survey: &Survey, shape: Shape) -> Result<Cqf> {
         let prefixes: usize = shape.lengths().map(|length| survey.prefixes[length as usize]).sum();
         let room = survey.budget_bytes + ALLOWANCE;
         let mut rate_bits =
@@ -191,7 +191,7 @@ impl PrefixBuilder {
     }
 }
 
-fn blooms(survey: &Survey, shape: Shape, weights: &[f64; 65]) -> Result<Blooms<'static>, Error> {
+fn blooms(survey: &Survey, shape: Shape, weights: &[f64; 65]) -> Result<Blooms<'static>> {
     let lengths = shape.lengths().map(|length| length as usize);
     let total: f64 = lengths.clone().map(|i| weights[i] * survey.prefixes[i].max(1) as f64).sum();
     let bits = |i: usize| (8 * survey.budget_bytes) as f64 * weights[i] / total;

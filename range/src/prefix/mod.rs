@@ -9,7 +9,7 @@ mod tuner;
 pub use builder::PrefixBuilder;
 pub use search::Layers;
 
-use crate::{Error, Membership};
+use crate::{Membership, Result};
 use rsqf_core::contents::Counting;
 use rsqf_core::error::invalid;
 use rsqf_core::filter::parts_of;
@@ -27,7 +27,7 @@ impl PrefixSearch for Layers<'_> {
         PrefixBuilder::new(bits_per_key)
     }
 
-    fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self, Error> {
+    fn from_keys(keys: &[u64], lengths: &[u32], bits_per_key: f64) -> Result<Self> {
         PrefixBuilder::new(bits_per_key).lengths(lengths).build(keys).map(parts_of)
     }
 
@@ -35,7 +35,7 @@ impl PrefixSearch for Layers<'_> {
         self.search(ends)
     }
 
-    fn remove(&mut self, key: u64) -> Result<bool, Error> {
+    fn remove(&mut self, key: u64) -> Result<bool> {
         let (shape, Prefixes::Counted(counts)) = (self.shape, &mut self.prefixes) else {
             return Err(invalid("membership", Membership::Bloom, "Quotient to remove keys"));
         };

@@ -2,7 +2,7 @@
 
 use super::bloom::Blooms;
 use super::{Layers, MAX_PROBE_LIMIT, Prefixes, Shape};
-use crate::Error;
+use crate::Result;
 use core::fmt::{self, DebugStruct};
 use rsqf_core::contents::lent;
 use rsqf_core::error::{require, unsupported};
@@ -19,7 +19,7 @@ impl<'a> Parts<'a> for Layers<'a> {
 
     const FORMAT: &'static Format = Format::PREFIX;
 
-    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self, Error> {
+    fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         header.check_no_rate()?;
         let mut fields = header.fields();
         let (key_bits, structure) = (fields.number(1) as u32, fields.number(1) as u8);
@@ -37,7 +37,7 @@ impl<'a> Parts<'a> for Layers<'a> {
         Ok(Layers { shape, prefixes, token: Token::fastest() })
     }
 
-    fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
+    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         let Shape { lengths, key_bits, probe_limit, seed } = self.shape;
         let structure = if matches!(self.prefixes, Prefixes::Bloom(_)) { BLOOM } else { COUNTED };
         let fields = [
@@ -60,11 +60,11 @@ impl<'a> Parts<'a> for Layers<'a> {
         }
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self) -> Result<()> {
         if let Prefixes::Counted(counts) = &self.prefixes { counts.validate() } else { Ok(()) }
     }
 
-    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Layers<'b>, Error> {
+    fn copy<'s, 'b>(&'s self, reuse: Reuse<'s, 'a, 'b>) -> Result<Layers<'b>> {
         let prefixes = match &self.prefixes {
             Prefixes::Bloom(blooms) => Prefixes::Bloom(blooms.copy(reuse)?),
             Prefixes::Counted(counts) => Prefixes::Counted(counts.copy(reuse)?),
@@ -96,7 +96,7 @@ impl<'a> Parts<'a> for Layers<'a> {
         self.token
     }
 
-    fn set_token(&mut self, token: Token) -> Result<(), Error> {
+    fn set_token(&mut self, token: Token) -> Result<()> {
         self.token = token;
         if let Prefixes::Counted(counts) = &mut self.prefixes {
             counts.set_token(token)

@@ -6,7 +6,7 @@
 use super::builder::{RATE_BITS, Survey};
 use super::{Membership, PrefixBuilder, bloom};
 use crate::math::power;
-use crate::{Error, vectors};
+use crate::{Error, Result, vectors};
 use alloc::vec::Vec;
 use core::ops::RangeBounds;
 use rsqf_core::error::invalid;
@@ -81,7 +81,7 @@ impl PrefixBuilder {
         self,
         keys: &[u64],
         sample: impl IntoIterator<Item: RangeBounds<u64>>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         self.pick(keys, sample, true)
     }
 
@@ -90,7 +90,7 @@ impl PrefixBuilder {
         self,
         keys: &[u64],
         sample: impl IntoIterator<Item: RangeBounds<u64>>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         self.pick(keys, sample, false)
     }
 
@@ -99,7 +99,7 @@ impl PrefixBuilder {
         keys: &[u64],
         sample: impl IntoIterator<Item: RangeBounds<u64>>,
         pairs: bool,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let survey = self.survey(keys)?;
         let (empties, bits) = (empties(&survey, sample)?, survey.shape.key_bits);
         // If nothing fits, the shortest length needs least, and building says how much that is.
@@ -149,7 +149,7 @@ impl PrefixBuilder {
 fn empties(
     survey: &Survey,
     sample: impl IntoIterator<Item: RangeBounds<u64>>,
-) -> Result<Vec<Empty>, Error> {
+) -> Result<Vec<Empty>> {
     let (mut sample, mut empties) = (sample.into_iter().peekable(), Vec::new());
     if sample.peek().is_none() {
         return Err(invalid("the number of sample ranges", 0, "one or more; or call lengths"));

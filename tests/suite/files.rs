@@ -37,10 +37,20 @@ fn a_file_cut_at_any_length_is_refused() {
 }
 
 #[test]
+fn a_flipped_bit_in_any_byte_is_refused() {
+    flip_bits(7);
+}
+
+#[test]
+#[ignore = "slow: opens each file thousands of times"]
 fn every_flipped_bit_is_refused() {
+    flip_bits(1);
+}
+
+fn flip_bits(step: usize) {
     for of in Type::ALL {
         let file = small(of).bytes();
-        for bit in 0..8 * file.len() {
+        for bit in (0..8 * file.len()).step_by(step) {
             let mut flipped = file.clone();
             flipped[bit / 8] ^= 1 << (bit % 8);
             assert!(try_file(of, &flipped).is_none(), "bit {bit}");

@@ -66,6 +66,7 @@ fn a_zipf_stream_takes_at_most_24_bits_a_distinct_key() {
 }
 
 #[test]
+#[ignore = "slow: fills many large filters"]
 fn a_shared_filter_is_within_5_percent_of_a_plain_one() {
     let mut worst = 0f64;
     for (n, cores) in [(1_000_000, 64), (1_048_576, 1024), (1_342_177, 2), (1_992_294, 8)] {

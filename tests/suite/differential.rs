@@ -12,7 +12,7 @@ use rsqf_tests::filter::uniform;
 use rsqf_tests::interpreter::{Lockstep, run};
 use rsqf_tests::keys::{Keys, Len, Random, Source, Spot};
 use rsqf_tests::primitives::Arguments;
-use rsqf_tests::program::{Amount, Form, Op, Program, Shape, Via, Way, WholeOp};
+use rsqf_tests::program::{Amount, Form, Op, PairOp, Program, Shape, Via, Way, WholeOp};
 use std::{cell::RefCell, collections::BTreeSet, io::Write};
 
 fn programs() -> impl Strategy<Value = Program> {
@@ -61,6 +61,20 @@ fn counting() {
 #[test]
 fn exact() {
     for_all(1, programs(), |program| run(Type::ExactCqf, &program));
+}
+
+/// Steps that are drawn freely seldom merge two filters that both hold much.
+#[test]
+fn chains_of_merges() {
+    let links = vec(decoded::<(Type, Shape, Form, WholeOp), 24>(), 1..5);
+    for_all(1, (decoded::<(Type, Shape), 8>(), links), |((of, shape), links)| {
+        let fill = Keys { source: Source::Anywhere, len: Len::HalfFill, seed: shape.width as u16 };
+        let ops = links.into_iter().flat_map(|(next, shape, form, then)| {
+            let pair = [PairOp::Start(next, shape, fill), PairOp::Swap, PairOp::Merge(false, form)];
+            pair.map(Op::Pair).into_iter().chain([Op::Whole(then), Op::Insert(fill)])
+        });
+        run(of, &Program { shape, ops: ops.collect() });
+    });
 }
 
 /// Fills a table to 95%, then removes and adds again at that load, by each kind of call.

@@ -159,7 +159,7 @@ impl<'a, A: Access> Filter<Members, Scalable<'a>, A> {
 
     /// An empty *part*: a filter with this one's seed and rate, for keys that will be merged into it.
     ///
-    /// A part keeps fingerprints long enough for a filter of any size, at about 40 bits a key. Parts
+    /// A part keeps fingerprints long enough for a filter of any size, at about 45 bits a key. Parts
     /// merge with each other without loss, and stay parts through a file.
     pub fn empty_like(&self) -> Result<Another<A::Mode>> {
         self.parts.part(A::Mode::IS_SET).map(filter_of)

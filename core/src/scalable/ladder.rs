@@ -25,9 +25,9 @@ const HASHES: f64 = (1u128 << 64) as f64;
 
 /// The table with fingerprints of `bits` takes new keys while it has fewer than `quota`.
 #[derive(Clone, Copy, Default)]
-pub struct Rung {
+pub struct Rung<Count = usize> {
     pub bits: u32,
-    pub quota: usize,
+    pub quota: Count,
 }
 
 /// The rungs for one rate. Those that 64-bit hashes do not reach have no quota.
@@ -37,7 +37,8 @@ pub struct Ladder {
     pub rate: f64,
     /// A part has only the last rung, with all the rate. So its fingerprints can be cut to any rung.
     pub is_part: bool,
-    rungs: [Rung; RUNGS as usize],
+    /// The quotas ignore what this machine can address, so that every machine makes the same files.
+    rungs: [Rung<u64>; RUNGS as usize],
 }
 
 impl Ladder {
@@ -61,7 +62,7 @@ impl Ladder {
                 false if bits == 64 => rate - share * f64::from(number),
                 false => share,
             };
-            *rung = Rung { bits, quota: ((own * fingerprints(bits)) as usize).min(MAX_CAPACITY) };
+            *rung = Rung { bits, quota: (own * fingerprints(bits)) as u64 };
             if is_last {
                 break;
             }
@@ -69,14 +70,14 @@ impl Ladder {
         Ok(Ladder { rate, is_part, rungs })
     }
 
-    fn rungs(&self) -> impl DoubleEndedIterator<Item = Rung> {
+    fn rungs(&self) -> impl DoubleEndedIterator<Item = Rung<u64>> {
         self.rungs.iter().copied().filter(|rung| rung.quota > 0)
     }
 }
 
 /// The hashes that so many fingerprints of `bits` match, at most.
-fn matched(len: usize, bits: u32) -> u128 {
-    (len as u128) << (64 - bits)
+fn matched(len: u64, bits: u32) -> u128 {
+    u128::from(len) << (64 - bits)
 }
 
 /// The share of all hashes that these are, rounded up.
@@ -97,7 +98,10 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
 
     /// The hashes that its fingerprints match, at most.
     pub(super) fn used(&self) -> u128 {
-        self.tables().iter().map(|table| matched(table.len(), table.config.fingerprint_bits)).sum()
+        self.tables()
+            .iter()
+            .map(|table| matched(table.len() as u64, table.config.fingerprint_bits))
+            .sum()
     }
 
     /// Each rung in turn, and how many more keys it may take. The last rungs have first call on the
@@ -106,8 +110,10 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         let mut free = budget(self.config.rate).saturating_sub(self.used());
         let mut rooms = [(0, 0); RUNGS as usize];
         for (room, Rung { bits, quota }) in rooms.iter_mut().rev().zip(self.ladder.rungs().rev()) {
-            let keys = (quota.saturating_sub(self.len_at(bits)) as u128).min(free >> (64 - bits));
-            (*room, free) = ((bits, keys as usize), free - (keys << (64 - bits)));
+            let len = self.len_at(bits);
+            let keys = u128::from(quota.saturating_sub(len as u64)).min(free >> (64 - bits));
+            free -= keys << (64 - bits);
+            *room = (bits, keys.min((MAX_CAPACITY - len) as u128) as usize);
         }
         rooms.into_iter().filter(|&(_, keys)| keys > 0)
     }
@@ -148,8 +154,9 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
 
     /// The rate that it would have with every rung full, and at least that of the ladder.
     pub(super) fn rate_when_full(&self) -> f64 {
-        let unfilled =
-            |Rung { bits, quota }| matched(quota.saturating_sub(self.len_at(bits)), bits);
+        let unfilled = |Rung { bits, quota }| {
+            matched(u64::saturating_sub(quota, self.len_at(bits) as u64), bits)
+        };
         as_rate(self.used() + self.ladder.rungs().map(unfilled).sum::<u128>()).max(self.ladder.rate)
     }
 }

@@ -95,7 +95,7 @@ def test_an_iterable_may_use_the_filter():
 
 
 def test_limits_have_pythons_way_out():
-    with pytest.raises(OverflowError, match="over 1024 copies.* use a Counter"):
+    with pytest.raises(OverflowError, match=r"over 1024 copies.* use a Counter"):
         filled(np.zeros(20_000), 100_000, removable=True)
     with pytest.raises(MemoryError):
         rsqf.Filter().contains(np.broadcast_to(np.int8(1), 2**62))

@@ -46,9 +46,9 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
     /// Adds every copy, count or pair in `other`, in one linear pass. A set becomes the union.
     ///
     /// The filter keeps its promised rate and at least its capacity and maximum, or fails with
-    /// [`Error::RateTooHigh`] and stays as it was. The result has the shorter fingerprints of the two, so
-    /// a filter that was made for fewer keys is refused. Size one filter for the whole, and make every
-    /// part with [`Self::empty_like`].
+    /// [`RateTooHigh`](crate::Error::RateTooHigh) and stays as it was. The result has the shorter
+    /// fingerprints of the two, so a filter that was made for fewer keys is refused. Size one filter
+    /// for the whole, and make every part with [`Self::empty_like`].
     ///
     /// It also fails if the seeds or other settings differ, a key would have over 1,024 copies, or a
     /// count would pass `u64::MAX`.

@@ -54,7 +54,7 @@ impl<M: Mode> Filter<Members, Scalable<'static>, Owned<M>> {
     ///
     /// Merging a part, from [`Self::empty_like`], is as good as inserting its keys, however many parts
     /// come. Any other filter brings its own rate. It is taken while the promised rate has room for that,
-    /// and else the merge fails with [`Error::RateTooHigh`] and changes nothing.
+    /// and else the merge fails with [`RateTooHigh`](crate::Error::RateTooHigh) and changes nothing.
     ///
     /// It also fails if the seeds differ, or a key would have over 1,024 copies in one table.
     ///

@@ -27,7 +27,7 @@ impl<C: Counting<'static>> Shared<Counts, C> {
         self.shards.change(self.bits(key), |counters, hash, limit| counters.add(hash, n, limit))
     }
 
-    /// Adds 1 for each key. If one fails, [`Error::PartialBatch`] says which were added.
+    /// Adds 1 for each key. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which were added.
     pub fn add_many<K: Key>(&self, keys: &[K]) -> Result<()> {
         let seed = self.seed();
         self.shards
@@ -156,7 +156,7 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     }
 
     /// Adds 1 for each key. If a key is too long, none is added. If one fails otherwise,
-    /// [`Error::PartialBatch`] says which were.
+    /// [`PartialBatch`](crate::Error::PartialBatch) says which were.
     pub fn add_many(&self, keys: &[u64]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(keys.iter().copied())?;
@@ -172,7 +172,7 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     }
 
     /// Adds 1 for each key from an iterator, which is never run under a lock. If one fails or is too
-    /// long after some have been added, [`Error::PartialBatch`] says which those were.
+    /// long after some have been added, [`PartialBatch`](crate::Error::PartialBatch) says which those were.
     pub fn try_extend(&self, keys: impl IntoIterator<Item = u64>) -> Result<()> {
         let mixer = self.mixer();
         let add = |hashes: &[u64]| {

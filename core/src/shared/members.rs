@@ -85,7 +85,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
         self.shards.change(self.bits(key), L::add)
     }
 
-    /// Inserts each key. If one fails, [`Error::PartialBatch`] says which went in.
+    /// Inserts each key. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which went in.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<()> {
         self.shards.add_batch(&Hashing(keys, self.seed()), None)
     }
@@ -131,7 +131,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
         })
     }
 
-    /// Inserts each key, and says how many were new. If one fails, [`Error::PartialBatch`] says which
+    /// Inserts each key, and says how many were new. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which
     /// keys are now there.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize> {
         self.shards.add_absent(&Hashing(keys, self.seed()), &mut [])

@@ -22,7 +22,7 @@ use core::marker::PhantomData;
 ///
 /// - Each call on one key is linearizable: it takes effect at one moment, for all threads.
 /// - A batch is atomic key by key, in no promised order. It takes each lock once for every 32,768
-///   keys. If it stops part of the way, [`Error::PartialBatch`] says which keys were applied.
+///   keys. If it stops part of the way, [`PartialBatch`](crate::Error::PartialBatch) says which keys were applied.
 /// - The table is split into 16 to 128 shards with a lock each, and they grow one at a time. Only
 ///   calls on the whole filter, and new keys when it is all but full, take every lock.
 /// - Keys are hashed before any lock is taken, so a panic in your code, a [`Key`] included, leaves

@@ -36,7 +36,8 @@ impl KeyHash {
         unsafe { core::slice::from_raw_parts(bits.as_ptr().cast(), bits.len()) }
     }
 
-    /// Its 64 bits, as for a log.
+    /// Its 64 bits, as for a log. To pick one of `n` filters by them, take `bits % n`: each filter
+    /// needs the whole range of the top bits.
     #[inline]
     pub const fn to_bits(self) -> u64 {
         self.0

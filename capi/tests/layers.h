@@ -122,7 +122,7 @@ static void map_sizes(void) {
     rsqf_map_test_bytes(map);
 
     OK(rsqf_map_from_uniform(values + 1000, packs + 1000, 100, 0.01, 12, 7, &built));
-    FAILS(rsqf_map_merge_within(map, built, 0.01), RSQF_RATE_TOO_HIGH, "promises 0.01");
+    FAILS(rsqf_map_merge_within(map, built, 0.01), RSQF_RATE_TOO_HIGH, "above the 0.01");
     OK(rsqf_map_empty_like(map, &part));
     OK(rsqf_map_reserve(part, 100));
     OK(rsqf_map_set_max_capacity(part, 100));

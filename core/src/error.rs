@@ -201,9 +201,8 @@ impl fmt::Display for Error {
             }
             Error::Full { capacity } => write!(
                 f,
-                "no room: the filter's capacity is {capacity} keys; remove some, or allow more with \
-                 set_max_capacity, which may need a higher rate from set_rate. A builder's grow_to \
-                 makes room at the same rate"
+                "no room: the filter's capacity is {capacity} keys; build it for more, or with grow_to. \
+                 set_max_capacity allows more now, and may need a higher rate from set_rate"
             ),
             Error::TooManyCopies { limit } => write!(
                 f,
@@ -235,16 +234,16 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "room for {keys} keys with {fingerprint_bits}-bit fingerprints needs a \
-                     false-positive rate of {rate}, but the filter promises {limit}; "
+                     false-positive rate of {rate}, which is above the {limit} asked for; "
                 )?;
                 match rate <= MAX_RATE {
-                    true => write!(
-                        f,
-                        "to accept that, call set_rate({rate}) or merge_within(other, {rate}). "
-                    ),
-                    false => write!(f, "set_rate and merge_within accept at most {MAX_RATE}. "),
+                    true => write!(f, "to accept that, call set_rate({rate}) first. "),
+                    false => write!(f, "set_rate accepts at most {MAX_RATE}. "),
                 }?;
-                write!(f, "To keep the rate, build with grow_to, and make parts with empty_like")
+                write!(
+                    f,
+                    "To keep a rate, make one filter for all the keys, and its parts with empty_like"
+                )
             }
             Error::NotASubset => write!(
                 f,
@@ -263,8 +262,8 @@ impl fmt::Display for Error {
             ),
             Error::WrongKind { expected, found } => write!(
                 f,
-                "its kind of filter is {found}, not {expected}; open it with {found}, and merge it \
-                 only into one"
+                "its kind of filter is {found}, not {expected}; open it with {found}, or merge it \
+                 into one"
             ),
             Error::WrongLength { expected, found } if found < expected => write!(
                 f,

@@ -5,6 +5,7 @@ use crate::Config;
 /// What a filter keeps of a key: the top bits of its hash.
 ///
 /// Keys with one fingerprint are one key to the filter. Those of one filter sort as it lists them.
+/// Only those of one length are equal, so take them anew after a merge or a shrink that cut them.
 ///
 /// It is not a key, since the rest of the hash is gone: a filter that keeps more bits would look for
 /// it in the wrong place. To move keys between filters, merge them.

@@ -50,7 +50,7 @@ fn a_refused_merge_changes_nothing() {
     assert_says(Rsqf::merged([&large, &seeded]), &["seed"]);
 
     let coarse = filled(Rsqf::builder(10, 0.01), 0..1);
-    assert_says(large.merge(&coarse), &["at most 0.25", "grow_to", "empty_like"]);
+    assert_says(large.merge(&coarse), &["at most 0.25", "empty_like"]);
     assert_says(large.merge_within(&coarse, f64::NAN), &["rate is NaN"]);
     assert_eq!(large.to_bytes(), before);
     assert_says(Rsqf::merged(&[] as &[Rsqf]), &["at least 1"]);

@@ -43,11 +43,22 @@ fn a_small_filter_cannot_cut_a_large_one() {
 }
 
 #[test]
+fn an_empty_filter_keeps_its_fingerprints_through_a_merge() {
+    let mut small = Rsqf::new(1_000, RATE).unwrap();
+    let (mut part, fingerprint) = (small.empty_like().unwrap(), small.fingerprint(7));
+    needed(small.merge(full(0..30_000)));
+    small.merge(Rsqf::from_keys(0..100, 1e-9).unwrap()).unwrap();
+    assert_eq!(small.fingerprint(7), fingerprint);
+    part.insert(100).and_then(|()| small.merge(&part)).unwrap();
+    assert_eq!(small.len(), 101);
+}
+
+#[test]
 fn a_refusal_names_the_rate_that_accepts_the_call() {
     let mut whole = Rsqf::new(400_000, RATE).unwrap();
     let parts: Vec<Rsqf> = (0..8).map(|i| full(50_000 * i..50_000 * (i + 1))).collect();
     let rate = needed(whole.merge_all(&parts));
-    assert_says(whole.merge_all(&parts), &["set_rate(0.0477)", "merge_within", "empty_like"]);
+    assert_says(whole.merge_all(&parts), &["set_rate(0.0477)", "empty_like"]);
     assert_eq!(needed(Rsqf::merged(&parts)), rate);
     parts.iter().for_each(|part| whole.merge_within(part, rate).unwrap());
     assert!(whole.promised_rate() == rate && measured(&whole) <= rate);

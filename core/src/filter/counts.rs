@@ -192,8 +192,8 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Counts, Store<C>, A> {
 
     /// A new filter with the counts of `other` taken off, and no room for more. It takes linear time.
     ///
-    /// It fails unless all of `other` is in this filter, with fingerprints no shorter, since anything
-    /// else would take from other keys.
+    /// `other` must hold only what was added here, as for a remove. It fails if this filter lacks any
+    /// of that, or has longer fingerprints.
     pub fn difference(&self, other: impl Operand<Counts>) -> Result<Plain<Counts, C::At<'static>>> {
         Store::difference(&[self.input()?, other.input()?]).map(filter_of)
     }

@@ -99,8 +99,8 @@ impl<'a, L: Layout<'a>, A: Access> Filter<Members, Store<L>, A> {
 impl<L: Layout<'static>> Plain<Members, L> {
     /// A new filter with the copies in `other` taken off, and no room for more. It takes linear time.
     ///
-    /// It fails unless all of `other` is in this filter, with fingerprints no shorter, since anything
-    /// else would lose keys. For the same reason a set has no difference:
+    /// As for [`Self::remove`], `other` must hold only keys that were inserted here. It fails if this
+    /// filter lacks any of them, or has longer fingerprints. A set has no difference:
     ///
     /// ```compile_fail,E0599
     /// let (all, some) = (rsqf::RsqfSet::from_keys(0..100, 0.01)?, rsqf::RsqfSet::from_keys(0..100, 0.01)?);

@@ -123,7 +123,8 @@ impl<P: Membership> Filter<Members, P> {
         before - self.len()
     }
 
-    /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
+    /// The set of its keys, with the same room and rate, in linear time. If memory runs out it
+    /// fails, and the filter is gone; `as_view().to_set()` keeps it.
     #[doc(alias("insert_if_absent", "insert_many_if_absent"))]
     pub fn into_set(self) -> Result<Filter<Members, P, Owned<Once>>>
     where

@@ -169,6 +169,9 @@ impl<'a, A: Access> Filter<Members, Scalable<'a>, A> {
     ///
     /// It finds every key that is in both, and a key in only one at the other's rate. It takes linear
     /// time, and fails if the seeds differ. Only a set takes a set.
+    ///
+    /// A key has at least the lesser number of copies, and more where they lay in several tables. Over
+    /// 1,024 in one table are refused.
     pub fn intersection(&self, other: impl ScalableOperand) -> Result<Another<A::Mode>> {
         self.verified()?.intersection(&other.inputs()?, A::Mode::IS_SET).map(filter_of)
     }

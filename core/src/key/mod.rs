@@ -52,6 +52,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed as xxh3;
 )]
 pub trait Key {
     /// A well-mixed hash. Equal keys must give equal hashes.
+    ///
+    /// It is for filters to call. To hash a key once for many calls, use the filter's `hash`: the
+    /// number that this returns would be another key.
     fn hash_key(&self, seed: u64) -> u64;
 
     /// The hashes of `keys`, if they are their own.

@@ -57,7 +57,8 @@ impl<'a, C: Contents<'a>> Store<C> {
 
     fn combine(&mut self, others: &[Input<'_, C::Item>], rate: f64, rule: Rule) -> Result<()> {
         let all = vectors::try_collect(iter::once(self.input()).chain(others.iter().copied()))?;
-        let fingerprint_bits = check_alike(&self.config, &all)?.0;
+        // Even an empty filter keeps to its own length, which its parts and its users' records have.
+        let fingerprint_bits = check_alike(&self.config, &all)?.0.min(self.config.fingerprint_bits);
         let config = Config { rate, fingerprint_bits, ..self.config };
         if others.iter().all(|other| other.len == 0) {
             self.config = config.checked()?;

@@ -96,14 +96,16 @@ impl Reference {
         if in_use.is_empty() { vec![self.shortest()] } else { in_use }
     }
 
-    /// The sum of itself and so many `times` the other, with at least the room that it has.
-    fn merged(&self, other: &Reference, times: usize) -> Expected<Reference> {
+    /// The sum of itself and so many `times` the other, with at least the room that it has, and
+    /// fingerprints of at most `bits`.
+    fn merged(&self, other: &Reference, times: usize, bits: u32) -> Expected<Reference> {
         self.check_takes(other)?;
         let (own, theirs) =
             (&self.tables[0], other.tables[0].entries().map(|(hash, n)| (hash, n * times as u128)));
-        let sum = self.with(
-            own.like(self.lengths(other).into_iter().min().unwrap(), own.entries().chain(theirs)),
-        );
+        let sum = self.with(own.like(
+            self.lengths(other).into_iter().fold(bits, u32::min),
+            own.entries().chain(theirs),
+        ));
         let (most, sum) =
             (sum.tables[0].most_copies(), Reference { max: self.max.max(sum.keys()), ..sum });
         refuse([
@@ -117,7 +119,11 @@ impl Reference {
     /// [`Self::merged`], which rewrites nothing for an empty filter.
     fn merge(&self, other: &Reference, times: usize) -> Expected<Reference> {
         self.check_takes(other)?;
-        if other.total() == 0 { self.clone().checked() } else { self.merged(other, times) }
+        if other.total() == 0 {
+            self.clone().checked()
+        } else {
+            self.merged(other, times, self.shortest())
+        }
     }
 
     fn united(&self, other: &Reference) -> Expected<Reference> {
@@ -205,7 +211,7 @@ impl Reference {
             (Make::Merged(other, times), _) => {
                 let empty =
                     Reference { rate: self.rate.max(other.reference.rate), max: 0, ..self.clone() };
-                empty.merged(other.reference, times).map(Reference::fitted)
+                empty.merged(other.reference, times, 64).map(Reference::fitted)
             }
             (Make::Combine(other, Intersection), Copies | Set | Counts | Exact) => {
                 self.intersection(other.reference)

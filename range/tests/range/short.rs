@@ -78,7 +78,7 @@ fn a_refused_change_leaves_the_filter_as_it_was() {
         filter.resize(100_000),
         filter.set_max_capacity(100_000),
     ];
-    let words = ["copies", "no room", "no room", "no room", "at least 3", "promises", "promises"];
+    let words = ["copies", "no room", "no room", "no room", "at least 3", "set_rate", "set_rate"];
     for (outcome, word) in refused.into_iter().zip(words) {
         let message = outcome.unwrap_err().to_string();
         assert!(message.contains(word), "{message}");

@@ -24,10 +24,9 @@ impl Ladder {
     }
 
     /// The fingerprint length and the quota of each rung.
-    fn rungs(self) -> Vec<(u32, usize)> {
+    fn rungs(self) -> Vec<(u32, u128)> {
         let (rate, mut rungs) = (self.rate, Vec::new());
-        let quota =
-            |share: f64, bits: u32| ((share * 2f64.powi(bits as i32)) as usize).min(MAX_CAPACITY);
+        let quota = |share: f64, bits: u32| (share * 2f64.powi(bits as i32)) as u128;
         for number in 0..5 {
             let bits = (16 + 6 * number + (5.0 / rate).log2().ceil() as u32).min(64);
             rungs.push((
@@ -59,8 +58,10 @@ impl Reference {
         let (mut free, mut rooms) = (self.budget().saturating_sub(self.used()), Vec::new());
         for (bits, quota) in self.ladder.unwrap().rungs().into_iter().rev() {
             let held = self.tables.iter().find(|table| table.bits == bits).map_or(0, Table::total);
-            let room = (quota as u128).saturating_sub(held).min(free >> (64 - bits));
+            let room = quota.saturating_sub(held).min(free >> (64 - bits));
             free -= room << (64 - bits);
+            // The budget is spent alike on every machine, but a table holds only what this one can.
+            let room = room.min(MAX_CAPACITY as u128 - held);
             rooms.splice(0..0, (room > 0).then_some((bits, room as usize)));
         }
         rooms

@@ -69,14 +69,12 @@ fn counting_filters_must_agree_in_seed_and_key_length() {
 }
 
 #[test]
-fn an_empty_filter_has_no_say() {
+fn an_empty_filter_that_is_merged_in_has_no_say() {
     let mut large = filled(Rsqf::builder(10_000, 0.001), 0..9000);
     let before = large.to_bytes();
     large.merge(&Rsqf::new(0, 0.25).unwrap()).unwrap();
     assert_eq!(large.to_bytes(), before);
-    let mut empty = Rsqf::new(0, 0.25).unwrap();
-    empty.merge(&large).unwrap();
-    assert_eq!(empty, large);
+    assert_eq!(Rsqf::merged([&Rsqf::new(0, 0.25).unwrap(), &large]).unwrap(), large);
 
     let mut counts = Cqf::from_keys(0..9000, 0.001).unwrap();
     let before = counts.to_bytes();

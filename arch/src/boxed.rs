@@ -54,6 +54,7 @@ mod keeper {
             Ok((keeper, unsafe { counted.as_ref() }.owner.as_ref().into()))
         }
 
+        #[inline]
         fn keepers(&self) -> &AtomicUsize {
             // SAFETY: it lives while there is a keeper.
             &unsafe { self.0.as_ref() }.keepers
@@ -61,6 +62,7 @@ mod keeper {
     }
 
     impl Clone for Keeper {
+        #[inline]
         fn clone(&self) -> Self {
             // Only forgotten clones can count this far, and the count must not wrap round.
             let more = |keepers: usize| keepers.checked_add(1);

@@ -28,6 +28,13 @@ pub const fn low_bits(count: u32) -> u64 {
     if count < 64 { (1 << count) - 1 } else { u64::MAX }
 }
 
+/// [`Cpu::select_like`] by a count and a select.
+#[inline(always)]
+pub(crate) fn select_by_rank(cpu: impl Cpu, word: u64, ranked: u64, bit: u64) -> u64 {
+    let selected = cpu.select_bit(word, (ranked & bit.wrapping_sub(1)).count_ones());
+    selected & u64::from(ranked & bit != 0).wrapping_neg()
+}
+
 /// The primitives of one back end.
 ///
 /// A `stride` argument must hold at least [`Self::STRIDE`] bytes, or the call panics; only that
@@ -62,12 +69,11 @@ pub trait Cpu: Copy {
     /// Set bit number `rank` of `word`, alone, or 0 if there are too few. `rank` is below 64.
     fn select_bit(self, word: u64, rank: u32) -> u64;
 
-    /// The set bit of `word` that has the rank of bit `position` in `ranked`, alone. It is 0 if that
-    /// bit is clear, or there are too few. `position` is below 64.
+    /// The set bit of `word` that has the rank of the single `bit` in `ranked`, alone. It is 0 if
+    /// `ranked` lacks that bit, or there are too few.
     #[inline(always)]
-    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
-        let rank = (ranked & low_bits(position % 64)).count_ones();
-        self.select_bit(word, rank) & (ranked >> (position % 64) & 1).wrapping_neg()
+    fn select_like(self, word: u64, ranked: u64, bit: u64) -> u64 {
+        select_by_rank(self, word, ranked, bit)
     }
 
     /// Zeros, in as many words as this back end works on at once.
@@ -78,6 +84,12 @@ pub trait Cpu: Copy {
 
     /// Bit `i` is set if byte `i` equals `value`, for the first [`LOOKUP_WINDOW`] bytes.
     fn equal_bytes(self, bytes: &[u8], value: u8) -> u64;
+
+    /// Whether [`Self::equal_bytes`] finds `value` in either.
+    #[inline(always)]
+    fn any_equal(self, [first, second]: [&[u8]; 2], value: u8) -> bool {
+        self.equal_bytes(first, value) | self.equal_bytes(second, value) != 0
+    }
 
     /// Bit `i` is set if byte `i` is below the next, for the first [`LOOKUP_WINDOW`] bytes.
     #[inline(always)]

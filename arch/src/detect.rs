@@ -61,6 +61,7 @@ impl Isa {
     }
 
     /// This back end, if the CPU and the operating system support it.
+    #[inline(always)]
     pub fn detect(self) -> Option<Token> {
         match self {
             Isa::Portable => Some(Token::Portable(Portable)),
@@ -75,9 +76,12 @@ impl Isa {
 
 impl Token {
     /// The fastest back end for this CPU.
+    #[inline]
     pub fn fastest() -> Token {
-        let suits = |isa: &Isa| *isa != Isa::Avx2Bmi2 || !x86::pdep_is_slow();
-        let best = Isa::ALL.into_iter().rev().filter(suits).find_map(Isa::detect);
+        // Opening a view asks this, so it is written out and not a search of `Isa::ALL`.
+        let with_pdep = || Isa::Avx2Bmi2.detect().filter(|_| !x86::pdep_is_slow());
+        let best = Isa::Avx512.detect().or_else(with_pdep).or_else(|| Isa::Avx2.detect());
+        let best = best.or_else(|| Isa::Popcnt.detect()).or_else(|| Isa::Neon.detect());
         best.unwrap_or(Token::Portable(Portable))
     }
 

@@ -52,7 +52,7 @@ pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};
 pub use detect::{Family, Isa, Token};
 pub use hash::{KeyHash, bits_of};
-pub use memory::{OutOfMemory, Plane, Reuse, advise_spare, prefetch};
+pub use memory::{OutOfMemory, Plane, Reuse, advise_spare, line_at, line_at_mut, prefetch};
 pub use portable::{BITS_BELOW, Portable};
 pub use words::Words;
 

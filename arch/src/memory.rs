@@ -1,12 +1,14 @@
 //! The bytes of a table: owned, borrowed or shared, on huge pages when large, and prefetched.
 
+use crate::Line;
 use aligned_vec::{AVec, RuntimeAlign};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::ops::Range;
 use core::ptr::NonNull;
 
-const CACHE_LINE: usize = 64;
+const CACHE_LINE: usize = size_of::<Line>();
 const HUGE_PAGE: usize = 2 << 20;
 /// How many bytes [`Plane::ahead`] gives: the metadata of two blocks.
 pub const AHEAD_BYTES: usize = 34;
@@ -40,11 +42,34 @@ pub struct Plane<'a> {
 /// that owns everything.
 pub type Reuse<'s, 'a, 'b> = fn(&'s Plane<'a>) -> Option<Plane<'b>>;
 
-enum Owner {
-    Borrowed,
+/// What keeps the bytes alive, unless they are borrowed.
+struct Owner(ManuallyDrop<Option<Holder>>);
+
+enum Holder {
     Sole(#[expect(dead_code, reason = "it is only dropped")] AVec<u8, RuntimeAlign>),
     #[cfg(target_has_atomic = "ptr")]
     Shared(crate::boxed::Keeper),
+}
+
+impl Owner {
+    #[inline(always)]
+    fn new(holder: Option<Holder>) -> Owner {
+        Owner(ManuallyDrop::new(holder))
+    }
+}
+
+/// The usual code for a drop is a call that is given the plane's address. That would keep every part
+/// of a view in memory while it is opened, where this lets them stay in registers.
+impl Drop for Owner {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn release(_: Holder) {}
+        if let Some(holder) = self.0.take() {
+            release(holder);
+        }
+    }
 }
 
 // SAFETY: a plane is a `Vec<u8>`, a `&[u8]`, or an `Arc` of something `Send` and `Sync`. Writing to
@@ -78,7 +103,7 @@ impl Plane<'static> {
             len,
             starts,
             writable: len,
-            owner: Owner::Sole(bytes),
+            owner: Owner::new(Some(Holder::Sole(bytes))),
             borrow: PhantomData,
         })
     }
@@ -87,7 +112,7 @@ impl Plane<'static> {
     #[cfg(target_has_atomic = "ptr")]
     pub fn shared(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, OutOfMemory> {
         let (keeper, bytes) = crate::boxed::Keeper::new(owner)?;
-        Ok(Plane::read_only(bytes, Owner::Shared(keeper)))
+        Ok(Plane::read_only(bytes, Some(Holder::Shared(keeper))))
     }
 }
 
@@ -95,26 +120,28 @@ impl<'a> Plane<'a> {
     /// A read-only plane over `bytes`, at any alignment.
     #[inline(always)]
     pub fn borrowed(bytes: &'a [u8]) -> Self {
-        Plane::read_only(bytes.into(), Owner::Borrowed)
+        Plane::read_only(bytes.into(), None)
     }
 
-    /// `owner` or `'a` must keep the bytes alive.
+    /// `holder` or `'a` must keep the bytes alive.
     #[inline(always)]
-    fn read_only(bytes: NonNull<[u8]>, owner: Owner) -> Self {
+    fn read_only(bytes: NonNull<[u8]>, holder: Option<Holder>) -> Self {
         let (start, len) = (bytes.cast(), bytes.len());
         let starts = len.saturating_sub(AHEAD_BYTES - 1);
-        Plane { start, len, starts, writable: 0, owner, borrow: PhantomData }
+        Plane { start, len, starts, writable: 0, owner: Owner::new(holder), borrow: PhantomData }
     }
 
     /// Another plane over some of the same bytes, unless they are owned or too few.
+    #[inline(always)]
     pub fn part(&self, range: Range<usize>) -> Option<Self> {
-        let owner = match &self.owner {
-            Owner::Borrowed => Owner::Borrowed,
-            Owner::Sole(_) => return None,
+        let bytes = self.bytes().get(range)?.into();
+        let holder = match &*self.owner.0 {
+            None => None,
+            Some(Holder::Sole(_)) => return None,
             #[cfg(target_has_atomic = "ptr")]
-            Owner::Shared(keeper) => Owner::Shared(keeper.clone()),
+            Some(Holder::Shared(keeper)) => Some(Holder::Shared(keeper.clone())),
         };
-        Some(Plane::read_only(self.bytes().get(range)?.into(), owner))
+        Some(Plane::read_only(bytes, holder))
     }
 
     /// Another plane over the same bytes, unless they are owned.
@@ -170,6 +197,26 @@ impl<'a> Plane<'a> {
     pub fn allocated(&self) -> usize {
         self.writable
     }
+}
+
+/// The line at `offset`. In a loop it takes one comparison, where an index takes a shift as well.
+///
+/// # Panics
+///
+/// If there are too few bytes.
+#[inline(always)]
+pub fn line_at(bytes: &[u8], offset: usize) -> &Line {
+    assert!(offset < bytes.len().saturating_sub(CACHE_LINE - 1));
+    // SAFETY: the whole line lies in `bytes`.
+    unsafe { &*bytes.as_ptr().add(offset).cast() }
+}
+
+/// [`line_at`], to change.
+#[inline(always)]
+pub fn line_at_mut(bytes: &mut [u8], offset: usize) -> &mut Line {
+    assert!(offset < bytes.len().saturating_sub(CACHE_LINE - 1));
+    // SAFETY: the whole line lies in `bytes`.
+    unsafe { &mut *bytes.as_mut_ptr().add(offset).cast() }
 }
 
 /// Asks for huge pages under the part of `items` that is not yet written, if it is large.

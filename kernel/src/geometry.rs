@@ -50,6 +50,7 @@ pub struct Geometry {
 
 impl Geometry {
     /// `None` unless `slots` is a multiple of 64 up to [`MAX_SLOTS`] and the bits are 1 to 64.
+    #[inline]
     pub fn new(slots: usize, fingerprint_bits: u32) -> Option<Self> {
         if !slots.is_multiple_of(BLOCK_SLOTS) || slots > MAX_SLOTS {
             return None;
@@ -65,19 +66,22 @@ impl Geometry {
     }
 
     /// A geometry with any number of homes, and a remainder that may be wider than it need be.
+    #[inline]
     pub(crate) fn of_homes(
         slots: usize,
         fingerprint_bits: u32,
         remainder_bits: u32,
     ) -> Option<Self> {
         let bits_fit = (1..=64).contains(&fingerprint_bits) && remainder_bits <= MAX_REMAINDER_BITS;
-        (bits_fit && (slots as u128) << remainder_bits >= 1 << fingerprint_bits).then(|| Geometry {
-            slots,
-            fingerprint_mask: u64::MAX << (64 - fingerprint_bits),
-            fingerprint_bits,
-            remainder_bits,
-            remainder_shift: 64 - remainder_bits,
-            inverse: Inverse::new(slots as u64, fingerprint_bits, remainder_bits),
+        (bits_fit && slots.checked_ilog2()? + remainder_bits >= fingerprint_bits).then(|| {
+            Geometry {
+                slots,
+                fingerprint_mask: u64::MAX << (64 - fingerprint_bits),
+                fingerprint_bits,
+                remainder_bits,
+                remainder_shift: 64 - remainder_bits,
+                inverse: Inverse::new(slots as u64, fingerprint_bits, remainder_bits),
+            }
         })
     }
 
@@ -106,6 +110,7 @@ impl Geometry {
     }
 
     /// The bytes that 64 slots take in both planes together.
+    #[inline]
     pub fn block_bytes(&self) -> u64 {
         crate::BLOCK_BYTES as u64 + 8 * u64::from(self.remainder_bits)
     }

@@ -30,18 +30,23 @@ pub(crate) enum Inverse {
     Reciprocal(u64),
 }
 
-/// The number of places, and the denominator of fingerprints / places in its lowest terms.
-fn places_and_denominator(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> (u128, u128) {
-    let places = u128::from(slots) << remainder_bits;
-    (places, places >> places.trailing_zeros().min(fingerprint_bits))
+/// The number of places, and the denominator of fingerprints / places in its lowest terms. Each is
+/// `u64::MAX` if the places are more.
+#[inline]
+fn places_and_denominator(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> (u64, u64) {
+    match slots.checked_mul(1 << remainder_bits) {
+        Some(places) => (places, places >> places.trailing_zeros().min(fingerprint_bits)),
+        None => (u64::MAX, u64::MAX),
+    }
 }
 
 impl Inverse {
+    #[inline]
     pub fn new(slots: u64, fingerprint_bits: u32, remainder_bits: u32) -> Self {
         let (places, denominator) = places_and_denominator(slots, fingerprint_bits, remainder_bits);
         // An exact product is a multiple of 1 / denominator. Ours falls short of it by at most
         // places / 2^64. If that is the smaller, it never falls past the multiple before.
-        if places.saturating_mul(denominator) < 1 << 64 {
+        if places.checked_mul(denominator).is_some() {
             let scaled = 1u128 << (64 + fingerprint_bits - remainder_bits);
             // Taking 1 off keeps the ratio under the true one even where the division is exact.
             Inverse::Ratio(((scaled - 1) / u128::from(slots)) as u64)

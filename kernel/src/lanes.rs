@@ -12,6 +12,7 @@
 //!
 //! Other runs' slots are compared too, so a caller masks the flags with its own run's lanes.
 
+use crate::MAX_REMAINDER_BITS;
 use crate::arch::low_bits;
 use crate::bits::before_first;
 
@@ -33,13 +34,25 @@ pub struct Lanes {
 impl Lanes {
     pub(crate) const BYTE: Lanes = Lanes::new(8);
 
+    /// The lanes of a width that a remainder can have.
+    #[inline]
     pub(crate) const fn new(bits: u32) -> Lanes {
-        // Within a byte, slots start at multiples of gcd(bits, 8): at bit 0, 2, 4 or 6 for width 6.
-        let gcd = 1 << (bits | 8).trailing_zeros();
-        let latest_start = 8 - gcd;
-        let count = (64 - latest_start) / bits;
-        // As 999999 / 99 is 010101.
-        let ones = low_bits(count * bits) / low_bits(bits);
+        // Opening a view asks this, and would wait for the two divisions.
+        const WIDTHS: usize = MAX_REMAINDER_BITS as usize + 1;
+        static DIVIDED: ([u8; WIDTHS], [u64; WIDTHS]) = {
+            let (mut counts, mut ones, mut bits) = ([0; WIDTHS], [0; WIDTHS], 1u32);
+            while bits <= MAX_REMAINDER_BITS {
+                // Within a byte, slots start at multiples of gcd(bits, 8): at bit 0, 2, 4 or 6 for width 6.
+                let latest_start = 8 - (1 << (bits | 8).trailing_zeros());
+                let count = (64 - latest_start) / bits;
+                counts[bits as usize] = count as u8;
+                // As 999999 / 99 is 010101.
+                ones[bits as usize] = low_bits(count * bits) / low_bits(bits);
+                bits += 1;
+            }
+            (counts, ones)
+        };
+        let (count, ones) = (DIVIDED.0[bits as usize] as u32, DIVIDED.1[bits as usize]);
         Lanes { bits, count, mask: low_bits(bits), ones, tops: ones << (bits - 1) }
     }
 

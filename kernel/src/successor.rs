@@ -26,6 +26,17 @@ impl Table<'_> {
     /// some place beyond that.
     #[inline(always)]
     pub fn successor(&self, on: impl Tuning, first: Place, limit: usize) -> Place {
+        self.successor_slot(on, first, limit).0
+    }
+
+    /// [`Self::successor`], with its slot.
+    #[inline(always)]
+    pub(crate) fn successor_slot(
+        &self,
+        on: impl Tuning,
+        first: Place,
+        limit: usize,
+    ) -> (Place, usize) {
         match self.successor_in_window(on, first) {
             Some(next) => next,
             None => enter_rarely!(on.cpu(), self.successor_anywhere(on, first, limit)),
@@ -62,11 +73,11 @@ impl Table<'_> {
 
     #[inline(always)]
     fn between_anywhere(&self, on: impl Tuning, first: Place, last: Place) -> bool {
-        self.successor_anywhere(on, first, last.quotient) <= last
+        self.successor_anywhere(on, first, last.quotient).0 <= last
     }
 
     #[inline(always)]
-    fn successor_in_window(&self, on: impl Tuning, from: Place) -> Option<Place> {
+    fn successor_in_window(&self, on: impl Tuning, from: Place) -> Option<(Place, usize)> {
         let home = from.quotient;
         self.prefetch_remainders(on, home);
         let window = self.window(on.cpu(), home)?;
@@ -79,15 +90,15 @@ impl Table<'_> {
         let in_run = slot < run.end();
         let slot = select_unpredictable(in_run, slot, slot.max(next_home));
         let quotient = select_unpredictable(in_run, home, next_home);
-        Some(Place { quotient, remainder: self.remainder(on, slot) })
+        Some((Place { quotient, remainder: self.remainder(on, slot) }, slot))
     }
 
     #[inline(always)]
-    fn successor_anywhere(&self, on: impl Tuning, from: Place, limit: usize) -> Place {
+    fn successor_anywhere(&self, on: impl Tuning, from: Place, limit: usize) -> (Place, usize) {
         let run = self.run(on.cpu(), from.quotient);
         let slot = self.lower_bound(on, run, from.remainder);
         if slot < run.end() {
-            return Place { quotient: from.quotient, remainder: self.remainder(on, slot) };
+            return (Place { quotient: from.quotient, remainder: self.remainder(on, slot) }, slot);
         }
         let mut home = from.quotient + 1;
         while home <= limit
@@ -96,11 +107,12 @@ impl Table<'_> {
             let later_homes = block.occupieds >> (home % BLOCK_SLOTS);
             if later_homes != 0 {
                 let quotient = home + later_homes.trailing_zeros() as usize;
-                return Place { quotient, remainder: self.remainder(on, slot.max(quotient)) };
+                let slot = slot.max(quotient);
+                return (Place { quotient, remainder: self.remainder(on, slot) }, slot);
             }
             home = next_block_start(home);
         }
-        Place { quotient: usize::MAX, remainder: u64::MAX }
+        (Place { quotient: usize::MAX, remainder: u64::MAX }, usize::MAX)
     }
 }
 
@@ -113,9 +125,9 @@ mod tests {
     fn the_example_holds_on_both_paths() {
         let place = |remainder| Place { quotient: remainder as usize / 10, remainder };
         let table = example::table();
-        for (from, next) in [(22, 23), (24, 41), (42, 81)] {
-            assert_eq!(table.successor_in_window(ON, place(from)), Some(place(next)));
-            assert_eq!(table.successor_anywhere(ON, place(from), 63), place(next));
+        for (from, next, slot) in [(22, 23, 5), (24, 41, 6), (42, 81, 8)] {
+            assert_eq!(table.successor_in_window(ON, place(from)), Some((place(next), slot)));
+            assert_eq!(table.successor_anywhere(ON, place(from), 63), (place(next), slot));
             for last in [from, next] {
                 let (first, last, found) = (place(from), place(last), last == next);
                 assert_eq!(table.between_anywhere(ON, first, last), found);

@@ -44,6 +44,7 @@ impl Table<'static> {
     }
 
     /// How long the planes of an owned table must be, to hold `blocks` and take inserts.
+    #[inline]
     pub fn owned_lens(geometry: Geometry, blocks: usize) -> [u64; 2] {
         // Extending the tail copies the table, so large ones start with more of it.
         let blocks = (blocks + FIRST_TAIL + (blocks >> 10).min(16)) as u64;
@@ -56,6 +57,7 @@ impl<'a> Table<'a> {
     /// A table over the metadata and the remainders, which may hold anything.
     ///
     /// It may be changed only if they are owned, have [`Table::owned_lens`], and pass validation.
+    #[inline]
     pub fn from_planes(geometry: Geometry, token: Token, planes: [Plane<'a>; 2]) -> Self {
         let [metadata, remainders] = planes;
         Table {

@@ -69,7 +69,7 @@ impl Arguments {
                 (0..64).map(|i| word & 1 << i).filter(|&bit| bit != 0).nth(rank as usize);
             assert_eq!(cpu.select_bit(word, rank), expected.unwrap_or(0), "{isa:?}");
             let like = cpu.select_bit(word, (b & low_bits(rank)).count_ones()) * (b >> rank & 1);
-            assert_eq!(cpu.select_like(word, b, rank), like, "{isa:?}");
+            assert_eq!(cpu.select_like(word, b, 1 << rank), like, "{isa:?}");
         }
     }
 
@@ -130,6 +130,8 @@ impl Arguments {
         let old = self.window;
         for value in [self.byte, old[usize::from(self.rank) % 64]] {
             assert_eq!(cpu.equal_in_line(&old, value), mask(64, |i| old[i] == value), "{isa:?}");
+            let any = cpu.any_equal([&old[3..], &old[30..]], value);
+            assert_eq!(any, old[3..62].contains(&value), "{isa:?}");
             assert_eq!(cpu.lesser_in_line(&old, value), mask(64, |i| old[i] < value), "{isa:?}");
         }
         let after = |change: &dyn Fn(&mut Line)| {

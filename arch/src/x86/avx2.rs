@@ -3,7 +3,7 @@
 //! Those CPUs run the rest of BMI2 (shifts, masks and multiplies) at full speed, so both use it.
 
 use super::popcnt::select_bit_by_halving;
-use crate::cpu::BYTE_NUMBERS;
+use crate::cpu::{BYTE_NUMBERS, select_by_rank};
 use crate::{Cpu, Line};
 use core::arch::x86_64::*;
 
@@ -14,6 +14,7 @@ cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
 pub struct Avx2<const PDEP: bool>(());
 
 impl<const PDEP: bool> Avx2<PDEP> {
+    #[inline]
     pub(crate) fn detect() -> Option<Self> {
         features::get().then_some(Self(()))
     }
@@ -94,14 +95,24 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     }
 
     #[inline(always)]
-    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
-        let bit = 1u64.wrapping_shl(position);
+    fn select_like(self, word: u64, ranked: u64, bit: u64) -> u64 {
         if PDEP {
             // SAFETY: `self` proves BMI2.
             unsafe { _pdep_u64(_pext_u64(bit, ranked), word) }
         } else {
-            let selected = self.select_bit(word, (ranked & (bit - 1)).count_ones());
-            selected & u64::from(ranked & bit != 0).wrapping_neg()
+            select_by_rank(self, word, ranked, bit)
+        }
+    }
+
+    #[inline(always)]
+    fn any_equal(self, [first, second]: [&[u8]; 2], value: u8) -> bool {
+        let (low, high) = (load(first), load(second));
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let value = _mm256_set1_epi8(value as i8);
+            let equal =
+                _mm256_or_si256(_mm256_cmpeq_epi8(low, value), _mm256_cmpeq_epi8(high, value));
+            _mm256_movemask_epi8(equal) != 0
         }
     }
 

@@ -28,6 +28,7 @@ cpufeatures::new!(
 pub struct Avx512(());
 
 impl Avx512 {
+    #[inline]
     pub(crate) fn detect() -> Option<Self> {
         features::get().then_some(Self(()))
     }
@@ -98,8 +99,8 @@ impl Cpu for Avx512 {
     }
 
     #[inline(always)]
-    fn select_like(self, word: u64, ranked: u64, position: u32) -> u64 {
-        super::Avx2::<true>::within(self).select_like(word, ranked, position)
+    fn select_like(self, word: u64, ranked: u64, bit: u64) -> u64 {
+        super::Avx2::<true>::within(self).select_like(word, ranked, bit)
     }
 
     #[inline(always)]

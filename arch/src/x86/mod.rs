@@ -15,20 +15,25 @@ use core::sync::atomic::{AtomicU8, Ordering};
 pub const BUILT: bool = true;
 
 /// Whether PDEP is microcoded here, and so slower than selecting without it.
+#[inline]
 pub fn pdep_is_slow() -> bool {
     const UNKNOWN: u8 = 2;
     // CPUID traps to the hypervisor, which would dwarf the cost of making a small filter.
     static SLOW: AtomicU8 = AtomicU8::new(UNKNOWN);
     let mut slow = SLOW.load(Ordering::Relaxed);
     if slow == UNKNOWN {
-        #[allow(unused_unsafe, reason = "`__cpuid` is safe only in newer compilers")]
-        // SAFETY: this module is built only where CPUID may run, and leaves 0 and 1 always exist.
-        let [vendor, version] = [0, 1].map(|leaf| unsafe { core::arch::x86_64::__cpuid(leaf) });
-        let name = [vendor.ebx, vendor.edx, vendor.ecx];
-        slow = u8::from(has_slow_pdep(bytemuck::bytes_of(&name), version.eax));
+        slow = ask_about_pdep().into();
         SLOW.store(slow, Ordering::Relaxed);
     }
     slow == 1
+}
+
+#[cold]
+fn ask_about_pdep() -> bool {
+    #[allow(unused_unsafe, reason = "`__cpuid` is safe only in newer compilers")]
+    // SAFETY: this module is built only where CPUID may run, and leaves 0 and 1 always exist.
+    let [vendor, version] = [0, 1].map(|leaf| unsafe { core::arch::x86_64::__cpuid(leaf) });
+    has_slow_pdep(bytemuck::bytes_of(&[vendor.ebx, vendor.edx, vendor.ecx]), version.eax)
 }
 
 fn has_slow_pdep(vendor: &[u8], signature: u32) -> bool {

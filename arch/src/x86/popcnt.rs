@@ -12,6 +12,7 @@ cpufeatures::new!(features, "popcnt");
 pub struct Popcnt(());
 
 impl Popcnt {
+    #[inline]
     pub(crate) fn detect() -> Option<Self> {
         features::get().then_some(Self(()))
     }

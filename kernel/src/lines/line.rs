@@ -17,10 +17,11 @@
 //! and else a 0, which pushes the run's own end on.
 
 use super::shape::{BYTE_SLOTS, Shape, Spot};
-use super::slots::{FIRST_BYTE, set_word, word};
-use crate::arch::{Cpu, Line, low_bits};
+use super::slots::{equal_slots, set_word, slots_from, word};
+use crate::arch::{Cpu, Line};
 use crate::bits::from_bit_on;
 use crate::{Tuning, Width};
+use core::hint::select_unpredictable;
 
 /// A line's two fields of bits.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +34,7 @@ pub(super) struct Bits {
 #[derive(Clone, Copy)]
 pub(super) struct Run {
     /// Its first slot, as a single bit.
-    first: u64,
+    pub first: u64,
     /// Its slots: none, if the home has no run.
     pub slots: u64,
 }
@@ -45,19 +46,30 @@ impl Bits {
         64 - self.runends.leading_zeros()
     }
 
+    /// The last home that has a run. There must be one.
+    #[inline(always)]
+    pub fn last_home(self) -> u64 {
+        1 << self.occupieds.ilog2()
+    }
+
+    /// Whether no home after `home` has a run. The occupied bits then come to less than twice its own.
+    #[inline(always)]
+    pub fn ends_by(self, home: u64) -> bool {
+        self.occupieds >> 1 < home
+    }
+
     /// The run of `home`, by rank and select. In a damaged line it may be anything.
     #[inline(always)]
-    pub fn run(self, cpu: impl Cpu, home: u32) -> Run {
-        let rank = (self.occupieds & low_bits(home % 64)).count_ones();
-        let first = cpu.select_bit(self.starts(), rank);
-        let all_if_occupied = (self.occupieds >> (home % 64) & 1).wrapping_neg();
+    pub fn run(self, cpu: impl Cpu, home: u64) -> Run {
+        let first = cpu.select_like(self.starts(), self.occupieds | home, home);
+        let all_if_occupied = u64::from(self.occupieds & home != 0).wrapping_neg();
         Run { first, slots: self.through_end(first) & all_if_occupied }
     }
 
-    /// [`Self::run`] for lookups, which need not know where a missing run would go. That lets PEXT
-    /// and PDEP find it in two instructions. If the home has no run, `first` is 0.
+    /// [`Self::run`] for lookups and removes, which need not know where a missing run would go. If the
+    /// home has none, `first` is 0, and that empties `slots` with no test.
     #[inline(always)]
-    pub fn stored_run(self, cpu: impl Cpu, home: u32) -> Run {
+    pub fn stored_run(self, cpu: impl Cpu, home: u64) -> Run {
         let first = cpu.select_like(self.starts(), self.occupieds, home);
         Run { first, slots: self.through_end(first) }
     }
@@ -77,11 +89,10 @@ impl Bits {
 }
 
 impl Shape {
-    /// The two fields of `line`. The occupied bits are the top `homes` of its last word, and a shift
-    /// by the negated count, which wraps, is one by `64 - homes`.
+    /// The two fields of `line`.
     #[inline(always)]
     pub(super) fn bits(&self, line: &Line) -> Bits {
-        let occupieds = word(line, 7).wrapping_shr(self.homes.wrapping_neg());
+        let occupieds = word(line, 7).wrapping_shr(self.home_shift);
         Bits { runends: word(line, 0) & self.runends, occupieds }
     }
 
@@ -89,30 +100,34 @@ impl Shape {
     pub(super) fn set_bits<W: Width>(&self, _: W, line: &mut Line, bits: Bits) {
         if W::BYTE {
             // Loading a word that a vector has just partly covered would stall.
-            let (before, after) = (BYTE_SLOTS.start, BYTE_SLOTS.end);
-            line[..before].copy_from_slice(&bits.runends.to_le_bytes()[..before]);
+            // The run ends take seven bytes, which two stores of four cover.
+            let (second, after) = (BYTE_SLOTS.start - 4, BYTE_SLOTS.end);
+            line[..4].copy_from_slice(&(bits.runends as u32).to_le_bytes());
+            let rest = (bits.runends >> (8 * second)) as u32;
+            line[second..][..4].copy_from_slice(&rest.to_le_bytes());
             line[after..].copy_from_slice(&bits.occupieds.to_le_bytes()[..64 - after]);
         } else {
             set_word(line, 0, word(line, 0) & !self.runends | bits.runends);
-            let occupieds = bits.occupieds.wrapping_shl(self.homes.wrapping_neg());
+            let occupieds = bits.occupieds.wrapping_shl(self.home_shift);
             set_word(line, 7, word(line, 7) & self.below_occupieds() | occupieds);
         }
     }
 
-    /// Whether the last slot is used. Its run end is then the top bit of the field, which makes the
-    /// field larger than all the other bits together.
+    /// Whether the last slot is used. It then ends a run.
     #[inline(always)]
     pub(super) fn is_full(&self, bits: Bits) -> bool {
-        bits.runends > self.runends >> 1
+        bits.runends & self.last_slot != 0
     }
 
     /// Whether the spill may have fingerprints of `home`: the line is full, and has no later run.
     #[inline(always)]
-    pub(super) fn may_spill(&self, bits: Bits, home: u32) -> bool {
-        let full = bits.runends.wrapping_shr(self.slots - 1);
-        let later_homes = bits.occupieds >> (home % 64) >> 1;
-        // `full` is 0 or 1, so one comparison asks both that it is 1 and that there is no later home.
-        later_homes < full
+    pub(super) fn may_spill<W: Width>(&self, _: W, bits: Bits, home: u64) -> bool {
+        if W::BYTE {
+            // The last slot's bit is above every home's there, and stands for a later run if it is free.
+            return bits.occupieds >> 1 | !bits.runends & self.last_slot < home;
+        }
+        // No occupied bits are below 0, so one comparison asks both, and takes one branch.
+        bits.ends_by(select_unpredictable(self.is_full(bits), home, 0))
     }
 
     /// Whether `run` holds `remainder`. It has no branch, and so is not sure of a run longer than a
@@ -126,10 +141,7 @@ impl Shape {
         remainder: u64,
     ) -> (bool, bool) {
         if On::BYTE_VECTORS {
-            return (
-                on.cpu().equal_in_line(line, remainder as u8) >> FIRST_BYTE & run.slots != 0,
-                true,
-            );
+            return (equal_slots(on.cpu(), line, remainder) & run.slots != 0, true);
         }
         let (lanes, len) = (self.lanes, run.slots.count_ones());
         let word = self.lanes_from(line, run.first.trailing_zeros());
@@ -146,11 +158,12 @@ impl Shape {
         run: Run,
         remainder: u64,
     ) -> u32 {
-        let (lanes, mut start) = (self.lanes, run.first.trailing_zeros());
         if On::BYTE_VECTORS {
-            let lesser = on.cpu().lesser_in_line(line, remainder as u8) >> FIRST_BYTE;
-            return start + (lesser & run.slots).count_ones();
+            // Adding its first bit to a run carries to the slot after it.
+            let after = run.slots.wrapping_add(run.first);
+            return (slots_from(on.cpu(), line, remainder) & run.slots | after).trailing_zeros();
         }
+        let (lanes, mut start) = (self.lanes, run.first.trailing_zeros());
         let mut len = run.slots.count_ones();
         while len > lanes.count {
             crate::rarely();
@@ -173,7 +186,7 @@ impl Shape {
         remainder: u64,
     ) -> Option<u32> {
         if On::BYTE_VECTORS {
-            let equal = on.cpu().equal_in_line(line, remainder as u8) >> FIRST_BYTE & run.slots;
+            let equal = equal_slots(on.cpu(), line, remainder) & run.slots;
             return (equal != 0).then(|| equal.trailing_zeros());
         }
         let slot = self.lower_bound(on, line, run, remainder);
@@ -181,15 +194,21 @@ impl Shape {
         (in_run & (self.remainder(on, line, slot) == remainder)).then_some(slot)
     }
 
-    /// Adds a fingerprint, whose home has `run`, to a line that is not full.
+    /// Adds a fingerprint, unless the line is full. Says whether it did.
     #[inline(always)]
-    pub(super) fn add<On: Tuning>(
-        &self,
-        on: On,
-        line: &mut Line,
-        (bits, run): (Bits, Run),
-        spot: Spot,
-    ) {
+    pub(super) fn try_add(&self, on: impl Tuning, line: &mut Line, spot: Spot) -> bool {
+        let bits = self.bits(line);
+        if self.is_full(bits) {
+            return false;
+        }
+        self.add(on, line, bits, spot);
+        true
+    }
+
+    /// Adds a fingerprint to a line with these `bits`, which is not full.
+    #[inline(always)]
+    pub(super) fn add(&self, on: impl Tuning, line: &mut Line, bits: Bits, spot: Spot) {
+        let run = bits.run(on.cpu(), spot.home);
         let slot = self.lower_bound(on, line, run, spot.remainder);
         self.open_slot(on, line, slot, spot.remainder);
         // The run ends from the run's first slot on move up by one. Adding them to themselves doubles
@@ -197,32 +216,23 @@ impl Shape {
         let moved = bits.runends + (bits.runends & from_bit_on(run.first));
         // A run that is new has no slots yet, and ends in its first.
         let runends = moved | run.first & !run.slots;
-        self.set_bits(
-            on,
-            line,
-            Bits { runends, occupieds: bits.occupieds | 1 << (spot.home % 64) },
-        );
+        self.set_bits(on, line, Bits { runends, occupieds: bits.occupieds | spot.home });
     }
 
-    /// Takes `slot` out of `run`, the run of `home`, and returns the line's new bits.
+    /// Takes out one copy of a fingerprint, and says whether the line had one.
     #[inline(always)]
-    pub(super) fn take<On: Tuning>(
-        &self,
-        on: On,
-        line: &mut Line,
-        (bits, run): (Bits, Run),
-        home: u32,
-        slot: u32,
-    ) -> Bits {
+    pub(super) fn take(&self, on: impl Tuning, line: &mut Line, spot: Spot) -> bool {
+        let (bits, home) = (self.bits(line), spot.home);
+        let run = bits.stored_run(on.cpu(), home);
+        let Some(slot) = self.find(on, line, run, spot.remainder) else { return false };
         self.close_slot(on, line, slot);
         // The run ends after the run's first slot move down by one. If that slot was the whole run, its
         // own end is overwritten, and its home is no longer occupied.
         let moving = from_bit_on(run.first);
         let runends = bits.runends & !moving | bits.runends >> 1 & moving;
-        let emptied = u64::from(run.slots == run.first) << (home % 64);
-        let bits = Bits { runends, occupieds: bits.occupieds ^ emptied };
-        self.set_bits(on, line, bits);
-        bits
+        let emptied = u64::from(run.slots == run.first).wrapping_neg() & home;
+        self.set_bits(on, line, Bits { runends, occupieds: bits.occupieds ^ emptied });
+        true
     }
 
     /// Takes out the last slot of a full line, whose last run is that of `home`. It returns the new
@@ -233,12 +243,12 @@ impl Shape {
         width: impl Width,
         line: &mut Line,
         bits: Bits,
-        home: u32,
+        home: u64,
     ) -> Bits {
         let (slot, last) = (self.slots - 1, 1 << (self.slots - 1));
         self.flip_slot(width, line, slot, self.remainder(width, line, slot));
         // The run was alone in that slot if another ends just before it, or nothing does.
-        let emptied = u64::from(bits.starts() & last != 0) << (home % 64);
+        let emptied = u64::from(bits.starts() & last != 0).wrapping_neg() & home;
         // Either way a run now ends in the slot before: this one, or the one that did already.
         Bits { runends: bits.runends ^ last | last >> 1, occupieds: bits.occupieds ^ emptied }
     }
@@ -253,7 +263,7 @@ impl Shape {
         bits: Bits,
         spot: Spot,
     ) -> Bits {
-        let (slot, home) = (bits.len(), 1 << (spot.home % 64));
+        let (slot, home) = (bits.len(), spot.home);
         self.flip_slot(width, line, slot, spot.remainder);
         // If its home has a run, that is the last one, and its end moves on from the slot before.
         let goes_on = u64::from(bits.occupieds & home != 0) << (slot % 64) >> 1;
@@ -273,11 +283,7 @@ mod tests {
 
     fn check(on: impl Tuning, shape: Shape) {
         let (drawn, mut line) = (Drawn(include_str!("line.rs")), [0; 64]);
-        let place = |line: &Line, remainder: u64| {
-            let (spot, bits) =
-                (Spot { line: 0, home: remainder as u32 / 10, remainder }, shape.bits(line));
-            (spot, (bits, bits.run(Portable, spot.home)))
-        };
+        let spot = |remainder: u64| Spot { line: 0, home: 1 << (remainder / 10), remainder };
         let holds = |line: &Line, [remainders, runends, occupieds]: [&str; 3]| {
             let slots = core::array::from_fn(|slot| shape.remainder(on, line, slot as u32));
             assert_eq!(slots, drawn.row(remainders));
@@ -285,14 +291,11 @@ mod tests {
             assert_eq!(shape.bits(line).occupieds, drawn.bits(occupieds));
         };
         for remainder in [81, 12, 23, 11, 41, 13, 21, 22, 31] {
-            let (spot, found) = place(&line, remainder);
-            shape.add(on, &mut line, found, spot);
+            assert!(shape.try_add(on, &mut line, spot(remainder)));
         }
         holds(&line, ["after", "runends after", "occupieds after"]);
         for remainder in [22, 31] {
-            let (spot, found) = place(&line, remainder);
-            let slot = shape.find(on, &line, found.1, remainder).unwrap();
-            shape.take(on, &mut line, found, spot.home, slot);
+            assert!(shape.take(on, &mut line, spot(remainder)));
         }
         holds(&line, ["remainders", "runends", "occupieds"]);
     }

@@ -4,14 +4,11 @@
 //! those whose fingerprint may be in the spill, and those whose run is longer than a word. They are
 //! asked again by the general path.
 
-use super::stages::STAGE;
-use super::{LINE_LEN, Layout, Lines};
-use crate::arch::{Bound, Cpu, Line, Lookup, Portable, Token, prefetch, with_cpu};
-use crate::bits::{bits_where, set_bits};
+use super::shape::Spot;
+use super::{Layout, Lines};
+use crate::arch::{Bound, Cpu, Lookup, Portable, Token, with_cpu};
+use crate::bits::set_bits;
 use crate::{AnyWidth, ByteWidth, Lookups, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
-
-/// How many lookups that are not sure a batch puts aside, while the spill's lines are on their way.
-const WAITING: usize = 64;
 
 pub(super) enum Contains {}
 
@@ -37,16 +34,6 @@ impl Lookup for Contains {
     }
 }
 
-/// Whether the line has the fingerprint of `hash`, and whether that is sure to be the answer.
-#[inline(always)]
-fn probe(on: impl Tuning, layout: &Layout, lines: &[Line], hash: u64) -> (bool, bool) {
-    let (shape, spot) = (layout.shape(on), layout.spot(on, hash));
-    let line = &lines[spot.line];
-    let bits = shape.bits(line);
-    let (found, sure) = shape.probe(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder);
-    (found, sure & !shape.may_spill(bits, spot.home))
-}
-
 impl Lookups for Lines<'_> {
     #[inline]
     fn contains(&self, hash: u64) -> bool {
@@ -55,36 +42,7 @@ impl Lookups for Lines<'_> {
 
     #[cfg_attr(not(debug_assertions), inline)]
     fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        tuned!(self, |on| {
-            let (mut waiting, mut len) = ([0; WAITING + STAGE], 0);
-            hashes.iter().take(STAGE).for_each(|&hash| self.prefetch(hash));
-            for start in (0..hashes.len()).step_by(STAGE) {
-                let (these, rest) = hashes[start..].split_at(STAGE.min(hashes.len() - start));
-                let answers = &mut found[start..start + these.len()];
-                let unsure = match (these.first_chunk(), answers.first_chunk_mut()) {
-                    (Some(these), Some(answers)) => {
-                        self.probe_stage(on, these, rest.first_chunk(), answers)
-                    }
-                    _ => {
-                        these.iter().for_each(|&hash| self.prefetch(hash));
-                        u64::MAX >> (STAGE - these.len())
-                    }
-                };
-                for index in set_bits(unsure).map(|i| start + i) {
-                    let table = self.spill.table();
-                    table.prefetch_lookup(
-                        AnyWidth,
-                        table.geometry.place(AnyWidth, hashes[index]).quotient,
-                    );
-                    (waiting[len], len) = (index, len + 1);
-                }
-                if len >= WAITING || rest.is_empty() {
-                    for &index in &waiting[..core::mem::take(&mut len)] {
-                        found[index] = self.contains_anywhere(on, hashes[index]);
-                    }
-                }
-            }
-        })
+        tuned!(self, |on| self.contains_each_on(on, hashes, found))
     }
 
     #[inline]
@@ -102,52 +60,27 @@ impl Lookups for Lines<'_> {
 impl Lines<'_> {
     #[inline(always)]
     pub(super) fn contains_on(&self, on: impl Tuning, hash: u64) -> bool {
-        match probe(on, &self.sizes.layout, self.lines(), hash) {
-            (found, true) => found,
-            _ => enter_rarely!(on.cpu(), self.contains_anywhere(on, hash)),
-        }
+        self.contains_at(on, self.sizes.layout.spot(on, hash), hash)
     }
 
     #[inline(always)]
-    fn contains_anywhere(&self, on: impl Tuning, hash: u64) -> bool {
-        let (shape, spot) = (self.sizes.layout.shape(on), self.sizes.layout.spot(on, hash));
-        let line = &self.lines()[spot.line];
-        let run = shape.bits(line).run(on.cpu(), spot.home);
-        // Asking both is quicker than a branch between them.
-        self.spill.contains(hash) | shape.find(on, line, run, spot.remainder).is_some()
+    pub(super) fn contains_at(&self, on: impl Tuning, spot: Spot, hash: u64) -> bool {
+        let (shape, line) = (self.sizes.layout.shape(on), &self.lines()[spot.line]);
+        let bits = shape.bits(line);
+        match shape.probe(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder) {
+            (found, true) if !shape.may_spill(on, bits, spot.home) => found,
+            _ => enter_rarely!(on.cpu(), {
+                // Asking both is quicker than a branch between them.
+                self.spill.contains(hash) | self.line_has(on, self.sizes.layout.spot(on, hash))
+            }),
+        }
     }
 
-    /// Answers a stage and prefetches the next. Returns a bit for each answer that is not sure.
+    /// Whether its line has the fingerprint at `spot`, however long its run is.
     #[inline(always)]
-    fn probe_stage<On: Tuning>(
-        &self,
-        on: On,
-        hashes: &[u64; STAGE],
-        coming: Option<&[u64; STAGE]>,
-        found: &mut [bool; STAGE],
-    ) -> u64 {
-        // Only AVX-512 counts bits in vectors.
-        if On::BYTE && On::Cpu::STRIDE == 64 {
-            return self.probe_across(
-                on,
-                on.cpu().words(),
-                hashes,
-                coming.unwrap_or(hashes),
-                found,
-            );
-        }
-        // Local copies stay in registers.
-        let (layout, lines) = (self.sizes.layout, self.lines());
-        let coming = coming.unwrap_or(hashes);
-        !bits_where(
-            STAGE,
-            #[inline(always)]
-            |i| {
-                prefetch(lines.as_flattened(), layout.line(coming[i]) * LINE_LEN);
-                let sure;
-                (found[i], sure) = probe(on, &layout, lines, hashes[i]);
-                sure
-            },
-        )
+    pub(super) fn line_has(&self, on: impl Tuning, spot: Spot) -> bool {
+        let (shape, line) = (self.sizes.layout.shape(on), &self.lines()[spot.line]);
+        let run = shape.bits(line).stored_run(on.cpu(), spot.home);
+        shape.find(on, line, run, spot.remainder).is_some()
     }
 }

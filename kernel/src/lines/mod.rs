@@ -8,17 +8,22 @@
 //! |---|---|
 //! | `shape`, `sizes` | Where everything lies, and the sizes for a number of keys |
 //! | `line`, `slots` | Finding, adding and taking a slot within one line |
-//! | `change` | Inserts and removes, and what they move to and from the spill |
-//! | `lookup`, `stages` | Lookups: one by one and in batches, and across keys in vectors |
+//! | `lookup`, `change` | One lookup; and one insert or remove, with what it moves to or from the spill |
+//! | `spots` | Where a stage of 64 hashes belongs, worked out in vectors |
+//! | `batch_lookup`, `batch_change` | Batches, a stage at a time |
+//! | `across` | The ranks of a stage's lookups, for back ends that count bits in vectors |
 //! | `stream`, `validate` | From lines to their hashes in order and back, and checking them |
 
+mod across;
+mod batch_change;
+mod batch_lookup;
 mod change;
 mod line;
 mod lookup;
 mod shape;
 mod sizes;
 mod slots;
-mod stages;
+mod spots;
 mod stream;
 mod validate;
 
@@ -44,8 +49,9 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     /// `len` fingerprints, in a `plane` that has the lines of `sizes`, and in `spill`.
+    #[inline(always)]
     pub fn new(plane: Plane<'a>, sizes: Sizes, spill: Multiset<'a>, len: usize) -> Self {
-        assert!(plane.bytes().len() / LINE_LEN == sizes.layout.lines());
+        debug_assert!(plane.bytes().len() / LINE_LEN == sizes.layout.lines());
         let contains = Contains::bind(&sizes.layout, spill.table().token());
         Lines { contains, plane, sizes, len, spill, crowded: false }
     }
@@ -105,6 +111,12 @@ impl<'a> Lines<'a> {
     #[inline(always)]
     fn lines(&self) -> &[Line] {
         self.plane.bytes().as_chunks().0
+    }
+
+    /// Starts loading the lines of the first stage.
+    #[inline(always)]
+    fn prefetch_first(&self, hashes: &[u64]) {
+        hashes.iter().take(spots::STAGE).for_each(|&hash| self.prefetch(hash));
     }
 
     /// Starts loading the line of `hash`.

@@ -29,6 +29,10 @@ pub struct Shape {
     pub(super) first_bit: u32,
     /// The bits of the first word that are run ends.
     pub(super) runends: u64,
+    /// The last of those.
+    pub(super) last_slot: u64,
+    /// The bits of the last word that come before the occupied ones.
+    pub(super) home_shift: u32,
     pub(super) lanes: Lanes,
 }
 
@@ -37,6 +41,7 @@ impl Shape {
         Shape::new(8, (BYTE_SLOTS.end - BYTE_SLOTS.start) as u32).unwrap();
 
     /// A line of so many slots, with homes in the bits that are left, if any are.
+    #[inline]
     pub const fn new(remainder_bits: u32, slots: u32) -> Option<Shape> {
         let byte_slots = (BYTE_SLOTS.end - BYTE_SLOTS.start) as u32;
         let least = if remainder_bits == 8 { byte_slots } else { 1 };
@@ -59,6 +64,8 @@ impl Shape {
             homes,
             first_bit,
             runends: low_bits(slots),
+            last_slot: 1 << (slots - 1),
+            home_shift: 64 - homes,
             lanes: Lanes::new(remainder_bits),
         })
     }
@@ -70,10 +77,11 @@ impl Shape {
 }
 
 /// Where a fingerprint belongs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Spot {
     pub line: usize,
-    pub home: u32,
+    /// Its home in that line, as a single bit.
+    pub home: u64,
     pub remainder: u64,
 }
 
@@ -82,8 +90,6 @@ pub(super) struct Spot {
 pub struct Layout {
     lines: usize,
     shape: Shape,
-    /// No two hashes of one line differ by more.
-    pub(super) span: u64,
     /// That of a table with every line's homes in a row, which places fingerprints alike.
     pub(super) geometry: Geometry,
 }
@@ -96,14 +102,16 @@ impl PartialEq for Layout {
 
 impl Layout {
     /// `None` unless there is a place for each fingerprint.
+    #[inline]
     pub fn new(lines: usize, shape: Shape, fingerprint_bits: u32) -> Option<Layout> {
         let homes =
             lines.checked_mul(shape.homes as usize).filter(|&homes| homes / 2 <= MAX_SLOTS)?;
         let geometry = Geometry::of_homes(homes, fingerprint_bits, shape.lanes.bits)?;
-        Some(Layout { lines, shape, span: u64::MAX / lines as u64, geometry })
+        Some(Layout { lines, shape, geometry })
     }
 
     /// The number of lines.
+    #[inline]
     pub fn lines(&self) -> usize {
         self.lines
     }
@@ -124,7 +132,7 @@ impl Layout {
         let in_homes = u128::from(in_lines as u64) * u128::from(homes);
         Spot {
             line: (in_lines >> 64) as usize,
-            home: (in_homes >> 64) as u32,
+            home: 1u64.wrapping_shl((in_homes >> 64) as u32),
             remainder: (in_homes as u64).wrapping_shr(lanes.bits.wrapping_neg()),
         }
     }
@@ -135,10 +143,17 @@ impl Layout {
         ((u128::from(hash & self.geometry.fingerprint_mask()) * self.lines as u128) >> 64) as usize
     }
 
+    /// The last fingerprint of a line.
+    #[inline(always)]
+    pub(super) fn last_hash(&self, line: usize) -> u64 {
+        let quotient = (line + 1) * self.shape.homes as usize - 1;
+        self.geometry.hash(Place { quotient, remainder: self.shape.lanes.mask })
+    }
+
     /// The fingerprint that belongs at `spot`, in the top bits of a hash.
     #[inline(always)]
     pub(super) fn hash(&self, spot: Spot) -> u64 {
-        let quotient = spot.line * self.shape.homes as usize + spot.home as usize;
+        let quotient = spot.line * self.shape.homes as usize + spot.home.trailing_zeros() as usize;
         self.geometry.hash(Place { quotient, remainder: spot.remainder })
     }
 }

@@ -67,6 +67,7 @@ impl Sizes {
     }
 
     /// The spill that a file has for `len` fingerprints: the usual one, doubled until they fit.
+    #[inline]
     pub fn spill_for(&self, len: usize) -> Option<Geometry> {
         let mut slots = self.spill_slots.max(1);
         while spill_room(slots) < len {
@@ -77,6 +78,7 @@ impl Sizes {
 }
 
 /// How many fingerprints a spill takes. They come in lumps, so it is less than for other tables.
+#[inline]
 pub(super) fn spill_room(slots: usize) -> usize {
     slots - slots / 8
 }

@@ -34,7 +34,7 @@ impl Layout {
         let bits @ Bits { mut runends, mut occupieds } = shape.bits(line);
         for slot in 0..bits.len() {
             let (home, remainder) =
-                (occupieds.trailing_zeros(), shape.remainder(width, line, slot));
+                (occupieds & occupieds.wrapping_neg(), shape.remainder(width, line, slot));
             hashes[slot as usize % 64] = self.hash(Spot { line: number, home, remainder });
             // At a run end this clears the lowest occupied bit, and elsewhere it subtracts nothing.
             (occupieds, runends) = (occupieds & occupieds.wrapping_sub(runends & 1), runends >> 1);

@@ -54,7 +54,7 @@ impl Lines<'_> {
             (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
         let line = &self.lines()[spot.line];
         let bits = shape.bits(line);
-        let last = || (bits.occupieds.ilog2(), shape.remainder(AnyWidth, line, shape.slots - 1));
+        let last = || (bits.last_home(), shape.remainder(AnyWidth, line, shape.slots - 1));
         if shape.is_full(bits) && last() <= (spot.home, spot.remainder) {
             return Ok(());
         }

@@ -2,10 +2,10 @@
 
 mod valued;
 
-use crate::arch::{Bound, Cpu, Lookup, Token, dispatch, with_cpu};
+use crate::arch::{Bound, Cpu, Lookup, Token, dispatch, enter, with_cpu};
 use crate::tuning::in_family;
 use crate::{AnyWidth, ByteWidth, CROWD, Changes, Crowding, Lookups, Place, Table, Tuned, Tuning};
-use crate::{enter_rarely, has_byte_copy, tuned};
+use crate::{Run, Window, enter_rarely, has_byte_copy, tuned};
 
 /// The most copies of a fingerprint that inserts accept. Each copy slows its neighbours.
 pub const MAX_COPIES: usize = 1024;
@@ -46,6 +46,7 @@ struct Limits {
 enum Contains {}
 
 impl Contains {
+    #[inline]
     fn bind(table: &Table<'_>) -> Bound<Contains> {
         with_cpu!(table.token(), |cpu| match has_byte_copy(cpu, &table.geometry) {
             true => cpu.bind::<_, true>(),
@@ -69,6 +70,7 @@ impl Lookup for Contains {
 
 impl<'a> Multiset<'a> {
     /// The `len` copies in `table`.
+    #[inline]
     pub fn new(table: Table<'a>, len: usize) -> Self {
         Multiset { contains: Contains::bind(&table), table, len, crowding: Crowding::default() }
     }
@@ -146,7 +148,8 @@ impl Changes for Multiset<'_> {
                 self.table.prefetch_ahead(on, hashes, i);
                 if self.insert_in_window::<false>(on, hashes[i]).is_none() {
                     let limits = Limits { copies: MAX_COPIES as u32, value_bits: 0 };
-                    in_family!(on, self.insert_rarely(on, hashes[i], limits))?;
+                    // A full table often comes here, so a batch has its own back end's copy.
+                    self.insert_rarely(on, hashes[i], limits)?;
                 }
             }
             Ok(())
@@ -165,10 +168,11 @@ impl Changes for Multiset<'_> {
             self.table.prefetch_first(on, hashes);
             for i in 0..hashes.len() {
                 self.table.prefetch_ahead(on, hashes, i);
-                if self.len >= limit {
-                    if self.contains(hashes[i]) {
-                        continue;
-                    }
+                // An insert finds a stored one too, but a lookup first is faster where many are.
+                let (is_full, repeats) = (self.len >= limit, i - (self.len - before));
+                if (is_full | (4 * repeats > i)) && self.table.contains_on(on, hashes[i]) {
+                    continue;
+                } else if is_full {
                     return (i, Ok(()));
                 }
                 match self.insert_on::<true>(on, hashes[i]) {
@@ -204,7 +208,7 @@ impl Changes for Multiset<'_> {
 }
 
 impl Multiset<'_> {
-    /// [`Self::insert`] by the general path, with another limit on copies.
+    /// [`Self::insert`] with another limit on copies, which is more than a window holds.
     #[inline(always)]
     pub(crate) fn insert_within(
         &mut self,
@@ -213,29 +217,32 @@ impl Multiset<'_> {
         copies: usize,
     ) -> Result<(), Obstacle> {
         let limits = Limits { copies: copies as u32, value_bits: 0 };
-        self.insert_rarely(Tuned(cpu.family(), AnyWidth), hash, limits)
+        let on = Tuned(cpu, AnyWidth);
+        enter!(cpu, {
+            match self.insert_in_window::<false>(on, hash) {
+                Some(outcome) => outcome,
+                None => self.insert_rarely(on, hash, limits),
+            }
+        })
     }
 
-    /// Removes the least fingerprint from that of `first` on, if it is `wanted`, and gives its hash.
-    /// It may not look past `last`.
-    pub(crate) fn take_first(
-        &mut self,
-        first: u64,
-        last: u64,
-        wanted: impl Fn(u64) -> bool,
-    ) -> Option<u64> {
-        let hash = self.next_stored(first, last).filter(|&hash| wanted(hash))?;
-        self.remove(hash).then_some(hash)
-    }
-
-    /// The least fingerprint from that of `first` on, unless its home is past that of `last`.
+    /// Removes the least fingerprint from that of `first` to that of `last`, and gives its hash.
     #[cfg_attr(not(debug_assertions), inline)]
-    fn next_stored(&self, first: u64, last: u64) -> Option<u64> {
+    pub(crate) fn take_first(&mut self, first: u64, last: u64) -> Option<u64> {
         dispatch!(self.table.token(), |cpu| {
             let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
-            let limit = geometry.place(on, last).quotient;
-            let next = self.table.successor(on, geometry.place(on, first), limit);
-            (next.quotient <= limit).then(|| geometry.hash(next))
+            let last = geometry.place(on, last);
+            let (next, slot) =
+                self.table.successor_slot(on, geometry.place(on, first), last.quotient);
+            if (next.quotient > last.quotient)
+                | (next.quotient == last.quotient) & (next.remainder > last.remainder)
+            {
+                return None;
+            }
+            let (hash, home) = (geometry.hash(next), next.quotient);
+            let (window, run) = (self.table.window(cpu, home), self.table.run(cpu, home));
+            self.take(on, (home, window), run, slot);
+            Some(hash)
         })
     }
 
@@ -344,10 +351,27 @@ impl Multiset<'_> {
         let window = table.window(on.cpu(), home);
         let run = table.run(on.cpu(), home);
         let Some(slot) = table.find(on, run, remainder) else { return false };
-        if !window.is_some_and(|window| table.take_slot_in_window(on, &window, run, slot)) {
+        self.take(on, (home, window), run, slot);
+        true
+    }
+
+    /// Takes `slot` out of the run of `home`.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        on: impl Tuning,
+        (home, window): (usize, Option<Window>),
+        run: Run,
+        slot: usize,
+    ) {
+        let table = &mut self.table;
+        let taken = match window {
+            Some(window) => table.take_slot_in_window(on, &window, run, slot),
+            None => false,
+        };
+        if !taken {
             in_family!(on, table.take_slot_rarely(on, home, run, slot));
         }
         self.len -= 1;
-        true
     }
 }

@@ -32,7 +32,8 @@ pub struct Config {
 
 impl Config {
     /// A filter with no room and no promise yet.
-    pub fn new(format: &'static Format, fingerprint_bits: u32) -> Config {
+    #[inline]
+    pub fn new(format: &'static Format, fingerprint_bits: u32, token: Token) -> Config {
         Config {
             format,
             seed: DEFAULT_SEED,
@@ -44,11 +45,12 @@ impl Config {
             lumps: Lumps::NONE,
             is_set: false,
             is_shard: false,
-            token: Token::fastest(),
+            token,
         }
     }
 
     /// Whether a fingerprint is the whole key. Then it is never cut, and there is no rate.
+    #[inline]
     pub fn is_exact(&self) -> bool {
         self.format == Format::EXACT
     }
@@ -58,6 +60,7 @@ impl Config {
     }
 
     /// The length of a fingerprint as the table sees it.
+    #[inline]
     pub fn table_bits(&self) -> u32 {
         self.fingerprint_bits + self.value_bits
     }
@@ -70,10 +73,11 @@ impl Config {
 
     /// The geometry of a table with `slots`, which came from `slots_for` or another table.
     pub fn geometry(&self, slots: usize) -> Geometry {
-        Geometry::new(slots, self.table_bits()).expect("the size of a table")
+        sizing::geometry(slots, self.table_bits()).expect("the size of a table")
     }
 
     /// The highest false-positive rate that so many entries can give, which is when all differ.
+    #[inline]
     pub fn rate_with(&self, entries: usize) -> f64 {
         let asked = f64::from(self.lumps.max_range_len);
         if self.is_exact() {
@@ -84,6 +88,7 @@ impl Config {
     }
 
     /// The same, promising the least that it can keep.
+    #[inline]
     pub(crate) fn with_least_rate(self) -> Config {
         Config { rate: self.rate_with(self.max_capacity.max(1)), ..self }
     }
@@ -121,6 +126,7 @@ impl Config {
     /// The same, unless the filter would pass its promise when full.
     ///
     /// Room counts as different keys even where it holds copies now, since those may be removed.
+    #[inline]
     pub(crate) fn checked(self) -> Result<Config> {
         let Config { max_capacity: keys, fingerprint_bits, rate: limit, .. } = self;
         match self.rate_with(keys) {

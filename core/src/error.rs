@@ -168,10 +168,12 @@ pub fn count_overflow(count: u128) -> Error {
     Error::CountOverflow { count }
 }
 
+#[inline]
 pub fn corrupt(what: &'static str) -> Error {
     Error::Corrupt { what, slot: None }
 }
 
+#[inline]
 pub fn unsupported(name: &'static str, value: u64) -> Error {
     Error::UnsupportedFormat { name, value }
 }

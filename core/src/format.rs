@@ -80,6 +80,7 @@ impl Format {
 }
 
 impl PartialEq for Format {
+    #[inline]
     fn eq(&self, other: &Format) -> bool {
         self.number == other.number
     }

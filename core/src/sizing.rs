@@ -17,13 +17,20 @@ pub const RATE: &str = "false_positive_rate";
 pub const MIN_BITS: u32 = BLOCK_SLOTS.ilog2() + MIN_REMAINDER_BITS;
 
 /// How many slots may be used: 95%. Past that, clusters lengthen quickly.
+#[inline]
 pub fn load_limit(slots: usize) -> usize {
-    slots - slots.div_ceil(20)
+    (slots as u64 * 19 / 20) as usize
 }
 
 /// The fewest slots, in whole blocks, of which `used` may be used.
 pub fn fewest_slots(used: usize) -> usize {
     (used + used.div_ceil(19)).max(1).next_multiple_of(BLOCK_SLOTS)
+}
+
+/// [`Geometry::new`], in one copy. That is inlined for the sake of opening a view.
+#[inline(never)]
+pub(crate) fn geometry(slots: usize, fingerprint_bits: u32) -> Option<Geometry> {
+    Geometry::new(slots, fingerprint_bits)
 }
 
 /// The table that takes the least memory among those that hold `used` slots.
@@ -35,15 +42,18 @@ pub fn geometry_for(used: usize, fingerprint_bits: u32) -> Result<Geometry> {
     let tight = fewest_slots(used);
     // The next power of two has more slots, but each is a bit narrower.
     let candidates =
-        [tight, tight.next_power_of_two()].map(|slots| Geometry::new(slots, fingerprint_bits));
+        [tight, tight.next_power_of_two()].map(|slots| geometry(slots, fingerprint_bits));
     let bytes =
         |geometry: &Geometry| (geometry.slots() / BLOCK_SLOTS) as u64 * geometry.block_bytes();
     candidates.into_iter().flatten().min_by_key(bytes).ok_or_else(too_large)
 }
 
 /// The share of all fingerprints that `distinct` of them are.
+#[inline]
 pub fn share(distinct: usize, fingerprint_bits: u32) -> f64 {
-    (distinct as f64 / (1u128 << fingerprint_bits) as f64).min(1.0)
+    // Two to the power of minus the bits, by its exponent.
+    let each = f64::from_bits(u64::from(1023 - fingerprint_bits) << 52);
+    (distinct as f64 * each).min(1.0)
 }
 
 /// Refuses a capacity past [`MAX_CAPACITY`], or below `least`, which `reason` explains.

@@ -5,6 +5,7 @@ use crate::counters::Counters;
 pub use rsqf_core::Mixer;
 use rsqf_core::contents::{Encode, Encoding};
 use rsqf_core::{Config, Format, file, store};
+use rsqf_kernel::arch::Token;
 use std::io::{Result, Write};
 
 /// Writes the map whose entries are each `(hash, count)` under `mixer`, without making it.
@@ -19,7 +20,9 @@ pub fn write<I: Iterator<Item = (u64, u64)>>(
     let (len, least_used, total) = entries().fold((0, 0, 0), |(len, used, total), (_, count)| {
         (len + 1, used + count.min(3) as usize, total + u128::from(count))
     });
-    let config = Config { seed: mixer.seed, ..Config::new(Format::EXACT, mixer.bits) }.fitted(len);
+    let config =
+        Config { seed: mixer.seed, ..Config::new(Format::EXACT, mixer.bits, Token::fastest()) }
+            .fitted(len);
     let slots = Counters::slots_for(Counters::summary(len, least_used, total).0, &config)?;
     file::to_writer(&mut writer, &|sink| {
         store::write_entries::<Counters, _>((config, slots), (len, total), &entries, sink)

@@ -5,6 +5,7 @@ use crate::lumps::{Lumps, MAX_RANGE_LEN};
 use crate::sizing::{self, MAX_CAPACITY, MAX_RATE, MIN_BITS, RATE};
 use crate::values::MAX_VALUE_BITS;
 use crate::{Config, Format, Layout, Result};
+use rsqf_kernel::arch::Token;
 use rsqf_kernel::{BLOCK_SLOTS, Geometry, MAX_REMAINDER_BITS, MIN_REMAINDER_BITS};
 
 /// [`bits_within`] for one layout. As a pointer, it is linked only where a budget is given.
@@ -52,7 +53,8 @@ impl Request {
         let max_capacity = self.grow_to.unwrap_or(capacity);
         sizing::check_capacity(format.capacity, capacity, 0, "")?;
         sizing::check_capacity("grow_to", max_capacity, capacity, "the starting capacity")?;
-        let config = Config { seed, capacity, max_capacity, ..Config::new(format, 64) };
+        let config =
+            Config { seed, capacity, max_capacity, ..Config::new(format, 64, Token::fastest()) };
         match self.precision {
             Precision::Rate(rate) => with_rate(config, rate),
             Precision::Valued(rate, value_bits) => {
@@ -159,6 +161,7 @@ pub fn of_slots(
         let expected = format_args!("from {MIN_REMAINDER_BITS} to {widest} with {slots} slots");
         invalid("remainder_bits", remainder_bits, expected)
     })?;
-    let config = Config::new(format, geometry.fingerprint_bits()).fitted(sizing::load_limit(slots));
+    let config = Config::new(format, geometry.fingerprint_bits(), Token::fastest())
+        .fitted(sizing::load_limit(slots));
     Ok((config.with_least_rate(), slots))
 }

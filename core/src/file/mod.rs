@@ -34,8 +34,11 @@ const SET: u16 = 1;
 const PART: u16 = 2;
 
 /// A little-endian number of up to 8 bytes.
+#[inline(always)]
 pub fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
+    let mut word = [0; 8];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
 }
 
 /// The header fields that are still to be read.
@@ -43,20 +46,24 @@ pub struct Fields<'a>(pub &'a [u8]);
 
 impl Fields<'_> {
     /// The next [`number`] of `len` bytes.
+    #[inline(always)]
     pub fn number(&mut self, len: usize) -> u64 {
-        self.0.split_off(..len).map_or(0, number)
+        let Some(bytes) = self.0.split_off(..len) else { return 0 };
+        number(bytes)
     }
 
     /// Passes over `len` reserved bytes.
+    #[inline(always)]
     pub fn reserved(&mut self, len: usize) -> Result<()> {
-        let bytes = self.0.split_off(..len).unwrap_or_default();
-        require(bytes.iter().all(|&byte| byte == 0), "reserved header bytes are not zero")
+        let Some(bytes) = self.0.split_off(..len) else { return Ok(()) };
+        require(bytes == &[0; MAX_REST][..len], "reserved header bytes are not zero")
     }
 }
 
 /// The kind of a file, from its first [`COMMON_LEN`] bytes.
+#[inline(always)]
 pub fn format_of(bytes: &[u8]) -> Result<&'static Format> {
-    if !bytes.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
+    if !bytes.starts_with(&MAGIC) && !MAGIC.starts_with(bytes) {
         return Err(Error::NotAFilter);
     } else if bytes.len() < COMMON_LEN {
         return Err(Error::WrongLength { expected: COMMON_LEN as u64, found: bytes.len() as u64 });
@@ -74,13 +81,14 @@ pub fn holds_set(bytes: &[u8]) -> Option<bool> {
 }
 
 /// The length of a header. That of the lines has room for an ending in either version.
+#[inline(always)]
 fn header_len(format: &Format, has_ending: bool) -> usize {
     let ending = if has_ending || format == Format::BLOCKED { ENDING_LEN } else { 0 };
     COMMON_LEN + format.fields + ending
 }
 
 /// A header of a known version and kind. The meaning of its fields is not yet checked.
-pub struct Header {
+pub struct Header<'h> {
     pub format: &'static Format,
     pub seed: u64,
     pub is_set: bool,
@@ -89,13 +97,14 @@ pub struct Header {
     /// Whether it is of version 2.
     has_ending: bool,
     /// All that follows the common part.
-    rest: [u8; MAX_REST],
+    rest: &'h [u8],
 }
 
-impl Header {
+impl<'h> Header<'h> {
     /// Reads the common part from the start of a file, which must be for the type of `wanted`. The
-    /// caller then fills [`Self::rest`].
-    fn common(bytes: &[u8], wanted: &'static Format) -> Result<Header> {
+    /// caller then gives it the [rest](Self::rest_len).
+    #[inline(always)]
+    fn common(bytes: &[u8], wanted: &'static Format) -> Result<Self> {
         let format = format_of(bytes).map_err(|error| match error {
             Error::WrongLength { found, .. } => {
                 let expected = (header_len(wanted, true) + CHECKSUM_LEN) as u64;
@@ -104,40 +113,45 @@ impl Header {
             other => other,
         })?;
         let (has_ending, flags) = (bytes[4] == 2, number(&bytes[26..28]) as u16);
-        // One type may open several kinds, which differ only in their bodies.
-        if format.name != wanted.name {
-            let found = format.type_name(holds_set(bytes) == Some(true));
-            return Err(Error::WrongKind { expected: wanted.name, found });
-        }
+        // One type opens two kinds. For the others the compiler learns here which kind it is.
+        let format = match format {
+            _ if format == wanted => wanted,
+            _ if wanted == Format::BYTES_RANGE && format == Format::HASHED_BYTES_RANGE => format,
+            _ => {
+                let found = format.type_name(holds_set(bytes) == Some(true));
+                return Err(Error::WrongKind { expected: wanted.name, found });
+            }
+        };
         let known = match format {
             _ if !has_ending => 0,
             _ if format == Format::SCALABLE => SET | PART,
             _ => format.set_name.map_or(0, |_| SET),
         };
-        for (name, value, expected) in [
-            ("hash", bytes[25].into(), format.hash as u64),
-            ("flags", flags.into(), (flags & known).into()),
-            ("header length", number(&bytes[6..8]), header_len(format, has_ending) as u64),
-        ] {
-            if value != expected {
-                return Err(unsupported(name, value));
-            }
-        }
+        let expect = |name, value: u64, expected: u64| {
+            if value == expected { Ok(()) } else { Err(unsupported(name, value)) }
+        };
+        expect("hash", bytes[25].into(), format.hash as u64)?;
+        expect("flags", flags.into(), (flags & known).into())?;
+        expect("header length", number(&bytes[6..8]), header_len(format, has_ending) as u64)?;
         let (body_len, seed) = (number(&bytes[8..16]), number(&bytes[16..24]));
         let (is_set, is_part) = (flags & SET != 0, flags & PART != 0);
-        Ok(Header { format, seed, is_set, is_part, body_len, has_ending, rest: [0; MAX_REST] })
+        Ok(Header { format, seed, is_set, is_part, body_len, has_ending, rest: &[] })
     }
 
-    fn rest(&mut self) -> &mut [u8] {
-        &mut self.rest[..header_len(self.format, self.has_ending) - COMMON_LEN]
+    /// How many of its bytes follow the common part: at most [`MAX_REST`].
+    #[inline(always)]
+    fn rest_len(&self) -> usize {
+        header_len(self.format, self.has_ending) - COMMON_LEN
     }
 
     /// The kind's own fields.
-    pub fn fields(&self) -> Fields<'_> {
+    #[inline(always)]
+    pub fn fields(&self) -> Fields<'h> {
         Fields(&self.rest[..self.format.fields])
     }
 
     /// The promised rate, which a file of version 1 does not have.
+    #[inline(always)]
     pub fn rate(&self) -> Result<Option<f64>> {
         let mut ending = Fields(&self.rest[self.format.fields..]);
         match self.has_ending {
@@ -151,6 +165,7 @@ impl Header {
         require(self.rate()?.is_none_or(|rate| rate.to_bits() == 0), "this kind promises no rate")
     }
 
+    #[inline(always)]
     fn file_len(&self) -> u64 {
         let envelope = header_len(self.format, self.has_ending) + CHECKSUM_LEN;
         self.body_len.saturating_add(envelope as u64)

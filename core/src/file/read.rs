@@ -1,10 +1,10 @@
 //! Reading a file part by part. Each kind has one loader, whether the parts stay in place, are copied
 //! out of a slice or come from a stream.
 
-use super::{CHECKSUM_LEN, COMMON_LEN, Header, check_sum, number};
+use super::{CHECKSUM_LEN, COMMON_LEN, Header, MAX_REST, check_sum, number};
 use crate::error::{corrupt, require};
 use crate::{Error, Format, Result};
-use rsqf_kernel::arch::Plane;
+use rsqf_kernel::arch::{Plane, Token};
 
 /// The bytes on each side of [`Body::padded`].
 pub const PADDING: usize = 8;
@@ -33,26 +33,32 @@ pub struct Body<'i, 'a> {
     left: u64,
     /// Whether the file is being verified, so that a check may take more than constant time.
     pub(crate) verifies: bool,
+    /// The back end for what is loaded.
+    pub(crate) token: Token,
 }
 
 impl<'a> Body<'_, 'a> {
     /// Runs `load` on the body of `header`, which comes next in `input`.
+    #[inline(always)]
     pub(super) fn load<T>(
         input: &mut dyn Input<'a>,
         header: &Header,
         verifies: bool,
         load: Load<'a, T>,
     ) -> Result<T> {
-        let mut body = Body { input, left: header.body_len, verifies };
+        let mut body = Body { input, left: header.body_len, verifies, token: Token::fastest() };
         let loaded = load(header, &mut body)?;
-        require(body.left == 0, "the body is longer than its parts").map(|()| loaded)
+        require(body.left == 0, "the body is longer than its parts")?;
+        Ok(loaded)
     }
 
     /// How many bytes are left.
+    #[inline(always)]
     pub fn left(&self) -> u64 {
         self.left
     }
 
+    #[inline(always)]
     fn claim(&mut self, len: u64) -> Result<()> {
         let left = self.left.checked_sub(len);
         self.left = left.ok_or_else(|| corrupt("a part claims more bytes than the body has"))?;
@@ -60,12 +66,14 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The next `len` bytes. If they are copied, it is into a plane of `room` bytes.
+    #[inline(always)]
     pub fn plane_with_room(&mut self, len: u64, room: u64) -> Result<Plane<'a>> {
         self.claim(len)?;
         self.input.plane(len, room)
     }
 
     /// The next `len` bytes.
+    #[inline(always)]
     pub fn plane(&mut self, len: u64) -> Result<Plane<'a>> {
         self.plane_with_room(len, len)
     }
@@ -100,9 +108,10 @@ impl<'a> Body<'_, 'a> {
         self.read(&mut common)?;
         // The usual errors would give advice about the outer file.
         let header = Header::common(&common, format).ok().filter(|header| !header.has_ending);
-        let mut header =
-            header.ok_or(corrupt("a table inside it is not a file of the right kind"))?;
-        self.read(header.rest())?;
+        let header = header.ok_or(corrupt("a table inside it is not a file of the right kind"))?;
+        let rest = &mut [0; MAX_REST][..header.rest_len()];
+        self.read(rest)?;
+        let header = Header { rest, ..header };
         self.claim(header.body_len.saturating_add(CHECKSUM_LEN as u64))?;
         let loaded = Body::load(self.input, &header, self.verifies, load)?;
         self.input.end_file(self.verifies).map(|()| loaded)
@@ -120,13 +129,14 @@ struct Slice<'f, 'a> {
 
 impl<'f, 'a> Slice<'f, 'a> {
     /// Checks the envelope, and the checksum if it `verifies`.
+    #[inline(always)]
     fn open(
         bytes: &'f [u8],
         in_place: Option<&'f Plane<'a>>,
         format: &'static Format,
         verifies: bool,
-    ) -> Result<(Header, Self)> {
-        let mut header = Header::common(bytes, format)?;
+    ) -> Result<(Header<'f>, Self)> {
+        let header = Header::common(bytes, format)?;
         if header.file_len() != bytes.len() as u64 {
             return Err(Error::WrongLength {
                 expected: header.file_len(),
@@ -135,16 +145,20 @@ impl<'f, 'a> Slice<'f, 'a> {
         } else if verifies {
             check_sum(bytes)?;
         }
-        let mut slice = Slice { bytes, in_place, at: COMMON_LEN, file_start: 0 };
-        slice.read(header.rest()).map(|()| (header, slice))
+        let at = COMMON_LEN + header.rest_len();
+        Ok((
+            Header { rest: &bytes[COMMON_LEN..at], ..header },
+            Slice { bytes, in_place, at, file_start: 0 },
+        ))
     }
 
     /// The next `len` bytes, with `margin` more on each side.
+    #[inline(always)]
     fn next(&mut self, len: u64, margin: usize, room: u64) -> Result<Plane<'a>> {
         let range = self.at - margin..self.at + len as usize + margin;
         self.at += len as usize;
-        match self.in_place.and_then(|file| file.part(range.clone())) {
-            Some(part) => Ok(part),
+        match self.in_place {
+            Some(file) => Ok(file.part(range).expect("the body lies in a read-only file")),
             None => Ok(Plane::new(&self.bytes[range], room)?),
         }
     }
@@ -157,6 +171,7 @@ impl<'a> Input<'a> for Slice<'_, 'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn plane(&mut self, len: u64, room: u64) -> Result<Plane<'a>> {
         self.next(len, 0, room)
     }
@@ -177,6 +192,7 @@ impl<'a> Input<'a> for Slice<'_, 'a> {
 }
 
 /// Loads a read-only `file` in place. If it `verifies`, that includes every checksum.
+#[inline(always)]
 pub(crate) fn open<'a, T>(
     file: &Plane<'a>,
     format: &'static Format,

@@ -4,7 +4,9 @@
 //! stand-in unwinds them, and then takes its place.
 
 use super::read::Input;
-use super::{Body, CHECKSUM_LEN, COMMON_LEN, Header, Load, PADDING, Sink, Write, compare_sums};
+use super::{
+    Body, CHECKSUM_LEN, COMMON_LEN, Header, Load, MAX_REST, PADDING, Sink, Write, compare_sums,
+};
 use crate::{Error, Format, Result};
 use rsqf_kernel::arch::Plane;
 use std::io;
@@ -66,12 +68,15 @@ impl Stream<'_> {
         Ok(filled)
     }
 
-    fn header(&mut self, format: &'static Format) -> Result<Header> {
+    /// Reads a header, whose `rest` is kept there.
+    fn header<'h>(&mut self, format: &'static Format, rest: &'h mut [u8]) -> Result<Header<'h>> {
         let mut common = [0; COMMON_LEN];
         let len = self.read_some(&mut common)?;
-        let mut header = Header::common(&common[..len], format)?;
+        let header = Header::common(&common[..len], format)?;
         self.expected = header.file_len();
-        self.read(header.rest()).map(|()| header)
+        let rest = &mut rest[..header.rest_len()];
+        self.read(rest)?;
+        Ok(Header { rest, ..header })
     }
 }
 
@@ -130,8 +135,9 @@ pub(crate) fn read<T>(
     let (failure, checksum) = Default::default();
     let mut stream =
         Stream { reader, failure, checksum, inner_checksum: None, consumed: 0, expected: 0 };
-    let loaded =
-        stream.header(format).and_then(|header| Body::load(&mut stream, &header, true, load));
+    let loaded = stream
+        .header(format, &mut [0; MAX_REST])
+        .and_then(|header| Body::load(&mut stream, &header, true, load));
     let checked = loaded.and_then(|loaded| stream.end_file(true).map(|()| loaded));
     checked.map_err(|error| stream.failure.instead_of(error))
 }

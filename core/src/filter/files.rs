@@ -113,11 +113,12 @@ impl<'a, K: Kind, P: Parts<'a>> View<'a, K, P> {
     ///
     /// If the rest is damaged, answers may be wrong, but every call ends and none panics. Calls that
     /// make a new filter from the view validate it first.
+    #[inline]
     pub fn new_unverified(bytes: &'a [u8]) -> Result<Self> {
         Self::open(Plane::borrowed(bytes), false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(file: Plane<'a>, is_verified: bool) -> Result<Self> {
         let parts = file::open(&file, format_of::<K, P>(), is_verified, P::load)?;
         if is_verified {

@@ -86,7 +86,7 @@ impl Encoding for Blocked<'_> {
 }
 
 impl<'a> Contents<'a> for Blocked<'a> {
-    #[inline]
+    #[inline(always)]
     fn load(
         geometry: Geometry,
         len: usize,

@@ -21,6 +21,7 @@ pub fn fields(lines: &Lines<'_>) -> [u8; USED + RESERVED] {
 }
 
 /// The sizes, and the spill's geometry and length, if they agree with those of the `whole`.
+#[inline(always)]
 fn sizes(whole: Geometry, len: usize, fields: &mut Fields<'_>) -> Option<(Sizes, Geometry, usize)> {
     let mut size = || usize::try_from(fields.number(8)).ok();
     let (lines, spill_slots, spilled) = (size()?, size()?, size()?);
@@ -35,6 +36,7 @@ fn sizes(whole: Geometry, len: usize, fields: &mut Fields<'_>) -> Option<(Sizes,
     possible.then_some((sizes, sizes.spill_for(spilled)?, spilled))
 }
 
+#[inline(always)]
 pub fn load<'a>(
     whole: Geometry,
     len: usize,

@@ -15,6 +15,7 @@ use rsqf_kernel::{OutOfMemory, Place, Table, Writer};
 pub use rsqf_kernel::Multiset as Compact;
 
 /// The table that is all the rest of `body`.
+#[inline(always)]
 pub fn load_table<'a>(geometry: Geometry, body: &mut Body<'_, 'a>) -> Result<Table<'a>> {
     let (len, block_bytes) = (body.left(), geometry.block_bytes());
     let blocks = len / block_bytes;
@@ -24,7 +25,7 @@ pub fn load_table<'a>(geometry: Geometry, body: &mut Body<'_, 'a>) -> Result<Tab
     let rooms = Table::owned_lens(geometry, blocks as usize);
     let metadata = body.plane_with_room(blocks * BLOCK_BYTES as u64, rooms[0])?;
     let remainders = body.plane_with_room(body.left(), rooms[1])?;
-    Ok(Table::from_planes(geometry, Token::fastest(), [metadata, remainders]))
+    Ok(Table::from_planes(geometry, body.token, [metadata, remainders]))
 }
 
 impl Slots for Table<'_> {
@@ -83,6 +84,7 @@ impl Encoding for Compact<'_> {
 }
 
 impl<'a> Contents<'a> for Compact<'a> {
+    #[inline(always)]
     fn load(
         geometry: Geometry,
         len: usize,

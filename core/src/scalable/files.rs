@@ -24,7 +24,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         let config = Config {
             seed: header.seed,
             is_set: header.is_set,
-            ..Config::new(Format::SCALABLE, 64)
+            ..Config::new(Format::SCALABLE, 64, body.token)
         };
         let mut this = Self::of(config, ladder, Vec::new());
         try_reserve(this.list(), count as usize)?;

@@ -9,6 +9,7 @@ use crate::sizing::{self, MAX_CAPACITY};
 use crate::values::MAX_VALUE_BITS;
 use crate::{Config, Contents, Format, Result};
 use rsqf_kernel::Geometry;
+use rsqf_kernel::arch::Token;
 
 /// The length of the header fields that every table has.
 const FIELDS: usize = 28;
@@ -55,15 +56,20 @@ impl Heading<'_> {
 }
 
 /// The settings, the table's geometry, its length and the contents' own fields, once they agree.
-fn read_header(header: &Header) -> Result<(Config, Geometry, usize, Fields<'_>)> {
+#[inline(always)]
+fn read_header<'h>(
+    header: &Header<'h>,
+    token: Token,
+) -> Result<(Config, Geometry, usize, Fields<'h>)> {
     let mut fields = header.fields();
-    let mut config = Config::new(header.format, fields.number(1) as u32);
+    let mut config = Config::new(header.format, fields.number(1) as u32, token);
     fields.reserved(3)?;
-    let [slots, len, capacity, max] = [6; 4].map(|len| fields.number(len));
+    let [slots, len, capacity, max] =
+        [fields.number(6), fields.number(6), fields.number(6), fields.number(6)];
     require(len <= capacity && capacity <= max && max <= UNLIMITED, DISAGREE)?;
     // A limit on growth that this platform can never reach is as good as its own.
-    let [len, capacity, max_capacity] =
-        [len, capacity, max].map(|size| size.min(MAX_CAPACITY as u64) as usize);
+    let within = |size: u64| size.min(MAX_CAPACITY as u64) as usize;
+    let (len, capacity, max_capacity) = (within(len), within(capacity), within(max));
     config = Config { seed: header.seed, capacity, max_capacity, is_set: header.is_set, ..config };
 
     if header.format == Format::MAP {
@@ -94,16 +100,19 @@ fn read_header(header: &Header) -> Result<(Config, Geometry, usize, Fields<'_>)>
 
 const DISAGREE: &str = "the length, capacity and slot count disagree";
 
+#[inline(always)]
 pub(super) fn load<'a, C: Contents<'a>>(
     header: &Header,
     body: &mut Body<'_, 'a>,
 ) -> Result<Store<C>> {
-    let ((config, geometry, len, fields), body_len) = (read_header(header)?, body.left());
+    let ((config, geometry, len, fields), body_len) =
+        (read_header(header, body.token)?, body.left());
     let room = C::Growth::room(&config, geometry.slots());
     require(len <= room && room <= sizing::load_limit(geometry.slots()), DISAGREE)?;
     let contents = C::load(geometry, len, fields, body)?;
     let is_trimmed = !body.verifies || contents.slots().body_len() as u64 == body_len;
-    require(is_trimmed, "an empty tail block is stored").map(|()| Store { contents, config })
+    require(is_trimmed, "an empty tail block is stored")?;
+    Ok(Store { contents, config })
 }
 
 impl<'a, C: Contents<'a>> Store<C> {

@@ -51,6 +51,7 @@ impl Growth for ByKeys {
         config.capacity.min(quota)
     }
 
+    #[inline]
     fn room(config: &Config, _: usize) -> usize {
         config.capacity
     }

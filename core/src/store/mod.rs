@@ -103,6 +103,7 @@ impl<'a, C: Contents<'a>> Parts<'a> for Store<C> {
 
     const FORMAT: &'static Format = C::FORMAT;
 
+    #[inline(always)]
     fn load(header: &Header, body: &mut Body<'_, 'a>) -> Result<Self> {
         files::load(header, body)
     }

@@ -27,7 +27,8 @@ pub fn write<'a, C: Contents<'a>>(
     Ok(contents)
 }
 
-/// The same entries in a table of `slots`, or more.
+/// The same entries in a table of `slots`, or more. Its callers share one copy.
+#[inline(never)]
 pub(super) fn moved<'a, C: Contents<'a>>(contents: &C, config: &Config, slots: usize) -> Result<C> {
     let mut entries = Entries::new(contents.lend());
     write(config, slots, &mut |chunk| Ok(entries.fill(chunk)))

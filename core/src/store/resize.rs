@@ -12,7 +12,21 @@ impl<'a, C: Contents<'a>> Store<C> {
         // A filter that was allowed to grow still is.
         let Config { capacity: before, max_capacity: max, .. } = self.config;
         let max_capacity = if max > before { max.max(capacity) } else { capacity };
-        self.fit(Config { capacity, max_capacity, ..self.config }.checked()?)
+        let config = Config { capacity, max_capacity, ..self.config }.checked()?;
+        // Counters have about their present lengths at the new size, and a pass to learn the exact
+        // ones would take as long as the move. So this allows a little more, and checks afterwards.
+        let (len, weight) = (self.len(), self.contents.weight());
+        let new = C::Growth::most_entries(&config, capacity).saturating_sub(len);
+        let moved =
+            self.refitted(&config, C::slots_for(weight + (weight - len) / 16 + new, &config)?)?;
+        let has_room =
+            |moved: &Self| moved.contents.weight() + new <= sizing::load_limit(moved.size());
+        if !moved.as_ref().is_none_or(has_room) {
+            drop(moved);
+            return self.fit(config);
+        }
+        self.take(config, moved);
+        Ok(())
     }
 
     pub(crate) fn shrink_to_fit(&mut self) -> Result<()> {
@@ -58,13 +72,24 @@ impl<'a, C: Contents<'a>> Store<C> {
     /// Takes `config`, which has the same fingerprints, in the table that it calls for.
     fn fit(&mut self, config: Config) -> Result<()> {
         let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
-        if slots != self.size() || self.contents.slots().has_excess() {
-            let contents = write::moved(&self.contents, &config, slots)?;
-            *self = Store { contents, config }.spread(self.size())?;
+        self.refitted(&config, slots).map(|moved| self.take(config, moved))
+    }
+
+    /// A copy in a table of `slots`, unless that would be no change.
+    fn refitted(&self, config: &Config, slots: usize) -> Result<Option<Self>> {
+        if slots == self.size() && !self.contents.slots().has_excess() {
+            return Ok(None);
+        }
+        let contents = write::moved(&self.contents, config, slots)?;
+        Store { contents, config: *config }.spread(self.size()).map(Some)
+    }
+
+    fn take(&mut self, config: Config, moved: Option<Self>) {
+        if let Some(moved) = moved {
+            *self = moved;
         }
         self.contents.trim();
         self.config = config;
-        Ok(())
     }
 
     /// A copy in the table that `config` calls for, whose fingerprints may be shorter.

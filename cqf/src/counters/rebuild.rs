@@ -65,16 +65,22 @@ impl Encoding for Counters<'_> {
             geometry,
             #[inline(always)]
             |place, count| {
-                encode(
-                    place.remainder,
-                    count,
-                    geometry.remainder_bits(),
-                    #[inline(always)]
-                    |remainder| {
-                        places[staged] = Place { remainder, ..place };
-                        staged += 1;
-                    },
-                );
+                if count <= 2 {
+                    // These are so many copies of the remainder, and need no branch between them.
+                    places[staged..staged + 2].fill(place);
+                    staged += count as usize;
+                } else {
+                    encode(
+                        place.remainder,
+                        count,
+                        geometry.remainder_bits(),
+                        #[inline(always)]
+                        |remainder| {
+                            places[staged] = Place { remainder, ..place };
+                            staged += 1;
+                        },
+                    );
+                }
                 (len, total) = (len + 1, total + u128::from(count));
                 if staged >= CHUNK {
                     used += staged;

@@ -22,6 +22,10 @@ fn next_entry(table: &Table<'_>, on: impl Tuning, cursor: &mut Cursor) -> Option
     if last | ((slot(1) > place.remainder) & (place.remainder != 0)) {
         return Some(Scanned { start, len: 1, place, count: 1 });
     }
+    if (slot(1) == place.remainder) & (place.remainder != 0) {
+        cursor.next(on.cpu(), table);
+        return Some(Scanned { start, len: 2, place, count: 2 });
+    }
     let len = entry_len(slot, table.left_in_run(start, MAX_LEN));
     for _ in 1..len {
         cursor.next(on.cpu(), table);

@@ -3,11 +3,24 @@
 //! Only the loop that hashes is compiled for each type of key. Whatever takes a `&dyn Batch` is
 //! compiled once, and pays one indirect call for a piece.
 
-use crate::{Key, Result};
+use crate::{Fingerprinted, Key, Result};
+use rsqf_kernel::arch::Token;
 use rsqf_kernel::{bits_where, set_bits};
 
 /// Long enough that starting the prefetches again for each piece costs little.
 pub const PIECE: usize = 1024;
+
+/// The most keys that are [few](is_few). Four times as many still have a bit each in a word.
+const FEW: usize = 16;
+/// A table of so many keys fits the caches.
+pub(crate) const CACHED_KEYS: usize = 1 << 20;
+
+/// Whether a batch of `len` keys is faster key by key. Setting one up takes about as long as two
+/// lookups, and in a table that fits the caches it wins little of that back on each key.
+#[inline]
+pub fn is_few(parts: &impl Fingerprinted, len: usize) -> bool {
+    len <= 1 || (len <= FEW && parts.config().capacity.max(parts.len()) <= CACHED_KEYS)
+}
 
 /// Keys, and how each becomes an item for a table.
 pub trait Batch<I> {
@@ -37,8 +50,8 @@ impl<K, I, F: Fn(&K) -> I + Copy> Batch<I> for Mapped<'_, K, F> {
     }
 }
 
-/// Keys, with the seed to hash them under.
-pub struct Hashing<'k, K>(pub &'k [K], pub u64);
+/// Keys, with the seed and the back end to hash them with.
+pub struct Hashing<'k, K>(pub &'k [K], pub u64, pub Token);
 
 impl<K: Key> Batch<u64> for Hashing<'_, K> {
     fn len(&self) -> usize {
@@ -46,8 +59,7 @@ impl<K: Key> Batch<u64> for Hashing<'_, K> {
     }
 
     fn fill(&self, start: usize, hashes: &mut [u64]) {
-        let seed = self.1;
-        Mapped(self.0, move |key: &K| key.hash_key(seed)).fill(start, hashes);
+        K::hash_each(&self.0[start..], self.1, self.2, hashes);
     }
 
     fn ready(&self) -> Option<&[u64]> {
@@ -74,18 +86,14 @@ pub fn with_buffer<T: Copy + Default, R>(len: usize, work: impl FnOnce(&mut [T])
 }
 
 /// Takes some items of a batch, and the number of the first.
-type Apply<'f, I> = &'f mut dyn FnMut(usize, &[I]) -> Result<()>;
+pub type Apply<'f, I> = &'f mut dyn FnMut(usize, &[I]) -> Result<()>;
 
-/// Passes the items of the first `len` keys to `apply`: all at once if they are ready, and else a
-/// piece at a time.
-pub fn try_for_each<I: Copy + Default>(
-    batch: &dyn Batch<I>,
-    len: usize,
-    apply: Apply<'_, I>,
-) -> Result<()> {
+/// Passes the items to `apply`: all at once if they are ready, and else a piece at a time.
+pub fn try_for_each<I: Copy + Default>(batch: &dyn Batch<I>, apply: Apply<'_, I>) -> Result<()> {
     if let Some(items) = batch.ready() {
-        return apply(0, &items[..len]);
+        return apply(0, items);
     }
+    let len = batch.len();
     with_buffer(len, |buffer| {
         (0..len).step_by(PIECE).try_for_each(|start| {
             let items = &mut buffer[..PIECE.min(len - start)];
@@ -95,9 +103,9 @@ pub fn try_for_each<I: Copy + Default>(
     })
 }
 
-/// [`try_for_each`] for all the keys, and work that cannot fail.
+/// [`try_for_each`] for work that cannot fail.
 pub fn for_each<I: Copy + Default>(batch: &dyn Batch<I>, mut apply: impl FnMut(usize, &[I])) {
-    _ = try_for_each(batch, batch.len(), &mut |start, items| {
+    _ = try_for_each(batch, &mut |start, items| {
         apply(start, items);
         Ok(())
     });
@@ -112,6 +120,14 @@ pub fn answer<I: Copy + Default, T>(
 ) {
     check_lengths(batch.len(), answers.len());
     for_each(batch, |start, items| ask(items, &mut answers[start..start + items.len()]));
+}
+
+/// Answers each key through `ask`, in turn.
+#[track_caller]
+#[inline]
+pub fn answer_singly<K, T>(keys: &[K], answers: &mut [T], ask: impl Fn(&K) -> T) {
+    check_lengths(keys.len(), answers.len());
+    answers.iter_mut().zip(keys).for_each(|(answer, key)| *answer = ask(key));
 }
 
 /// Panics unless a batch has one place for each answer.

@@ -1,5 +1,6 @@
 //! What a filter keeps in its table. [`Store`](crate::Store) does the rest, for any contents.
 
+use crate::batch::{PIECE, with_buffer};
 use crate::file::{Body, Fields, Sink};
 use crate::store::Growth;
 use crate::{Config, Error, Format, Result, sizing};
@@ -151,11 +152,12 @@ pub trait Counting<'a>: Encode<'a, Item = (u64, u64)> + Takes<u64> + Takes<(u64,
 
     /// Whether each count is above 0, into the slice of equal length.
     fn contains_each(&self, hashes: &[u64], found: &mut [bool]) {
-        let mut counts = [0; 512];
-        for (hashes, found) in hashes.chunks(counts.len()).zip(found.chunks_mut(counts.len())) {
-            self.count_each(hashes, &mut counts[..hashes.len()]);
-            found.iter_mut().zip(&counts).for_each(|(found, &count)| *found = count > 0);
-        }
+        with_buffer(hashes.len(), |counts| {
+            for (hashes, found) in hashes.chunks(PIECE).zip(found.chunks_mut(PIECE)) {
+                self.count_each(hashes, &mut counts[..hashes.len()]);
+                found.iter_mut().zip(&*counts).for_each(|(found, &count)| *found = count > 0);
+            }
+        })
     }
 
     /// Adds `n`, unless that takes more than `limit` fingerprints. Returns the new count.
@@ -179,6 +181,13 @@ pub enum Pause {
     /// Keys crowd one spot, each with about this weight, so a larger table would be much faster.
     Crowd(usize),
     Failed(Error),
+}
+
+impl Pause {
+    /// Only a crowd is told once and then forgotten. Any other pause comes again by itself.
+    pub fn if_crowd(self) -> Option<Pause> {
+        matches!(self, Pause::Crowd(_)).then_some(self)
+    }
 }
 
 impl From<Obstacle> for Pause {

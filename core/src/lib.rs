@@ -56,6 +56,7 @@ mod shards;
 pub mod shared;
 pub mod sizing;
 pub mod store;
+mod tally;
 mod values;
 pub mod vectors;
 

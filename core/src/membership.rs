@@ -2,7 +2,7 @@
 
 use crate::batch::{self, Batch, PIECE, Recent, Stream};
 use crate::store::Undo;
-use crate::{Fingerprinted, Layout, Result, Store, Takes};
+use crate::{Fingerprinted, Layout, Pause, Result, Store, Takes};
 
 /// A multiset of fingerprints.
 pub trait Membership: Fingerprinted + Sized {
@@ -18,8 +18,14 @@ pub trait Membership: Fingerprinted + Sized {
 
     fn insert(&mut self, hash: u64) -> Result<()>;
 
-    /// Adds a copy of each hash, or of none.
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()>;
+    /// Adds a copy unless that takes a new table. Calls in a row add to the same one.
+    fn insert_unaided(&mut self, hash: u64) -> Result<(), Pause>;
+
+    /// Undoes one of those calls.
+    fn take_back(&mut self, hash: u64);
+
+    /// Adds a copy of each hash, or of none. Here and below, `crowd` is one that such a call has met.
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>, crowd: Option<Pause>) -> Result<()>;
 
     /// Adds a copy of each hash that `next` gives, or of none.
     fn insert_stream(&mut self, next: Stream<'_>) -> Result<()>;
@@ -31,6 +37,7 @@ pub trait Membership: Fingerprinted + Sized {
     /// Runs `change`, and undoes it if it fails.
     fn all_or_none<T>(
         &mut self,
+        crowd: Option<Pause>,
         change: impl FnOnce(&mut Self, &mut Self::Undo) -> Result<T>,
     ) -> Result<T>;
 
@@ -49,6 +56,7 @@ pub trait Membership: Fingerprinted + Sized {
 pub fn insert_new(
     set: &mut impl Membership,
     batch: &dyn Batch<u64>,
+    crowd: Option<Pause>,
     new: &mut [bool],
 ) -> Result<usize> {
     let (before, mut recent) = (set.len(), None);
@@ -57,8 +65,8 @@ pub fn insert_new(
     }
     let outcome = batch::with_buffer(batch.len(), |added| {
         batch::with_buffer(batch.len(), |fresh| {
-            set.all_or_none(|set, undo| {
-                batch::try_for_each(batch, batch.len(), &mut |start, all| {
+            set.all_or_none(crowd, |set, undo| {
+                batch::try_for_each(batch, &mut |start, all| {
                     for (start, hashes) in (start..).step_by(PIECE).zip(all.chunks(PIECE)) {
                         let fresh = &mut fresh[..hashes.len()];
                         let fresh = match &mut recent {
@@ -93,7 +101,7 @@ pub(crate) fn mark(hashes: &[u64], added: &[u64], new: &mut [bool]) {
 /// [`insert_new`] for the hashes that `next` gives.
 pub fn insert_new_stream(set: &mut impl Membership, next: Stream<'_>) -> Result<usize> {
     let (mut hashes, mut added, mut new) = ([0; PIECE], [0; PIECE], 0);
-    set.all_or_none(|set, undo| {
+    set.all_or_none(None, |set, undo| {
         while let len @ 1.. = next(&mut hashes)? {
             new += set.add_absent(undo, &mut hashes[..len], &mut added)?;
         }
@@ -125,8 +133,22 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
         )
     }
 
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()> {
-        self.add_batch(batch, &L::add_each)
+    #[inline]
+    fn insert_unaided(&mut self, hash: u64) -> Result<(), Pause> {
+        self.contents.add(hash, self.config.capacity)
+    }
+
+    fn take_back(&mut self, hash: u64) {
+        self.contents.remove(hash);
+    }
+
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>, crowd: Option<Pause>) -> Result<()> {
+        self.add_pieces(
+            batch.len(),
+            crowd,
+            &mut |apply| batch::try_for_each(batch, apply),
+            &L::add_each,
+        )
     }
 
     fn insert_stream(&mut self, next: Stream<'_>) -> Result<()> {
@@ -144,9 +166,10 @@ impl<'a, L: Layout<'a>> Membership for Store<L> {
 
     fn all_or_none<T>(
         &mut self,
+        crowd: Option<Pause>,
         change: impl FnOnce(&mut Self, &mut Undo<L>) -> Result<T>,
     ) -> Result<T> {
-        let mut undo = Undo::new(self);
+        let mut undo = Undo::new(self, crowd);
         change(self, &mut undo).inspect_err(|_| undo.roll_back_noted(self))
     }
 

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod batches;
 mod blocked;
 mod combining;
 mod counting;

@@ -3,7 +3,7 @@
 use crate::support::{assert_says, batch};
 use allocation_counter::measure;
 use cqf::{Cqf, ExactCqf, SyncCqf, SyncExactCqf};
-use rsqf::{Rsqf, RsqfSet, SetBulkBuilder, SyncRsqfSet};
+use rsqf::{Rsqf, RsqfSet, ScalableRsqfSet, SetBulkBuilder, SyncRsqfSet};
 use rsqf_kernel::meter::WALKED;
 use rsqf_tests::filter::{uniform, uniforms};
 use rsqf_tests::keys::Random;
@@ -77,6 +77,14 @@ fn hashes_fill_a_growing_filter(len: usize) {
     assert_linear("a set's insert_many", &hashes, |hashes| {
         let mut filter = RsqfSet::builder(0, 0.01).grow_to(len).build().unwrap();
         hashes.chunks(BATCH).for_each(|hashes| _ = filter.insert_many(uniforms(hashes)).unwrap());
+    });
+    assert_linear("short batches", &hashes, |hashes| {
+        let mut filter = builder.build().unwrap();
+        hashes.chunks(5).for_each(|hashes| filter.insert_many(uniforms(hashes)).unwrap());
+    });
+    assert_linear("a scalable set's short batches", &hashes, |hashes| {
+        let mut set = ScalableRsqfSet::new(0.01).unwrap();
+        hashes.chunks(5).for_each(|hashes| _ = set.insert_many(uniforms(hashes)).unwrap());
     });
     assert_linear("shared insert_many", &hashes, |hashes| {
         let filter = builder.build_sync().unwrap();

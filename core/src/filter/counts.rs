@@ -1,10 +1,10 @@
 //! Approximate counts.
 
 use super::{Access, Counts, Filter, Iter, Listed, Operand, Plain, View, filter_of};
-use crate::batch::{self, Mapped};
+use crate::batch::{self, Batch, Mapped};
 use crate::builder::{Builder, Precision};
 use crate::contents::Counting;
-use crate::{Fingerprint, Fingerprinted, Format, Key, Result, Store, Takes, sizing, store};
+use crate::{Fingerprint, Fingerprinted, Format, Key, Result, Store, sizing, store};
 
 /// Making one, and changing counts.
 impl<C: Counting<'static>> Plain<Counts, C> {
@@ -64,8 +64,10 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     }
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
+    ///
+    /// From 4,096 keys on it sums their repeats first, in up to 192 KiB.
     pub fn add_many<K: Key>(&mut self, keys: &[K]) -> Result<()> {
-        self.parts.add_batch(&self.hashing(keys), &Takes::<u64>::add_each)
+        self.parts.add_ones(&self.ones(keys))
     }
 
     /// Adds each key's count, with their cache misses overlapped. It adds all or none.
@@ -97,7 +99,10 @@ impl<C: Counting<'static>> Plain<Counts, C> {
 
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) {
-        self.parts.remove_batch(&self.hashing(keys));
+        if batch::is_few(&self.parts, keys.len()) {
+            return keys.iter().for_each(|key| _ = self.remove(key, 1));
+        }
+        self.parts.remove_ones(&self.ones(keys));
     }
 
     /// Gives each fingerprint the count that `new(fingerprint, count)` returns; 0 drops it. It asks
@@ -119,6 +124,11 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// Keeps the entries that `keep(fingerprint, count)` accepts. Otherwise as [`Self::map_counts`].
     pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<()> {
         self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
+    }
+
+    fn ones<'k, K: Key>(&self, keys: &'k [K]) -> impl Batch<(u64, u64)> + use<'k, K, C> {
+        let seed = self.seed();
+        Mapped(keys, move |key: &K| (key.hash_key(seed), 1))
     }
 }
 
@@ -143,6 +153,9 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Counts, Store<C>, A> {
     /// If the slices differ in length.
     #[track_caller]
     pub fn count_many<K: Key>(&self, keys: &[K], counts: &mut [u64]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, counts, |key| self.count(key));
+        }
         batch::answer(&self.hashing(keys), counts, |hashes, counts| {
             self.parts.contents.count_each(hashes, counts)
         });
@@ -151,6 +164,9 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Counts, Store<C>, A> {
     /// [`Self::contains`] for each key. Otherwise as [`Self::count_many`].
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, found, |key| self.contains(key));
+        }
         batch::answer(&self.hashing(keys), found, |hashes, found| {
             self.parts.contents.contains_each(hashes, found)
         });

@@ -49,9 +49,12 @@ impl<C: Counting<'static>> Plain<Exact, C> {
     }
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
+    ///
+    /// From 4,096 keys on it sums their repeats first, in up to 192 KiB.
     pub fn add_many(&mut self, keys: &[u64]) -> Result<()> {
-        self.mixer().check(keys.iter().copied())?;
-        self.parts.add_batch(&self.mixer().hashes(keys), &C::add_each)
+        let mixer = self.mixer();
+        mixer.check(keys.iter().copied())?;
+        self.parts.add_ones(&Mapped(keys, move |&key: &u64| (mixer.hash(key), 1)))
     }
 
     /// Adds each `(key, count)`, with their cache misses overlapped. It adds all or none.
@@ -80,7 +83,10 @@ impl<C: Counting<'static>> Plain<Exact, C> {
 
     /// Removes 1 for each key, with their cache misses overlapped.
     pub fn remove_many(&mut self, keys: &[u64]) {
-        self.parts.remove_batch(&self.mixer().ones(keys));
+        if batch::is_few(&self.parts, keys.len()) {
+            return keys.iter().for_each(|&key| _ = self.remove(key, 1));
+        }
+        self.parts.remove_ones(&self.mixer().ones(keys));
     }
 
     /// Gives each key the count that `new(key, count)` returns; 0 drops it. It asks once for each, in
@@ -129,6 +135,9 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Exact, Store<C>, A> {
     /// If the slices differ in length.
     #[track_caller]
     pub fn count_many(&self, keys: &[u64], counts: &mut [u64]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, counts, |&key| self.count(key));
+        }
         batch::answer(&self.mixer().hashes(keys), counts, |hashes, counts| {
             self.parts.contents.count_each(hashes, counts)
         });
@@ -138,6 +147,9 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Exact, Store<C>, A> {
     /// [`Self::contains`] for each key. Otherwise as [`Self::count_many`].
     #[track_caller]
     pub fn contains_many(&self, keys: &[u64], found: &mut [bool]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, found, |&key| self.contains(key));
+        }
         batch::answer(&self.mixer().hashes(keys), found, |hashes, found| {
             self.parts.contents.contains_each(hashes, found)
         });

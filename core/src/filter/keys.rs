@@ -42,7 +42,7 @@ impl<X, P: Fingerprinted, A> Filter<ByKey<X>, P, A> {
 
     #[inline(always)]
     pub(super) fn hashing<'k, K>(&self, keys: &'k [K]) -> Hashing<'k, K> {
-        Hashing(keys, self.parts.config().seed)
+        Hashing(keys, self.parts.config().seed, self.parts.config().token)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::{Filter, Members, Once, Owned, View};
 use crate::membership::{insert_new, insert_new_stream};
-use crate::{Key, Membership, Parts, Result, batch};
+use crate::{Key, Membership, Parts, Pause, Result, batch};
+use rsqf_kernel::set_bits;
 
 /// Any membership filter, set or view, be it plain, scalable or shared.
 ///
@@ -41,6 +42,9 @@ impl<P: Membership, A> Filter<Members, P, A> {
     /// If the slices differ in length.
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, found, |key| self.contains(key));
+        }
         batch::answer(&self.hashing(keys), found, |hashes, found| {
             self.parts.contains_each(hashes, found)
         });
@@ -97,7 +101,10 @@ impl<P: Membership> Filter<Members, P> {
 
     /// [`Self::insert`] for each key, with their cache misses overlapped. It adds all or none.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<()> {
-        self.parts.insert_batch(&self.hashing(keys))
+        match self.insert_few::<false, K>(keys) {
+            Ok(_) => Ok(()),
+            Err(crowd) => self.parts.insert_batch(&self.hashing(keys), crowd),
+        }
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
@@ -118,6 +125,9 @@ impl<P: Membership> Filter<Members, P> {
 
     /// [`Self::remove`] for each key, with their cache misses overlapped. Says how many it removed.
     pub fn remove_many<K: Key>(&mut self, keys: &[K]) -> usize {
+        if batch::is_few(&self.parts, keys.len()) {
+            return keys.iter().filter(|key| self.remove(key)).count();
+        }
         let before = self.len();
         batch::for_each(&self.hashing(keys), |_, hashes| self.parts.remove_each(hashes));
         before - self.len()
@@ -159,8 +169,7 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
     ///
     /// To be able to undo it, it keeps 8 bytes for each new key, and never over 1.5 times the table.
     pub fn insert_many<K: Key>(&mut self, keys: &[K]) -> Result<usize> {
-        let batch = self.hashing(keys);
-        insert_new(&mut self.parts, &batch, &mut [])
+        self.insert_new(keys, &mut [])
     }
 
     /// [`Self::insert_many`], which also writes to `new` what a loop of [`Self::insert`] would answer.
@@ -178,8 +187,7 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
     #[track_caller]
     pub fn insert_and_mark<K: Key>(&mut self, keys: &[K], new: &mut [bool]) -> Result<usize> {
         batch::check_lengths(keys.len(), new.len());
-        let batch = self.hashing(keys);
-        insert_new(&mut self.parts, &batch, new)
+        self.insert_new(keys, new)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
@@ -189,5 +197,44 @@ impl<P: Membership> Filter<Members, P, Owned<Once>> {
             &mut self.parts,
             &mut batch::stream(keys, move |key| Ok(key.hash_key(seed))),
         )
+    }
+
+    #[inline]
+    fn insert_new<K: Key>(&mut self, keys: &[K], new: &mut [bool]) -> Result<usize> {
+        let added = match self.insert_few::<true, K>(keys) {
+            Ok(added) => added,
+            Err(crowd) => {
+                let batch = self.hashing(keys);
+                return insert_new(&mut self.parts, &batch, crowd, new);
+            }
+        };
+        new.iter_mut().enumerate().for_each(|(i, new)| *new = added >> i & 1 != 0);
+        Ok(added.count_ones() as usize)
+    }
+}
+
+impl<P: Membership, M> Filter<Members, P, Owned<M>> {
+    /// Adds keys that are [few](batch::is_few) in turn, if there is room for them as the table stands.
+    /// Then nothing need be kept to undo it. It returns a bit for each key that it added.
+    ///
+    /// Otherwise it adds none, and returns the crowd that it met, if any: that is told only once.
+    #[inline]
+    fn insert_few<const ONCE: bool, K: Key>(&mut self, keys: &[K]) -> Result<u64, Option<Pause>> {
+        let (seed, mut added) = (self.parts.config().seed, 0);
+        // A set's batch takes four times as long to set up.
+        if !batch::is_few(&self.parts, if ONCE { keys.len().div_ceil(4) } else { keys.len() }) {
+            return Err(None);
+        }
+        for (i, key) in keys.iter().enumerate() {
+            let hash = key.hash_key(seed);
+            if ONCE && self.parts.contains(hash) {
+                continue;
+            } else if let Err(pause) = self.parts.insert_unaided(hash) {
+                set_bits(added).for_each(|i| self.parts.take_back(keys[i].hash_key(seed)));
+                return Err(pause.if_crowd());
+            }
+            added |= 1 << i;
+        }
+        Ok(added)
     }
 }

@@ -43,7 +43,7 @@ impl<L: Layout<'static>> Plain<Ranges<Short>, L> {
 
     /// [`Self::insert`] for each key, with their cache misses overlapped. It adds all or none.
     pub fn insert_many(&mut self, keys: &[u64]) -> Result<()> {
-        self.parts.insert_batch(&hashes(self.hasher(), keys))
+        self.parts.insert_batch(&hashes(self.hasher(), keys), None)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which it may leave partly used if it fails.
@@ -96,6 +96,9 @@ impl<'a, L: Layout<'a>, A> Filter<Ranges<Short>, Store<L>, A> {
     /// [`Self::contains`] for each key. Otherwise as [`Self::may_contain_many`].
     #[track_caller]
     pub fn contains_many(&self, keys: &[u64], found: &mut [bool]) {
+        if batch::is_few(&self.parts, keys.len()) {
+            return batch::answer_singly(keys, found, |&key| self.contains(key));
+        }
         batch::answer(&hashes(self.hasher(), keys), found, |hashes, found| {
             self.parts.contains_each(hashes, found)
         });

@@ -15,7 +15,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use rsqf_kernel::arch::{KeyHash, bits_of};
+use rsqf_kernel::arch::{KeyHash, Token, bits_of, enter, with_family};
 use xxhash_rust::xxh3::xxh3_64_with_seed as xxh3;
 
 /// A value that a filter can hold. Its hash is the same on every platform and in every release,
@@ -65,6 +65,23 @@ pub trait Key {
         Self: Sized,
     {
         None
+    }
+
+    /// Fills `hashes` with those of the first keys.
+    #[doc(hidden)]
+    #[inline]
+    fn hash_each(keys: &[Self], seed: u64, _: Token, hashes: &mut [u64])
+    where
+        Self: Sized,
+    {
+        hash_in_turn(keys, seed, hashes);
+    }
+}
+
+#[inline(always)]
+fn hash_in_turn(keys: &[impl Key], seed: u64, hashes: &mut [u64]) {
+    for (hash, key) in hashes.iter_mut().zip(keys) {
+        *hash = key.hash_key(seed);
     }
 }
 
@@ -134,6 +151,12 @@ macro_rules! integer_keys {
             #[inline]
             fn hash_key(&self, seed: u64) -> u64 {
                 hash_integer(u128::try_from(*self).is_err(), *self as u128, seed)
+            }
+
+            /// The hash of an integer has no loop, so the compiler can make several in each vector.
+            #[inline]
+            fn hash_each(keys: &[Self], seed: u64, token: Token, hashes: &mut [u64]) {
+                with_family!(token, |cpu| enter!(cpu, hash_in_turn(keys, seed, hashes)))
             }
         }
     )*};

@@ -9,7 +9,11 @@ use alloc::vec::Vec;
 use rsqf_kernel::try_reserve;
 
 /// The tables that a change has touched.
-pub struct Touched<L>(Vec<Table<L>>);
+pub struct Touched<L> {
+    tables: Vec<Table<L>>,
+    /// A crowd that the first of them has already told of.
+    pub(super) crowd: Option<Pause>,
+}
 
 struct Table<L> {
     bits: u32,
@@ -23,11 +27,12 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         &mut self,
         change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T>,
     ) -> Result<T> {
-        let (config, ladder, mut touched) = (self.config, self.ladder, Touched(Vec::new()));
+        let (config, ladder, mut touched) =
+            (self.config, self.ladder, Touched { tables: Vec::new(), crowd: None });
         self.open = (0, 0);
         change(self, &mut touched).inspect_err(|_| {
             (self.config, self.ladder) = (config, ladder);
-            for Table { bits, is_new, undo } in touched.0 {
+            for Table { bits, is_new, undo } in touched.tables {
                 match self.position(bits) {
                     Ok(index) if is_new => drop(self.list().remove(index)),
                     Ok(index) => undo.roll_back_noted(&mut self.list()[index]),
@@ -40,7 +45,7 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
     /// The table with fingerprints of `bits`, which it makes if need be, and the way to change it.
     pub(super) fn table<'s>(
         &'s mut self,
-        Touched(touched): &'s mut Touched<L>,
+        Touched { tables: touched, crowd }: &'s mut Touched<L>,
         bits: u32,
     ) -> Result<(&'s mut Store<L>, &'s mut Undo<L>)> {
         try_reserve(touched, 1)?;
@@ -53,26 +58,27 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         }
         let table = &mut self.list()[index];
         let number = touched.iter().position(|table| table.bits == bits).unwrap_or_else(|| {
-            touched.push(Table { bits, is_new: position.is_err(), undo: Undo::new(table) });
+            touched.push(Table {
+                bits,
+                is_new: position.is_err(),
+                undo: Undo::new(table, crowd.take()),
+            });
             touched.len() - 1
         });
         Ok((table, &mut touched[number].undo))
     }
 
-    /// Adds a copy of each hash. `later` more are sure to follow. `pause` is why the open table has
-    /// already refused the first, if it has.
+    /// Adds a copy of each hash. `later` more are sure to follow.
     pub(super) fn add(
         &mut self,
         touched: &mut Touched<L>,
         mut rest: &[u64],
         later: usize,
-        mut pause: Option<Pause>,
     ) -> Result<()> {
         while !rest.is_empty() {
             let Rung { bits, quota } = self.open_rung()?;
             let (table, undo) = self.table(touched, bits)?;
             undo.foresee(table, quota, rest.len().saturating_add(later))?;
-            undo.pause = pause.take();
             undo.add_noted(table, quota, &mut rest, &L::add_each)?;
         }
         Ok(())

@@ -48,29 +48,26 @@ impl<'a, L: Layout<'a>> Scalable<'a, L> {
         }
     }
 
-    #[inline]
-    fn insert_in_open(&mut self, hash: u64) -> Result<(), Pause> {
-        let (index, quota) = self.open;
-        let table = self.tables_mut().get_mut(index).ok_or(Pause::Limit)?;
-        table.contents.add(hash, table.config.capacity.min(quota))
+    /// Notes which table takes the next keys, if it is there already.
+    fn reopen(&mut self) {
+        if let Ok(rung) = self.open_rung()
+            && let Ok(index) = self.position(rung.bits)
+        {
+            self.open = (index, rung.quota);
+        }
     }
 
     #[inline(never)]
     fn insert_with_help(&mut self, hash: u64, mut pause: Pause) -> Result<()> {
         // After a remove, it is often enough to find the open table again.
-        if matches!(pause, Pause::Limit)
-            && let Ok(rung) = self.open_rung()
-            && let Ok(index) = self.position(rung.bits)
-        {
-            self.open = (index, rung.quota);
-            match self.insert_in_open(hash) {
+        if matches!(pause, Pause::Limit) {
+            self.reopen();
+            match self.insert_unaided(hash) {
                 Ok(()) => return Ok(()),
                 Err(next) => pause = next,
             }
         }
-        // Only a crowd is told once and then forgotten. Any other pause comes again by itself.
-        let crowd = matches!(pause, Pause::Crowd(_)).then_some(pause);
-        self.change(|this, touched| this.add(touched, &[hash], 0, crowd))
+        self.all_or_none(pause.if_crowd(), |this, touched| this.add(touched, &[hash], 0))
     }
 }
 
@@ -98,17 +95,27 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
 
     #[inline]
     fn insert(&mut self, hash: u64) -> Result<()> {
-        self.insert_in_open(hash).or_else(|pause| self.insert_with_help(hash, pause))
+        self.insert_unaided(hash).or_else(|pause| self.insert_with_help(hash, pause))
     }
 
-    fn insert_batch(&mut self, batch: &dyn Batch<u64>) -> Result<()> {
-        self.change(|this, touched| {
-            batch::try_for_each(batch, batch.len(), &mut |start, hashes| {
+    #[inline]
+    fn insert_unaided(&mut self, hash: u64) -> Result<(), Pause> {
+        let (index, quota) = self.open;
+        let table = self.tables_mut().get_mut(index).ok_or(Pause::Limit)?;
+        table.contents.add(hash, table.config.capacity.min(quota))
+    }
+
+    fn take_back(&mut self, hash: u64) {
+        let index = self.open.0;
+        self.tables_mut()[index].take_back(hash);
+    }
+
+    fn insert_batch(&mut self, batch: &dyn Batch<u64>, crowd: Option<Pause>) -> Result<()> {
+        self.all_or_none(crowd, |this, touched| {
+            batch::try_for_each(batch, &mut |start, hashes| {
                 // A piece at a time, so that the journal ends as soon as a table has grown.
                 (start..).step_by(PIECE).zip(hashes.chunks(PIECE)).try_for_each(
-                    |(start, hashes)| {
-                        this.add(touched, hashes, batch.len() - start - hashes.len(), None)
-                    },
+                    |(start, hashes)| this.add(touched, hashes, batch.len() - start - hashes.len()),
                 )
             })
         })
@@ -118,7 +125,7 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
         let mut hashes = [0; PIECE];
         self.change(|this, touched| {
             while let len @ 1.. = next(&mut hashes)? {
-                this.add(touched, &hashes[..len], 0, None)?;
+                this.add(touched, &hashes[..len], 0)?;
             }
             Ok(())
         })
@@ -145,9 +152,14 @@ impl<'a, L: Layout<'a>> Membership for Scalable<'a, L> {
 
     fn all_or_none<T>(
         &mut self,
+        crowd: Option<Pause>,
         change: impl FnOnce(&mut Self, &mut Touched<L>) -> Result<T>,
     ) -> Result<T> {
-        self.change(change)
+        let outcome = self.change(|this, touched| {
+            touched.crowd = crowd;
+            change(this, touched)
+        });
+        outcome.inspect(|_| self.reopen())
     }
 
     fn add_absent(

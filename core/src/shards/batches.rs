@@ -4,6 +4,7 @@ use super::{MAX_SHARDS, Shards, Split, unpoisoned};
 use crate::batch::{self, Batch};
 use crate::membership::mark;
 use crate::store::Undo;
+use crate::tally::Places;
 use crate::vectors::{self, filled};
 use crate::{Contents, Error, Layout, Pause, Result, Store, Takes};
 use alloc::vec::Vec;
@@ -18,6 +19,9 @@ const ROUND: usize = 1 << 15;
 /// the last slice on.
 type Apply<'f, C, I> =
     &'f mut dyn FnMut(&mut C, &mut &[I], usize, &mut [bool]) -> Result<(), Pause>;
+
+/// Joins some of a round's items, moves what is left to the front, and says how many.
+type Fold<'f, I> = &'f mut dyn FnMut(&mut [I]) -> usize;
 
 /// Where each shard's items that are still to be done lie.
 struct Groups {
@@ -63,6 +67,12 @@ impl Split {
 }
 
 impl<C: Contents<'static>> Shards<Store<C>> {
+    /// Whether a batch of `len` keys is faster key by key.
+    #[inline]
+    pub fn is_few(&self, len: usize) -> bool {
+        len < self.least_batch
+    }
+
     /// The shards in the order that a batch visits them: twice, first without waiting. Threads
     /// start at different ones.
     fn visits(&self, hash: u64) -> impl Iterator<Item = (usize, bool)> {
@@ -109,27 +119,36 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         }
     }
 
-    /// Adds the items of `batch`. Before any lock is taken, `fold` may join some in each round: it moves
-    /// what is left to the front, and says how many.
-    pub fn add_batch<I: Item>(
-        &self,
-        batch: &dyn Batch<I>,
-        fold: Option<fn(&mut [I]) -> usize>,
-    ) -> Result<()>
+    /// Adds the items of `batch`.
+    pub fn add_batch<I: Item>(&self, batch: &dyn Batch<I>) -> Result<()>
     where
         C: Takes<I>,
     {
-        self.write_batch(batch, fold, &mut [], &mut |contents, rest, limit, _| {
+        self.write_batch(batch, None, &mut [], &mut |contents, rest, limit, _| {
             contents.add_each(rest, limit)
         })
     }
 
-    /// Adds the hashes that are not there yet, and says how many. `new` is told which, unless it is empty.
+    /// Adds counts of 1. Their repeats are summed before any lock is taken, so that a hot key holds its
+    /// shard no longer than a cold one.
+    pub fn add_ones(&self, batch: &dyn Batch<(u64, u64)>) -> Result<()>
+    where
+        C: Takes<(u64, u64)>,
+    {
+        const { assert!(ROUND <= 1 << u16::BITS) };
+        let mut places = Places::new(batch.len())?;
+        let sum = &mut |pairs: &mut _| places.sum(pairs, 0);
+        self.write_batch(batch, Some(sum), &mut [], &mut |contents, rest, limit, _| {
+            contents.add_each(rest, limit)
+        })
+    }
+
+    /// Adds the hashes that are not there yet, and says how many. `new` is told which, unless it is
+    /// empty. It must start all `false`.
     pub fn add_absent(&self, batch: &dyn Batch<u64>, new: &mut [bool]) -> Result<usize>
     where
         C: Layout<'static>,
     {
-        new.fill(false);
         let (mut added, mut count) = (filled(0, new.len().min(ROUND))?, 0);
         self.write_batch(batch, None, new, &mut |copies, rest, limit, new| {
             let (all, (more, outcome)) = (*rest, copies.add_absent(rest, limit, &mut added));
@@ -172,7 +191,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     fn write_batch<I: Item>(
         &self,
         batch: &dyn Batch<I>,
-        fold: Option<fn(&mut [I]) -> usize>,
+        mut fold: Option<Fold<'_, I>>,
         answers: &mut [bool],
         apply: Apply<'_, C, I>,
     ) -> Result<()> {
@@ -185,7 +204,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         for start in (0..batch.len()).step_by(ROUND) {
             let items = &mut items[..ROUND.min(batch.len() - start)];
             batch.fill(start, items);
-            let len = fold.map_or(items.len(), |fold| fold(items));
+            let len = fold.as_mut().map_or(items.len(), |fold| fold(items));
             let mut groups = self.split.group(&items[..len], &mut grouped);
             let starts = groups.starts;
             replies.fill(false);
@@ -229,7 +248,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
             {
                 // Other threads may have seen what is done, so none of it is ever rolled back.
                 let outcome = self.persist(number, guard, &mut |part, quota| {
-                    Undo::new(part).run(part, quota, &mut |contents, limit| {
+                    Undo::new(part, None).run(part, quota, &mut |contents, limit| {
                         let replies = replies.get_mut(end - rest.len()..).unwrap_or_default();
                         (0, apply(contents, &mut rest, limit, replies))
                     })
@@ -242,27 +261,19 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 }
 
-/// Sums the counts of 1 whose hashes repeat soon, so that a hot key holds its shard no longer than a
-/// cold one. It moves the sums to the front, and says how many they are.
+/// Passes each key to `write` with its number, and fails as a batch does.
 #[inline]
-pub fn sum_repeats(pairs: &mut [(u64, u64)]) -> usize {
-    const RECENT_BITS: u32 = 11;
-    const { assert!(ROUND <= 1 << u16::BITS) };
-    // Where each recent hash's sum is. A stale place does no harm, since the hash is compared.
-    let (mut recent, mut len) = ([0u16; 1 << RECENT_BITS], 0);
-    for i in 0..pairs.len() {
-        let hash = pairs[i].0;
-        let recent = &mut recent[(hash >> (64 - RECENT_BITS)) as usize];
-        pairs[len] = (hash, 0);
-        let at = core::hint::select_unpredictable(
-            pairs[usize::from(*recent)].0 == hash,
-            usize::from(*recent),
-            len,
-        );
-        pairs[at].1 += 1;
-        (*recent, len) = (at as u16, len + usize::from(at == len));
+pub fn write_singly<K>(keys: &[K], mut write: impl FnMut(usize, &K) -> Result<()>) -> Result<()> {
+    // These are reserved now, so that running out of memory can itself be reported.
+    let (mut applied, mut cause) = (with_room(keys.len())?, try_box(Error::NotAFilter)?);
+    for (done, key) in keys.iter().enumerate() {
+        if let Err(error) = write(done, key) {
+            applied.extend((0..keys.len()).map(|i| i < done));
+            *cause = error;
+            return Err(Error::PartialBatch { applied, cause });
+        }
     }
-    len
+    Ok(())
 }
 
 /// Passes the hashes of `keys` to `write` a round at a time. If it stops part of the way, or `hash`

@@ -14,7 +14,7 @@ mod rewrite;
 mod split;
 mod whole;
 
-pub use batches::{sum_repeats, write_stream};
+pub use batches::{write_singly, write_stream};
 pub use split::cores;
 
 use crate::store::Growth;
@@ -58,6 +58,8 @@ pub type Whole = (Config, usize);
 pub struct Shards<T> {
     pub seed: u64,
     split: Split,
+    /// A shorter batch is faster key by key.
+    least_batch: usize,
     shards: Vec<Alone<RwLock<Shard<T>>>>,
     /// The capacity that is in no quota. Locked last, and only by a holder of a shard's lock.
     pool: Alone<Mutex<usize>>,

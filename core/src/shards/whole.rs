@@ -1,6 +1,7 @@
 //! A shared filter as a whole: made from a plain one, seen at one moment, and joined again.
 
 use super::{Alone, MAX_SHARDS, Shard, Shards, Split, Whole, unpoisoned};
+use crate::batch::CACHED_KEYS;
 use crate::contents::{Encode, Entries};
 use crate::file::Sink;
 use crate::store::{Growth, NO_LIMIT, Readable, grown_to_hold, write, write_entries, write_new};
@@ -57,7 +58,17 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         let pool = Alone(Mutex::new(max_capacity - tables.iter().map(Store::len).sum::<usize>()));
         let shard = |part: Store<C>| Ok(Alone(RwLock::new(Shard { quota: part.len(), part })));
         let (shards, whole) = (collect_each(tables.into_iter().map(shard))?, Mutex::new(whole));
-        Ok(Shards { seed, split, shards, pool, whole, fingerprint_bits: fingerprint_bits.into() })
+        // Grouping must give each shard some keys, and more where it has no cache misses to overlap.
+        let least_batch = split.shards() * if max_capacity <= CACHED_KEYS { 32 } else { 4 };
+        Ok(Shards {
+            seed,
+            split,
+            least_batch,
+            shards,
+            pool,
+            whole,
+            fingerprint_bits: fingerprint_bits.into(),
+        })
     }
 
     pub fn try_clone(&self) -> Result<Self> {

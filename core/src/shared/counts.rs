@@ -1,10 +1,10 @@
 //! The calls on keys of the shared counting filters. A batch of adds sums its repeats before it takes any lock.
 
 use super::{Plain, Shared};
-use crate::batch::{Hashing, Mapped};
+use crate::batch::{self, Mapped};
 use crate::contents::Counting;
 use crate::filter::{Counts, Exact, Listed, Operand, with_inputs};
-use crate::shards::{sum_repeats, write_stream};
+use crate::shards::{write_singly, write_stream};
 use crate::{Copies, Fingerprint, Key, KeyHash, Mixer, Result};
 
 /// Counts, and plain copies.
@@ -30,15 +30,19 @@ impl<C: Counting<'static>> Shared<Counts, C> {
     /// Adds 1 for each key. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which were added.
     pub fn add_many<K: Key>(&self, keys: &[K]) -> Result<()> {
         let seed = self.seed();
-        self.shards
-            .add_batch(&Mapped(keys, move |key: &K| (key.hash_key(seed), 1)), Some(sum_repeats))
+        if self.shards.is_few(keys.len()) {
+            return write_singly(keys, |_, key| self.add(key, 1).map(drop));
+        }
+        self.shards.add_ones(&Mapped(keys, move |key: &K| (key.hash_key(seed), 1)))
     }
 
     /// Adds each key's count. It fails as [`Self::add_many`] does.
     pub fn add_counts<K: Key>(&self, pairs: &[(K, u64)]) -> Result<()> {
         let seed = self.seed();
-        self.shards
-            .add_batch(&Mapped(pairs, move |(key, n): &(K, u64)| (key.hash_key(seed), *n)), None)
+        if self.shards.is_few(pairs.len()) {
+            return write_singly(pairs, |_, (key, n)| self.add(key, *n).map(drop));
+        }
+        self.shards.add_batch(&Mapped(pairs, move |(key, n): &(K, u64)| (key.hash_key(seed), *n)))
     }
 
     /// [`Self::add_many`] for keys from an iterator, which is never run under a lock.
@@ -60,7 +64,10 @@ impl<C: Counting<'static>> Shared<Counts, C> {
 
     /// Removes 1 for each key.
     pub fn remove_many<K: Key>(&self, keys: &[K]) {
-        self.shards.remove_batch(&Hashing(keys, self.seed()));
+        if self.shards.is_few(keys.len()) {
+            return keys.iter().for_each(|key| _ = self.remove(key, 1));
+        }
+        self.shards.remove_batch(&self.hashing(keys));
     }
 
     /// The count of `key`: never below the true one, and above it at the false-positive rate.
@@ -78,13 +85,19 @@ impl<C: Counting<'static>> Shared<Counts, C> {
     /// [`Self::count`] for each key. It panics if the slices differ in length.
     #[track_caller]
     pub fn count_many<K: Key>(&self, keys: &[K], counts: &mut [u64]) {
-        self.shards.read_batch(&Hashing(keys, self.seed()), counts, C::count_each);
+        if self.shards.is_few(keys.len()) {
+            return batch::answer_singly(keys, counts, |key| self.count(key));
+        }
+        self.shards.read_batch(&self.hashing(keys), counts, C::count_each);
     }
 
     /// [`Self::contains`] for each key. It panics if the slices differ in length.
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
-        self.shards.read_batch(&Hashing(keys, self.seed()), found, C::contains_each);
+        if self.shards.is_few(keys.len()) {
+            return batch::answer_singly(keys, found, |key| self.contains(key));
+        }
+        self.shards.read_batch(&self.hashing(keys), found, C::contains_each);
     }
 
     /// Gives each fingerprint the count that `new(fingerprint, count)` returns, at one moment; 0 drops it.
@@ -160,24 +173,27 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     pub fn add_many(&self, keys: &[u64]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(keys.iter().copied())?;
-        self.shards
-            .add_batch(&Mapped(keys, move |&key: &u64| (mixer.hash(key), 1)), Some(sum_repeats))
+        if self.shards.is_few(keys.len()) {
+            return write_singly(keys, |_, &key| self.add(key, 1).map(drop));
+        }
+        self.shards.add_ones(&Mapped(keys, move |&key: &u64| (mixer.hash(key), 1)))
     }
 
     /// Adds each `(key, count)`. It fails as [`Self::add_many`] does.
     pub fn add_counts(&self, pairs: &[(u64, u64)]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(pairs.iter().map(|pair| pair.0))?;
-        self.shards.add_batch(&Mapped(pairs, move |&(key, n): &_| (mixer.hash(key), n)), None)
+        if self.shards.is_few(pairs.len()) {
+            return write_singly(pairs, |_, &(key, n)| self.add(key, n).map(drop));
+        }
+        self.shards.add_batch(&Mapped(pairs, move |&(key, n): &_| (mixer.hash(key), n)))
     }
 
     /// Adds 1 for each key from an iterator, which is never run under a lock. If one fails or is too
     /// long after some have been added, [`PartialBatch`](crate::Error::PartialBatch) says which those were.
     pub fn try_extend(&self, keys: impl IntoIterator<Item = u64>) -> Result<()> {
         let mixer = self.mixer();
-        let add = |hashes: &[u64]| {
-            self.shards.add_batch(&Mapped(hashes, |&hash: &u64| (hash, 1)), Some(sum_repeats))
-        };
+        let add = |hashes: &[u64]| self.shards.add_ones(&Mapped(hashes, |&hash: &u64| (hash, 1)));
         write_stream(keys, |key| mixer.checked_hash(key), add)
     }
 
@@ -194,6 +210,9 @@ impl<C: Counting<'static>> Shared<Exact, C> {
 
     /// Removes 1 for each key.
     pub fn remove_many(&self, keys: &[u64]) {
+        if self.shards.is_few(keys.len()) {
+            return keys.iter().for_each(|&key| _ = self.remove(key, 1));
+        }
         self.shards.remove_batch(&self.mixer().ones(keys));
     }
 
@@ -213,6 +232,9 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     /// [`Self::count`] for each key. It panics if the slices differ in length.
     #[track_caller]
     pub fn count_many(&self, keys: &[u64], counts: &mut [u64]) {
+        if self.shards.is_few(keys.len()) {
+            return batch::answer_singly(keys, counts, |&key| self.count(key));
+        }
         self.shards.read_batch(&self.mixer().hashes(keys), counts, C::count_each);
         self.mixer().clear_misfits(keys, counts);
     }
@@ -220,6 +242,9 @@ impl<C: Counting<'static>> Shared<Exact, C> {
     /// [`Self::contains`] for each key. It panics if the slices differ in length.
     #[track_caller]
     pub fn contains_many(&self, keys: &[u64], found: &mut [bool]) {
+        if self.shards.is_few(keys.len()) {
+            return batch::answer_singly(keys, found, |&key| self.contains(key));
+        }
         self.shards.read_batch(&self.mixer().hashes(keys), found, C::contains_each);
         self.mixer().clear_misfits(keys, found);
     }

@@ -1,11 +1,11 @@
 //! The calls on keys of a shared membership filter, with copies or a set.
 
 use super::{Plain, Shared};
-use crate::batch::{self, Hashing};
+use crate::batch;
 use crate::builder::{Builder, Precision};
 use crate::contents::Encode;
 use crate::filter::{Contains, Members, Mode, Once, Operand};
-use crate::shards::write_stream;
+use crate::shards::{write_singly, write_stream};
 use crate::{Fingerprint, Key, KeyHash, Layout, Result, Store};
 
 impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members, L, M> {
@@ -49,7 +49,10 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// If the slices differ in length.
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
-        self.shards.read_batch(&Hashing(keys, self.seed()), found, L::contains_each);
+        if self.shards.is_few(keys.len()) {
+            return batch::answer_singly(keys, found, |key| self.contains(key));
+        }
+        self.shards.read_batch(&self.hashing(keys), found, L::contains_each);
     }
 
     /// How many copies of `key` it may have: never fewer than were inserted and not removed.
@@ -87,7 +90,10 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
 
     /// Inserts each key. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which went in.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<()> {
-        self.shards.add_batch(&Hashing(keys, self.seed()), None)
+        if self.shards.is_few(keys.len()) {
+            return write_singly(keys, |_, key| self.insert(key));
+        }
+        self.shards.add_batch(&self.hashing(keys))
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
@@ -109,7 +115,10 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
 
     /// [`Self::remove`] for each key. Says how many it removed.
     pub fn remove_many<K: Key>(&self, keys: &[K]) -> usize {
-        self.shards.remove_batch(&Hashing(keys, self.seed()))
+        if self.shards.is_few(keys.len()) {
+            return keys.iter().filter(|key| self.remove(key)).count();
+        }
+        self.shards.remove_batch(&self.hashing(keys))
     }
 
     /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
@@ -134,7 +143,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     /// Inserts each key, and says how many were new. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which
     /// keys are now there.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize> {
-        self.shards.add_absent(&Hashing(keys, self.seed()), &mut [])
+        self.insert_new(keys, &mut [])
     }
 
     /// [`Self::insert_many`], which also writes to `new` whether this call added each key, even if it fails.
@@ -145,7 +154,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     #[track_caller]
     pub fn insert_and_mark<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize> {
         batch::check_lengths(keys.len(), new.len());
-        self.shards.add_absent(&Hashing(keys, self.seed()), new)
+        self.insert_new(keys, new)
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
@@ -155,5 +164,21 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
             self.insert_many(KeyHash::assume_uniform_slice(hashes)).map(|more| new += more)
         };
         write_stream(keys, |key| Ok(self.bits(key)), insert).map(|()| new)
+    }
+
+    /// `new` is told which keys were, unless it is empty.
+    fn insert_new<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize> {
+        new.fill(false);
+        if !self.shards.is_few(keys.len()) {
+            return self.shards.add_absent(&self.hashing(keys), new);
+        }
+        let mut count = 0;
+        write_singly(keys, |i, key| {
+            let is_new = self.insert(key)?;
+            new.get_mut(i).into_iter().for_each(|new| *new = is_new);
+            count += usize::from(is_new);
+            Ok(())
+        })?;
+        Ok(count)
     }
 }

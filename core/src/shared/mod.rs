@@ -9,6 +9,7 @@ mod counts;
 mod members;
 mod whole;
 
+use crate::batch::Hashing;
 use crate::builder::{Builder, Precision};
 use crate::contents::Encode;
 use crate::filter::{ByKey, Kind, Mode, Operand, Plain, filter_of, format_of};
@@ -16,6 +17,7 @@ use crate::shards::{Shards, cores};
 use crate::{Config, Contents, Copies, Fingerprint, Key, KeyHash, Result, Store};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use rsqf_kernel::arch::{Portable, Token};
 
 /// Any filter that many threads change at once, through `&self`. Each has a name of its own, such as
 /// `SyncRsqf`, whose page lists just its calls. A call does what it does on the plain filter.
@@ -121,5 +123,11 @@ where
     #[inline(always)]
     fn bits(&self, key: impl Key) -> u64 {
         key.hash_key(self.shards.seed)
+    }
+
+    #[inline(always)]
+    fn hashing<'k, K>(&self, keys: &'k [K]) -> Hashing<'k, K> {
+        // Learning the filter's back end would take a lock that all threads share.
+        Hashing(keys, self.shards.seed, Token::Portable(Portable))
     }
 }

@@ -2,7 +2,8 @@
 
 use super::undo::AddEach;
 use super::{Growth, Store, Undo};
-use crate::batch::{self, Batch, PIECE, Stream};
+use crate::batch::{self, Apply, Batch, PIECE, Stream};
+use crate::tally::Tally;
 use crate::{Contents, Fingerprinted, Pause, Result, Takes};
 
 impl<'a, C: Contents<'a>> Store<C> {
@@ -41,8 +42,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         quota: usize,
         step: &mut dyn FnMut(&mut C, usize) -> Result<(), Pause>,
     ) -> Result<bool> {
-        let mut undo = Undo::new(self);
-        undo.pause = pause;
+        let mut undo = Undo::new(self, pause);
         let outcome = undo.run(self, quota, &mut |contents, limit| (0, step(contents, limit)));
         outcome.inspect_err(|_| undo.roll_back(self, |_, _| ()))
     }
@@ -61,17 +61,53 @@ impl<'a, C: Contents<'a>> Store<C> {
     where
         C: Takes<I>,
     {
-        let (max, new) = (self.config.max_capacity, C::Growth::least_entries(batch.len()));
+        self.add_pieces(batch.len(), None, &mut |apply| batch::try_for_each(batch, apply), add_each)
+    }
+
+    /// [`Self::add_batch`] for counts of 1, which are summed first if they are many.
+    pub(crate) fn add_ones(&mut self, batch: &dyn Batch<(u64, u64)>) -> Result<()>
+    where
+        C: Takes<(u64, u64)>,
+    {
+        match Tally::new(batch) {
+            Some(mut tally) => self.add_pieces(
+                batch.len(),
+                None,
+                &mut |apply| tally.try_for_each(apply),
+                &C::add_each,
+            ),
+            None => self.add_batch(batch, &C::add_each),
+        }
+    }
+
+    /// Adds all that `pieces` gives for so many `keys`, or none. `pause` is as in [`Undo`].
+    pub(crate) fn add_pieces<I>(
+        &mut self,
+        keys: usize,
+        pause: Option<Pause>,
+        pieces: &mut dyn FnMut(Apply<'_, I>) -> Result<()>,
+        add_each: AddEach<'_, C, I>,
+    ) -> Result<()>
+    where
+        C: Takes<I>,
+    {
+        let (max, new) = (self.config.max_capacity, C::Growth::least_entries(keys));
         if new > max - self.len() {
             return Err(self.config.full());
         }
-        let mut undo = Undo::new(self);
+        let mut undo = Undo::new(self, pause);
         undo.foresee(self, max, new)?;
-        let outcome = batch::try_for_each(batch, batch.len(), &mut |_, mut rest| {
+        let outcome = pieces(&mut |_, mut rest| {
             undo.add(self, max, &mut rest, add_each).and_then(|()| self.check_done(rest))
         });
         outcome.inspect_err(|_| {
-            undo.roll_back(self, |contents, done| remove_first(contents, batch, done))
+            let enough = self.config.full();
+            undo.roll_back(self, |contents, done| {
+                _ = pieces(&mut |start, items| {
+                    contents.take_each(&items[..items.len().min(done - start)]);
+                    if start + items.len() < done { Ok(()) } else { Err(enough.clone()) }
+                });
+            })
         })
     }
 
@@ -84,7 +120,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     where
         C: Takes<u64>,
     {
-        let (mut undo, mut hashes) = (Undo::new(self), [0; PIECE]);
+        let (mut undo, mut hashes) = (Undo::new(self, None), [0; PIECE]);
         let mut run = || {
             while let len @ 1.. = next(&mut hashes)? {
                 let rest = &mut &hashes[..len];
@@ -102,14 +138,22 @@ impl<'a, C: Contents<'a>> Store<C> {
         C: Takes<I>,
     {
         let before = self.len();
-        remove_first(&mut self.contents, batch, batch.len());
+        batch::for_each(batch, |_, items| self.contents.take_each(items));
         before - self.len()
     }
-}
 
-fn remove_first<I: Copy + Default>(contents: &mut impl Takes<I>, batch: &dyn Batch<I>, len: usize) {
-    _ = batch::try_for_each(batch, len, &mut |_, items| {
-        contents.take_each(items);
-        Ok(())
-    });
+    /// [`Self::remove_batch`] for counts of 0 or 1, which are summed first if they are many.
+    pub(crate) fn remove_ones(&mut self, batch: &dyn Batch<(u64, u64)>)
+    where
+        C: Takes<(u64, u64)>,
+    {
+        let take = &mut |_, pairs: &[_]| {
+            self.contents.take_each(pairs);
+            Ok(())
+        };
+        _ = match Tally::new(batch) {
+            Some(mut tally) => tally.try_for_each(take),
+            None => batch::try_for_each(batch, take),
+        };
+    }
 }

@@ -29,7 +29,7 @@ pub struct Undo<C> {
     memory_bytes: usize,
     was_empty: bool,
     /// Why the contents have already refused the first item, if they have.
-    pub(crate) pause: Option<Pause>,
+    pause: Option<Pause>,
     /// How many items have gone in.
     done: usize,
     /// The first contents to be replaced, and how many items they had taken.
@@ -38,10 +38,10 @@ pub struct Undo<C> {
 }
 
 impl<'a, C: Contents<'a>> Undo<C> {
-    pub(crate) fn new(store: &Store<C>) -> Self {
+    pub(crate) fn new(store: &Store<C>, pause: Option<Pause>) -> Self {
         let (memory_bytes, was_empty) = (store.contents.memory_bytes(), store.len() == 0);
         let (config, journal) = (store.config, Vec::new());
-        Undo { config, memory_bytes, was_empty, pause: None, done: 0, old: None, journal }
+        Undo { config, memory_bytes, was_empty, pause, done: 0, old: None, journal }
     }
 
     fn keep(&mut self, replaced: Option<C>) {

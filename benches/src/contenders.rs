@@ -1,5 +1,6 @@
 //! Every filter behind one trait. A call covers many keys, so each loop is compiled for its filter.
 
+use crate::bloom::BatchedBloom;
 use crate::keys::{many, one};
 use cqf::Cqf;
 use fastbloom_rs::{CountingBloomFilter, Deletable, FilterBuilder, Membership};
@@ -38,6 +39,17 @@ pub struct Batched<F>(pub F);
 /// The keys in each batch of lookups.
 const BATCH: usize = 4096;
 
+/// How many of the keys `ask` finds, a batch at a time.
+fn batch_hits(hashes: &[u64], ask: impl Fn(&[u64], &mut [bool])) -> usize {
+    let mut found = [false; BATCH];
+    let batch = |hashes: &[u64]| {
+        let found = &mut found[..hashes.len()];
+        ask(hashes, found);
+        usize::from(found.iter().map(|&found| u16::from(found)).sum::<u16>())
+    };
+    hashes.chunks(BATCH).map(batch).sum()
+}
+
 pub fn on(backend: Backend, filter: Result<Rsqf, rsqf::Error>) -> Rsqf {
     let mut filter = filter.unwrap();
     filter.set_backend(backend).unwrap();
@@ -72,12 +84,7 @@ macro_rules! membership {
                 self.0.insert_many(many(hashes)).unwrap();
             }
             fn lookup(&mut self, hashes: &[u64]) -> usize {
-                let mut found = [false; BATCH];
-                let batch = |hashes: &[u64]| {
-                    self.0.contains_many(many(hashes), &mut found[..hashes.len()]);
-                    usize::from(found[..hashes.len()].iter().map(|&found| u16::from(found)).sum::<u16>())
-                };
-                hashes.chunks(BATCH).map(batch).sum()
+                batch_hits(hashes, |hashes, found| self.0.contains_many(many(hashes), found))
             }
             fn remove(&mut self, hashes: &[u64]) -> Option<usize> {
                 Some(self.0.remove_many(many(hashes)))
@@ -175,6 +182,21 @@ impl Contender for sbbf_rs_safe::Filter {
     }
     fn bytes(&self) -> usize {
         self.as_bytes().len()
+    }
+}
+
+impl Contender for BatchedBloom {
+    fn clear(&mut self) {
+        self.clear();
+    }
+    fn insert(&mut self, hashes: &[u64]) {
+        self.insert_many(hashes);
+    }
+    fn lookup(&mut self, hashes: &[u64]) -> usize {
+        batch_hits(hashes, |hashes, found| self.contains_many(hashes, found))
+    }
+    fn bytes(&self) -> usize {
+        self.bytes()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Rivals take turns within one run, so that a noisy machine slows them alike.
 #![forbid(unsafe_code)]
 
+mod bloom;
 mod chart;
 mod contenders;
 pub mod keys;

@@ -1,6 +1,7 @@
 //! Both layouts beside every peer, and `Cqf` beside `Rsqf` on the same distinct keys.
 
 use super::{SMALL, blocked, default_backend, keys_at};
+use crate::bloom::BatchedBloom;
 use crate::contenders::{
     Autoscale, Batched, CountingBloom, Cuckoo, Exact, Fuse, OneLine, on, qfilter_with,
 };
@@ -13,6 +14,7 @@ use std::hash::Hash;
 
 const LIMIT: &str = "one prefetched line a key";
 const COUNTING_BLOOM: &str = "fastbloom-rs counting Bloom, hashing included";
+const BATCHED_BLOOM: &str = "split-block Bloom, batch";
 const CUCKOO: &str = "autoscale_cuckoo_filter";
 /// The rate of 8-bit remainders at 90% load, rounded up.
 const RATE: f64 = 0.0036;
@@ -43,6 +45,7 @@ fn everyone(log: u32, backends: &[Backend], report: &mut Report) -> Profiles {
         .with("Cqf, batch", Batched(cqf()))
         .with("qfilter", qfilter_with(log, 8))
         .with("sbbf-rs-safe", sbbf_rs_safe::Filter::new(8, bytes))
+        .with(BATCHED_BLOOM, BatchedBloom::new(bytes))
         .with("fastbloom", fastbloom::BloomFilter::with_num_bits(8 * bytes).expected_items(len))
         .with(COUNTING_BLOOM, CountingBloom::new(len, 0.9 / 256.0))
         .with(CUCKOO, Autoscale::new(len, RATE))
@@ -91,7 +94,7 @@ fn summary(all: &Profiles, report: &mut Report) {
         report.duels(format_args!("BlockedRsqf: {backend}"));
         blocked::against_rsqf(all, backend, report);
         let [one, many] = blocked::names("BlockedRsqf", backend).map(|name| all.of(name));
-        for (name, rival) in ["sbbf-rs-safe", CUCKOO, "qfilter"].map(named) {
+        for (name, rival) in ["sbbf-rs-safe", BATCHED_BLOOM, CUCKOO, "qfilter"].map(named) {
             for (way, ours) in [("Single", one), ("Batch", many)] {
                 let mut row = |work, ours, rival: f64| {
                     if rival.is_finite() {

@@ -1,11 +1,13 @@
 //! The parts of the comparison.
 
+mod batches;
 mod blocked;
 mod combining;
 mod counting;
 mod data;
 mod maps;
 mod membership;
+mod overheads;
 mod parts;
 mod scalable;
 mod sizes;
@@ -23,6 +25,10 @@ pub enum Section {
     Cache,
     /// Membership, in memory
     Memory,
+    /// Batches, beside a batched Bloom filter
+    Batches,
+    /// Opening a view, and short batches
+    Overheads,
     /// The two layouts at other rates
     Blocked,
     /// Counting a skewed stream
@@ -85,8 +91,10 @@ impl Section {
         match self {
             Section::Cache => membership::in_cache(report),
             Section::Memory => membership::in_memory(settings.large, report),
+            Section::Batches => batches::run(settings.large, report),
+            Section::Overheads => overheads::run(report),
             Section::Blocked => blocked::other_rates(settings.large, report),
-            Section::Counting => counting::skewed(report),
+            Section::Counting => counting::run(report),
             Section::Data => data::run(settings.large, report),
             Section::Combining => combining::run(report),
             Section::Threads => threads::run(settings.large, settings.threads as usize, report),

@@ -165,3 +165,35 @@ fn every_way_to_build_gives_the_same_counts() {
         assert_eq!(built.unwrap(), added);
     }
 }
+
+#[test]
+fn a_resized_counting_filter_has_room_for_its_capacity() {
+    // Counts just under a power of the base lengthen when the remainders lose a bit.
+    for count in [1, 3, 200, 1000] {
+        let mut counts = Cqf::builder(1000, 0.01).grow_to(4000).build().unwrap();
+        counts.add_counts(&Vec::from_iter((0..1000).map(|key| (key, count)))).unwrap();
+        counts.resize(4000).unwrap();
+        let slots = counts.as_view().slots();
+        for key in 1000.. {
+            if counts.distinct() == 4000 {
+                break;
+            } else if !counts.contains(key) {
+                counts.add(key, 1).unwrap();
+            }
+        }
+        assert_eq!(counts.as_view().slots(), slots, "{count}");
+    }
+}
+
+/// Its counters are long while its remainders are narrow, and say nothing of a small table's.
+#[test]
+fn a_counting_filter_that_is_resized_down_takes_no_more_than_it_needs() {
+    let mut counts = ExactCqf::new(20, 900_000).unwrap();
+    counts.add_counts(&Vec::from_iter((0..10_000).map(|key| (key, 1000)))).unwrap();
+    let mut fitted = counts.clone();
+    fitted.shrink_to_fit().unwrap();
+    for _ in 0..2 {
+        counts.resize(10_000).unwrap();
+        assert_eq!(counts.memory_bytes(), fitted.memory_bytes());
+    }
+}

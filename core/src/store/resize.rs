@@ -13,20 +13,22 @@ impl<'a, C: Contents<'a>> Store<C> {
         let Config { capacity: before, max_capacity: max, .. } = self.config;
         let max_capacity = if max > before { max.max(capacity) } else { capacity };
         let config = Config { capacity, max_capacity, ..self.config }.checked()?;
-        // Counters have about their present lengths at the new size, and a pass to learn the exact
-        // ones would take as long as the move. So this allows a little more, and checks afterwards.
         let (len, weight) = (self.len(), self.contents.weight());
         let new = C::Growth::most_entries(&config, capacity).saturating_sub(len);
-        let moved =
-            self.refitted(&config, C::slots_for(weight + (weight - len) / 16 + new, &config)?)?;
-        let has_room =
-            |moved: &Self| moved.contents.weight() + new <= sizing::load_limit(moved.size());
-        if !moved.as_ref().is_none_or(has_room) {
-            drop(moved);
-            return self.fit(config);
+        let slots = C::slots_for(weight + (weight - len) / 16 + new, &config)?;
+        // A pass to weigh the counters takes as long as the move. Unless the remainders widen, they keep
+        // about their present lengths, so this allows a little more and checks afterwards.
+        let width = |slots| config.geometry(slots).remainder_bits();
+        if capacity != before && width(slots) <= width(self.size()) {
+            let moved = self.refitted(&config, slots)?;
+            let has_room =
+                |moved: &Self| moved.contents.weight() + new <= sizing::load_limit(moved.size());
+            if moved.as_ref().is_none_or(has_room) {
+                self.take(config, moved);
+                return Ok(());
+            }
         }
-        self.take(config, moved);
-        Ok(())
+        self.fit(config)
     }
 
     pub(crate) fn shrink_to_fit(&mut self) -> Result<()> {

@@ -10,8 +10,8 @@ use rsqf_kernel::{bits_where, set_bits};
 /// Long enough that starting the prefetches again for each piece costs little.
 pub const PIECE: usize = 1024;
 
-/// The most keys that are [few](is_few). Four times as many still have a bit each in a word.
-const FEW: usize = 16;
+/// The most keys that are [few](is_few).
+pub(crate) const FEW: usize = 16;
 /// A table of so many keys fits the caches.
 pub(crate) const CACHED_KEYS: usize = 1 << 20;
 

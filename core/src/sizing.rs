@@ -27,7 +27,7 @@ pub fn fewest_slots(used: usize) -> usize {
     (used + used.div_ceil(19)).max(1).next_multiple_of(BLOCK_SLOTS)
 }
 
-/// [`Geometry::new`], in one copy. That is inlined for the sake of opening a view.
+/// One copy of [`Geometry::new`] for the callers that are in no hurry, since each would inline its own.
 #[inline(never)]
 pub(crate) fn geometry(slots: usize, fingerprint_bits: u32) -> Option<Geometry> {
     Geometry::new(slots, fingerprint_bits)

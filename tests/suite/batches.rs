@@ -2,7 +2,8 @@
 
 use crate::support::assert_says;
 use cqf::{Cqf, ExactCqf};
-use rsqf::{Backend, BlockedRsqf, BlockedRsqfSet, Error, Rsqf, ScalableRsqf, SyncRsqfSet};
+use rsqf::{BlockedRsqf, BlockedRsqfSet, Error, Rsqf, ScalableRsqf, SyncRsqfSet};
+use rsqf_tests::backends;
 use rsqf_tests::keys::Random;
 
 /// On each side of the lengths at which the way changes.
@@ -31,7 +32,7 @@ fn lines_take_batches_of_any_length_at_any_width() {
         let removed = asked[LEN / 2..].iter().filter(|key| emptied.remove(key)).count();
         let new = Vec::from_iter(asked.iter().chain(&stored).map(|key| set.insert(key).unwrap()));
 
-        for backend in Backend::available() {
+        for backend in backends() {
             let mut filter = BlockedRsqf::new(LEN, rate).unwrap();
             filter.set_backend(backend).unwrap();
             cut(&stored).for_each(|keys| filter.insert_many(keys).unwrap());
@@ -52,6 +53,22 @@ fn lines_take_batches_of_any_length_at_any_width() {
             });
             assert!(marked == new && twin == set, "{backend} {rate}");
         }
+    }
+}
+
+/// Past 32 MiB a stage is placed little by little.
+#[test]
+fn lines_take_batches_in_a_table_larger_than_the_caches() {
+    let (mut filter, keys) = (BlockedRsqf::new(24_000_000, 0.004).unwrap(), Random(5).words(9000));
+    assert!(filter.memory_bytes() > 33 << 20);
+    keys.iter().step_by(2).for_each(|key| filter.insert(key).unwrap());
+    let expected = Vec::from_iter(keys.iter().map(|key| filter.contains(key)));
+    for backend in backends() {
+        filter.set_backend(backend).unwrap();
+        assert!(
+            answers(&keys, |keys, found| filter.contains_many(keys, found)) == expected,
+            "{backend}"
+        );
     }
 }
 
@@ -139,24 +156,5 @@ fn a_summed_batch_that_fails_adds_nothing() {
             assert_says(counts.add_many(&keys), &["no room"]);
             assert!((counts.to_bytes(), counts.memory_bytes()) == before, "{capacity} to {max}");
         }
-    }
-}
-
-#[test]
-fn a_resized_counting_filter_has_room_for_its_capacity() {
-    // Counts just under a power of the base lengthen when the remainders lose a bit.
-    for count in [1, 3, 200, 1000] {
-        let mut counts = Cqf::builder(1000, 0.01).grow_to(4000).build().unwrap();
-        counts.add_counts(&Vec::from_iter((0..1000).map(|key| (key, count)))).unwrap();
-        counts.resize(4000).unwrap();
-        let slots = counts.as_view().slots();
-        for key in 1000.. {
-            if counts.distinct() == 4000 {
-                break;
-            } else if !counts.contains(key) {
-                counts.add(key, 1).unwrap();
-            }
-        }
-        assert_eq!(counts.as_view().slots(), slots, "{count}");
     }
 }

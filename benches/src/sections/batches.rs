@@ -18,13 +18,14 @@ const PIECE: usize = 1024;
 pub(super) fn run(large: u32, report: &mut Report) {
     let columns =
         ["Keys", "Asked", "BlockedRsqf", "sbbf-rs-safe", "Ratio", "Batched Bloom", "Ratio"];
-    report.table(
-        "Lookups at 0.36%, 4,096 to a call. A ratio is of our time to the rival's",
-        &columns,
-    );
+    report.table("Lookups, 4,096 to a call. A ratio is of our time to the rival's", &columns);
     for log in [SMALL, SMALL + 4, large] {
         lookups(keys_at(log, 90), report);
     }
+    report.line(
+        "\nBlockedRsqf is made for 0.36%. The Bloom filters have the memory of an Rsqf at that rate, which is \
+         less. The section `cache` gives each one's size and rate.",
+    );
 }
 
 /// The hash that rsqf gives an integer, which is XXH3's.

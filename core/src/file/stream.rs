@@ -68,7 +68,7 @@ impl Stream<'_> {
         Ok(filled)
     }
 
-    /// Reads a header, whose `rest` is kept there.
+    /// Reads a header. The bytes after its common part go into `rest`, which it borrows.
     fn header<'h>(&mut self, format: &'static Format, rest: &'h mut [u8]) -> Result<Header<'h>> {
         let mut common = [0; COMMON_LEN];
         let len = self.read_some(&mut common)?;

@@ -221,7 +221,8 @@ impl<P: Membership, M> Filter<Members, P, Owned<M>> {
     #[inline]
     fn insert_few<const ONCE: bool, K: Key>(&mut self, keys: &[K]) -> Result<u64, Option<Pause>> {
         let (seed, mut added) = (self.parts.config().seed, 0);
-        // A set's batch takes four times as long to set up.
+        // A set's batch takes four times as long to set up. Each key needs a bit of `added`.
+        const { assert!(4 * batch::FEW <= u64::BITS as usize) };
         if !batch::is_few(&self.parts, if ONCE { keys.len().div_ceil(4) } else { keys.len() }) {
             return Err(None);
         }

@@ -141,7 +141,7 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     }
 
     /// Inserts each key, and says how many were new. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which
-    /// keys are now there.
+    /// keys it dealt with. Those are there now, and a repeat of one may be among the rest.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<usize> {
         self.insert_new(keys, &mut [])
     }

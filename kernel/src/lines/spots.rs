@@ -15,7 +15,7 @@ pub(super) const STAGE: usize = 64;
 /// So many bytes of lines may fit the caches. Lookups in more wait for memory, which they must not
 /// leave idle by any long step that prefetches nothing.
 pub(super) const CACHED: usize = 32 << 20;
-/// There, so many hashes are placed at a time.
+/// How many hashes a lookup in such a large table places at a time.
 const GROUP: usize = 16;
 
 /// The spots of a stage's hashes.
@@ -132,8 +132,8 @@ impl Layout {
         hashes: &[u64],
         mut work: impl FnMut(usize, &Stage, Coming<'_, W>) -> Result<(), E>,
     ) -> Result<usize, E> {
-        // The test of the lines is indirect. Told that they fit a digit, the compiler drops the cast
-        // that lets it multiply by one.
+        // This asks whether the lines fit a digit by way of the homes. Asked directly, the compiler
+        // drops the cast in `place_under`, and then multiplies by two digits.
         let Shape { homes, lanes, .. } = self.shape(width);
         let fits = self.geometry.slots() as u64 >> 32 < homes.into() && lanes.bits <= 32;
         let (true, Some(first), Some(last)) = (fits, hashes.first_chunk(), hashes.last_chunk())

@@ -1,7 +1,8 @@
 //! x86-64 before Haswell: POPCNT, and the SSE2 that every x86-64 has.
 
+use crate::cpu::BYTE_NUMBERS;
 use crate::portable::SELECT_IN_BYTE;
-use crate::{Cpu, Portable, low_bits};
+use crate::{Cpu, Line, Portable, low_bits};
 use core::arch::x86_64::*;
 use core::hint::select_unpredictable;
 
@@ -37,6 +38,23 @@ fn test_halves(stride: &[u8], test: impl Fn(__m128i) -> __m128i) -> u64 {
     // SAFETY: SSE2 is part of x86-64.
     let [low, high] = halves.map(|half| unsafe { _mm_movemask_epi8(test(half)) } as u16);
     u64::from(low) | u64::from(high) << 16
+}
+
+#[inline(always)]
+fn load(bytes: &[u8]) -> __m128i {
+    bytemuck::pod_read_unaligned(&bytes[..16])
+}
+
+#[inline(always)]
+fn quarters(line: &Line) -> [__m128i; 4] {
+    bytemuck::cast(*line)
+}
+
+/// `chosen` where `mask` is set, and elsewhere `others`.
+#[inline(always)]
+fn blend(others: __m128i, chosen: __m128i, mask: __m128i) -> __m128i {
+    // SAFETY: SSE2 is part of x86-64.
+    unsafe { _mm_or_si128(_mm_and_si128(mask, chosen), _mm_andnot_si128(mask, others)) }
 }
 
 /// Byte `i` counts the bits of `closes` below `i`, less those of `opens`.
@@ -84,8 +102,7 @@ impl Cpu for Popcnt {
     #[inline(always)]
     fn rising_bytes(self, bytes: &[u8]) -> u64 {
         let half = |at: usize| {
-            let [these, next] =
-                [at, at + 1].map(|at| bytemuck::pod_read_unaligned(&bytes[at..at + 16]));
+            let [these, next] = [at, at + 1].map(|at| load(&bytes[at..]));
             // SAFETY: SSE2 is part of x86-64.
             let at_least =
                 unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_max_epu8(these, next), these)) };
@@ -125,5 +142,35 @@ impl Cpu for Popcnt {
     #[inline(always)]
     fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64) {
         Portable.remove_bits(stride, from, to, width, above);
+    }
+
+    #[inline(always)]
+    fn open_byte(self, line: &mut Line, at: u32, value: u8) {
+        let (mut new, numbers) = (quarters(line), quarters(&BYTE_NUMBERS));
+        // SAFETY: SSE2 is part of x86-64.
+        unsafe {
+            let (at, value) = (_mm_set1_epi8(at as i8), _mm_set1_epi8(value as i8));
+            for i in 0..4 {
+                let moved =
+                    if i == 0 { _mm_slli_si128::<1>(new[0]) } else { load(&line[16 * i - 1..]) };
+                let others = blend(new[i], moved, _mm_cmpgt_epi8(numbers[i], at));
+                new[i] = blend(others, value, _mm_cmpeq_epi8(numbers[i], at));
+            }
+        }
+        *line = bytemuck::cast(new);
+    }
+
+    #[inline(always)]
+    fn close_byte(self, line: &mut Line, at: u32) {
+        let (mut new, numbers) = (quarters(line), quarters(&BYTE_NUMBERS));
+        // SAFETY: SSE2 is part of x86-64.
+        unsafe {
+            for i in 0..4 {
+                let moved =
+                    if i == 3 { _mm_srli_si128::<1>(new[3]) } else { load(&line[16 * i + 1..]) };
+                new[i] = blend(moved, new[i], _mm_cmpgt_epi8(_mm_set1_epi8(at as i8), numbers[i]));
+            }
+        }
+        *line = bytemuck::cast(new);
     }
 }

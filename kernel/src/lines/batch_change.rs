@@ -24,7 +24,8 @@ impl Lines<'_> {
                 self.insert_stage(on, [stage, coming.placed()], &hashes[start..])
             },
         )?;
-        for &hash in &hashes[staged..] {
+        for (i, &hash) in hashes.iter().enumerate().skip(staged) {
+            self.prefetch_ahead(hashes, i);
             self.insert_on(on, self.sizes.layout.spot(on, hash), hash)?;
         }
         Ok(())
@@ -42,7 +43,8 @@ impl Lines<'_> {
                 Ok(())
             },
         );
-        for &hash in &hashes[staged..] {
+        for (i, &hash) in hashes.iter().enumerate().skip(staged) {
+            self.prefetch_ahead(hashes, i);
             self.remove_on(on, self.sizes.layout.spot(on, hash), hash);
         }
     }
@@ -70,6 +72,7 @@ impl Lines<'_> {
             },
         )?;
         for (i, &hash) in hashes.iter().enumerate().skip(staged) {
+            self.prefetch_ahead(hashes, i);
             change(self, i, self.sizes.layout.spot(on, hash))?;
         }
         Ok(())

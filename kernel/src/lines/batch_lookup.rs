@@ -37,7 +37,8 @@ impl Lines<'_> {
             ..STAGE => 0,
             _ => enter!(on.cpu(), self.contains_stages(on, hashes, all)),
         };
-        for (&hash, found) in hashes[staged..].iter().zip(&mut found[staged..]) {
+        for (i, (&hash, found)) in hashes.iter().zip(found).enumerate().skip(staged) {
+            self.prefetch_ahead(hashes, i);
             *found = self.contains_on(on, hash);
         }
     }

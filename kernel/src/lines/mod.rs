@@ -119,6 +119,14 @@ impl<'a> Lines<'a> {
         hashes.iter().take(spots::STAGE).for_each(|&hash| self.prefetch(hash));
     }
 
+    /// Starts loading the line a stage after hash number `i`, in a batch that has no stages.
+    #[inline(always)]
+    fn prefetch_ahead(&self, hashes: &[u64], i: usize) {
+        if let Some(&hash) = hashes.get(i + spots::STAGE) {
+            self.prefetch(hash);
+        }
+    }
+
     /// Starts loading the line of `hash`.
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {

@@ -75,6 +75,7 @@ impl Mixer {
     }
 
     /// The same with a count: 1, or 0 for a key that is too long.
+    #[cfg(feature = "std")]
     pub(crate) fn ones(self, keys: &[u64]) -> impl Batch<(u64, u64)> {
         Mapped(keys, move |&key: &u64| (self.hash(key), u64::from(self.fits(key))))
     }

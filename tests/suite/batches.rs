@@ -112,7 +112,8 @@ fn a_short_shared_batch_says_what_was_applied() {
     );
 }
 
-/// Stretches of hot keys, of keys that never repeat, and of more repeating keys than are summed at once.
+/// Keys that never repeat; hot ones, in the middle where a batch is sampled; and more repeating keys
+/// than are summed at once.
 fn stretches() -> Vec<u64> {
     let mut random = Random(4);
     let mut draw = |len, bits: u32| {
@@ -120,7 +121,7 @@ fn stretches() -> Vec<u64> {
             (0..len).map(|_| random.word() >> (64 - bits) >> random.below(bits as usize / 2)),
         )
     };
-    [draw(30_000, 8), draw(40_001, 40), draw(60_000, 15), draw(5000, 3)].concat()
+    [draw(40_001, 40), draw(30_000, 8), draw(45_000, 15)].concat()
 }
 
 #[test]
@@ -133,10 +134,8 @@ fn summed_batches_count_as_a_loop_does() {
     summed.add_many(&keys).and_then(|()| summed_exact.add_many(&keys)).unwrap();
     assert!(summed == looped && summed_exact == exact);
 
-    // Some are removed more often than they were added, and some are too long to be there.
-    let gone = Vec::from_iter(
-        keys[20_000..].iter().chain(&keys[100_000..]).flat_map(|&key| [key, key | 1 << 40]),
-    );
+    // Some are removed more often than they were added, and one is too long to be there.
+    let gone = [&keys[10_000..], &[keys[0] | 1 << 40], &keys[40_000..50_000]].concat();
     gone.iter().for_each(|&key| _ = (looped.remove(key, 1), exact.remove(key, 1)));
     summed.remove_many(&gone);
     summed_exact.remove_many(&gone);

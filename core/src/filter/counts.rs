@@ -1,7 +1,7 @@
 //! Approximate counts.
 
 use super::{Access, Counts, Filter, Iter, Listed, Operand, Plain, View, filter_of};
-use crate::batch::{self, Batch, Mapped};
+use crate::batch::{self, Mapped};
 use crate::builder::{Builder, Precision};
 use crate::contents::Counting;
 use crate::{Fingerprint, Fingerprinted, Format, Key, Result, Store, sizing, store};
@@ -65,9 +65,9 @@ impl<C: Counting<'static>> Plain<Counts, C> {
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
     ///
-    /// From 4,096 keys on it sums their repeats first, in up to 192 KiB.
+    /// If many of a long batch repeat, it sums them first, in up to 192 KiB.
     pub fn add_many<K: Key>(&mut self, keys: &[K]) -> Result<()> {
-        self.parts.add_ones(&self.ones(keys))
+        self.parts.add_ones(&self.hashing(keys))
     }
 
     /// Adds each key's count, with their cache misses overlapped. It adds all or none.
@@ -102,7 +102,7 @@ impl<C: Counting<'static>> Plain<Counts, C> {
         if batch::is_few(&self.parts, keys.len()) {
             return keys.iter().for_each(|key| _ = self.remove(key, 1));
         }
-        self.parts.remove_ones(&self.ones(keys));
+        self.parts.remove_ones(&self.hashing(keys));
     }
 
     /// Gives each fingerprint the count that `new(fingerprint, count)` returns; 0 drops it. It asks
@@ -124,11 +124,6 @@ impl<C: Counting<'static>> Plain<Counts, C> {
     /// Keeps the entries that `keep(fingerprint, count)` accepts. Otherwise as [`Self::map_counts`].
     pub fn retain(&mut self, mut keep: impl FnMut(Fingerprint, u64) -> bool) -> Result<()> {
         self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
-    }
-
-    fn ones<'k, K: Key>(&self, keys: &'k [K]) -> impl Batch<(u64, u64)> + use<'k, K, C> {
-        let seed = self.seed();
-        Mapped(keys, move |key: &K| (key.hash_key(seed), 1))
     }
 }
 

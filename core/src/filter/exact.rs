@@ -50,11 +50,11 @@ impl<C: Counting<'static>> Plain<Exact, C> {
 
     /// Adds 1 for each key, with their cache misses overlapped. It adds all or none.
     ///
-    /// From 4,096 keys on it sums their repeats first, in up to 192 KiB.
+    /// If many of a long batch repeat, it sums them first, in up to 192 KiB.
     pub fn add_many(&mut self, keys: &[u64]) -> Result<()> {
         let mixer = self.mixer();
         mixer.check(keys.iter().copied())?;
-        self.parts.add_ones(&Mapped(keys, move |&key: &u64| (mixer.hash(key), 1)))
+        self.parts.add_ones(&mixer.hashes(keys))
     }
 
     /// Adds each `(key, count)`, with their cache misses overlapped. It adds all or none.
@@ -86,7 +86,10 @@ impl<C: Counting<'static>> Plain<Exact, C> {
         if batch::is_few(&self.parts, keys.len()) {
             return keys.iter().for_each(|&key| _ = self.remove(key, 1));
         }
-        self.parts.remove_ones(&self.mixer().ones(keys));
+        // A key that is too long cannot be there.
+        let mixer = self.mixer();
+        keys.split(|&key| !mixer.fits(key))
+            .for_each(|keys| self.parts.remove_ones(&mixer.hashes(keys)));
     }
 
     /// Gives each key the count that `new(key, count)` returns; 0 drops it. It asks once for each, in

@@ -4,7 +4,6 @@ use super::{MAX_SHARDS, Shards, Split, unpoisoned};
 use crate::batch::{self, Batch};
 use crate::membership::mark;
 use crate::store::Undo;
-use crate::tally::Places;
 use crate::vectors::{self, filled};
 use crate::{Contents, Error, Layout, Pause, Result, Store, Takes};
 use alloc::vec::Vec;
@@ -19,9 +18,6 @@ const ROUND: usize = 1 << 15;
 /// the last slice on.
 type Apply<'f, C, I> =
     &'f mut dyn FnMut(&mut C, &mut &[I], usize, &mut [bool]) -> Result<(), Pause>;
-
-/// Joins some of a round's items, moves what is left to the front, and says how many.
-type Fold<'f, I> = &'f mut dyn FnMut(&mut [I]) -> usize;
 
 /// Where each shard's items that are still to be done lie.
 struct Groups {
@@ -129,16 +125,12 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         })
     }
 
-    /// Adds counts of 1. Their repeats are summed before any lock is taken, so that a hot key holds its
-    /// shard no longer than a cold one.
+    /// Adds counts of 1. Their repeats are summed before any lock is taken.
     pub fn add_ones(&self, batch: &dyn Batch<(u64, u64)>) -> Result<()>
     where
         C: Takes<(u64, u64)>,
     {
-        const { assert!(ROUND <= 1 << u16::BITS) };
-        let mut places = Places::new(batch.len())?;
-        let sum = &mut |pairs: &mut _| places.sum(pairs, 0);
-        self.write_batch(batch, Some(sum), &mut [], &mut |contents, rest, limit, _| {
+        self.write_batch(batch, Some(sum_repeats), &mut [], &mut |contents, rest, limit, _| {
             contents.add_each(rest, limit)
         })
     }
@@ -188,10 +180,11 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// Applies `batch`, taking each lock once a round. `answers` is empty unless `apply` gives some.
+    /// First `fold` may join some of a round's items: it moves what is left to the front, and says how many.
     fn write_batch<I: Item>(
         &self,
         batch: &dyn Batch<I>,
-        mut fold: Option<Fold<'_, I>>,
+        fold: Option<fn(&mut [I]) -> usize>,
         answers: &mut [bool],
         apply: Apply<'_, C, I>,
     ) -> Result<()> {
@@ -204,7 +197,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         for start in (0..batch.len()).step_by(ROUND) {
             let items = &mut items[..ROUND.min(batch.len() - start)];
             batch.fill(start, items);
-            let len = fold.as_mut().map_or(items.len(), |fold| fold(items));
+            let len = fold.map_or(items.len(), |fold| fold(items));
             let mut groups = self.split.group(&items[..len], &mut grouped);
             let starts = groups.starts;
             replies.fill(false);
@@ -259,6 +252,31 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         }
         Ok(())
     }
+}
+
+/// Sums the counts of 1 whose hashes repeat soon, so that a hot key holds its shard no longer than a
+/// cold one. It moves the sums to the front, and says how many they are.
+///
+/// Unlike a plain filter's tally it has no branch and little memory, so it costs little where none repeat.
+#[inline]
+fn sum_repeats(pairs: &mut [(u64, u64)]) -> usize {
+    const RECENT_BITS: u32 = 11;
+    const { assert!(ROUND <= 1 << u16::BITS) };
+    // Where each recent hash's sum is. A stale place does no harm, since the hash is compared.
+    let (mut recent, mut len) = ([0u16; 1 << RECENT_BITS], 0);
+    for i in 0..pairs.len() {
+        let hash = pairs[i].0;
+        let recent = &mut recent[(hash >> (64 - RECENT_BITS)) as usize];
+        pairs[len] = (hash, 0);
+        let at = core::hint::select_unpredictable(
+            pairs[usize::from(*recent)].0 == hash,
+            usize::from(*recent),
+            len,
+        );
+        pairs[at].1 += 1;
+        (*recent, len) = (at as u16, len + usize::from(at == len));
+    }
+    len
 }
 
 /// Passes each key to `write` with its number, and fails as a batch does.

@@ -64,10 +64,10 @@ impl<'a, C: Contents<'a>> Store<C> {
         self.add_pieces(batch.len(), None, &mut |apply| batch::try_for_each(batch, apply), add_each)
     }
 
-    /// [`Self::add_batch`] for counts of 1, which are summed first if they are many.
-    pub(crate) fn add_ones(&mut self, batch: &dyn Batch<(u64, u64)>) -> Result<()>
+    /// [`Self::add_batch`] for counts of 1, which are summed first if many repeat.
+    pub(crate) fn add_ones(&mut self, batch: &dyn Batch<u64>) -> Result<()>
     where
-        C: Takes<(u64, u64)>,
+        C: Takes<u64> + Takes<(u64, u64)>,
     {
         match Tally::new(batch) {
             Some(mut tally) => self.add_pieces(
@@ -142,18 +142,18 @@ impl<'a, C: Contents<'a>> Store<C> {
         before - self.len()
     }
 
-    /// [`Self::remove_batch`] for counts of 0 or 1, which are summed first if they are many.
-    pub(crate) fn remove_ones(&mut self, batch: &dyn Batch<(u64, u64)>)
+    /// [`Self::remove_batch`] in the same way.
+    pub(crate) fn remove_ones(&mut self, batch: &dyn Batch<u64>)
     where
-        C: Takes<(u64, u64)>,
+        C: Takes<u64> + Takes<(u64, u64)>,
     {
-        let take = &mut |_, pairs: &[_]| {
-            self.contents.take_each(pairs);
+        let Some(mut tally) = Tally::new(batch) else {
+            self.remove_batch(batch);
+            return;
+        };
+        _ = tally.try_for_each(&mut |_, sums| {
+            self.contents.take_each(sums);
             Ok(())
-        };
-        _ = match Tally::new(batch) {
-            Some(mut tally) => tally.try_for_each(take),
-            None => batch::try_for_each(batch, take),
-        };
+        });
     }
 }

@@ -22,11 +22,9 @@ fn next_entry(table: &Table<'_>, on: impl Tuning, cursor: &mut Cursor) -> Option
     if last | ((slot(1) > place.remainder) & (place.remainder != 0)) {
         return Some(Scanned { start, len: 1, place, count: 1 });
     }
-    if (slot(1) == place.remainder) & (place.remainder != 0) {
-        cursor.next(on.cpu(), table);
-        return Some(Scanned { start, len: 2, place, count: 2 });
-    }
-    let len = entry_len(slot, table.left_in_run(start, MAX_LEN));
+    // A count of 2 is the commonest, and needs no search.
+    let is_two = (slot(1) == place.remainder) & (place.remainder != 0);
+    let len = if is_two { 2 } else { entry_len(slot, table.left_in_run(start, MAX_LEN)) };
     for _ in 1..len {
         cursor.next(on.cpu(), table);
     }

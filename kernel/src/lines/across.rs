@@ -69,7 +69,7 @@ fn judge<V: Words>(home: V, equal: V, [runends, occupieds]: [V; 2]) -> V {
     // The home may have no run at all. A flagged slot that is still left makes the answer unsure.
     let found = (occupieds & home).if_below(one, zero, found);
     let verdict = slots.if_below(one, found, home.splat(UNSURE));
-    // As in `Shape::may_spill`.
+    // As in `Shape::spill_flag`.
     let not_full = !runends & home.splat(Shape::BYTE.last_slot);
     (occupieds >> one | not_full).if_below(home, home.splat(UNSURE), verdict)
 }

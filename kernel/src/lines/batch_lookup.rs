@@ -10,7 +10,7 @@ use super::spots::{CACHED, Coming, STAGE, Stage};
 use super::{Lines, Shape};
 use crate::arch::{Cpu, Line, enter};
 use crate::bits::set_bits;
-use crate::{AnyWidth, Lookups, Tuning};
+use crate::{AnyWidth, Lookups, Tuning, Width};
 use core::convert::Infallible;
 
 /// How many keys a batch puts aside for the spill, while its lines are on their way.
@@ -98,6 +98,16 @@ impl Shape {
         Bits { runends: word(line, 0), ..self.bits(line) }
     }
 
+    /// [`Self::may_spill`] for those bits, in the fewest steps where no branch follows.
+    #[inline(always)]
+    fn spill_flag<W: Width>(&self, _: W, bits: Bits, home: u64) -> bool {
+        if W::BYTE {
+            // The last slot's bit is above every home's there, and stands for a later run if it is free.
+            return bits.occupieds >> 1 | !bits.runends & self.last_slot < home;
+        }
+        self.is_full(bits) & bits.ends_by(home)
+    }
+
     /// Answers a stage from its lines, and prefetches the next.
     #[inline(always)]
     fn probe_stage<On: Tuning>(
@@ -121,7 +131,7 @@ impl Shape {
                     true => self.probe(on, line, run, spot.remainder).0,
                     false => starts.holds(self.lanes, line, (start, len), spot.remainder),
                 });
-                (spills[i], lens[i]) = (self.may_spill(on, bits, spot.home).into(), len as u8);
+                (spills[i], lens[i]) = (self.spill_flag(on, bits, spot.home).into(), len as u8);
             },
         );
         *answers = hits.map(|hit| hit != 0);
@@ -165,7 +175,7 @@ impl Shape {
             let run = bits.stored_run(on.cpu(), spot.home);
             let (is_found, _) = self.probe(on, line, run, spot.remainder);
             (answers[i % STAGE], found) = (is_found, found + u32::from(is_found));
-            spill |= u64::from(self.may_spill(on, bits, spot.home)) << i;
+            spill |= u64::from(self.spill_flag(on, bits, spot.home)) << i;
         }
         Probed { found, again: 0, spill }
     }

@@ -19,9 +19,8 @@
 use super::shape::{BYTE_SLOTS, Shape, Spot};
 use super::slots::{equal_slots, set_word, slots_from, word};
 use crate::arch::{Cpu, Line};
-use crate::bits::from_bit_on;
+use crate::bits::{from_bit_on, through_first};
 use crate::{Tuning, Width};
-use core::hint::select_unpredictable;
 
 /// A line's two fields of bits.
 #[derive(Clone, Copy, Default)]
@@ -121,13 +120,11 @@ impl Shape {
 
     /// Whether the spill may have fingerprints of `home`: the line is full, and has no later run.
     #[inline(always)]
-    pub(super) fn may_spill<W: Width>(&self, _: W, bits: Bits, home: u64) -> bool {
-        if W::BYTE {
-            // The last slot's bit is above every home's there, and stands for a later run if it is free.
-            return bits.occupieds >> 1 | !bits.runends & self.last_slot < home;
-        }
-        // No occupied bits are below 0, so one comparison asks both, and takes one branch.
-        bits.ends_by(select_unpredictable(self.is_full(bits), home, 0))
+    pub(super) fn may_spill(&self, bits: Bits, home: u64) -> bool {
+        let full = bits.runends.wrapping_shr(self.slots - 1);
+        let later_homes = bits.occupieds & !through_first(home);
+        // `full` is 0 or 1, so one comparison asks both that it is 1 and that there is no later home.
+        later_homes < full
     }
 
     /// Whether `run` holds `remainder`. It has no branch, and so is not sure of a run longer than a

@@ -68,7 +68,7 @@ impl Lines<'_> {
         let (shape, line) = (self.sizes.layout.shape(on), &self.lines()[spot.line]);
         let bits = shape.bits(line);
         match shape.probe(on, line, bits.stored_run(on.cpu(), spot.home), spot.remainder) {
-            (found, true) if !shape.may_spill(on, bits, spot.home) => found,
+            (found, true) if !shape.may_spill(bits, spot.home) => found,
             _ => enter_rarely!(on.cpu(), {
                 // Asking both is quicker than a branch between them.
                 self.spill.contains(hash) | self.line_has(on, self.sizes.layout.spot(on, hash))

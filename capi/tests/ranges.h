@@ -51,7 +51,7 @@ static void short_ranges(void) {
     OK(rsqf_short_range_merge_all(part, (const rsqf_short_range *[]){filter, filter}, 2));
     OK(rsqf_short_range_merge_within(part, filter, 1e-6));
     CHECK(short_len(part) == 4 * SPACED);
-    FAILS(rsqf_short_range_merge_within(part, filter, 1e-9), RSQF_RATE_TOO_HIGH, "promises");
+    FAILS(rsqf_short_range_merge_within(part, filter, 1e-9), RSQF_RATE_TOO_HIGH, "set_rate");
     FAILS(rsqf_short_range_merge(part, unlike), RSQF_INCOMPATIBLE, "seed");
     OK(rsqf_short_range_remove_many(part, spaced, SPACED, &count));
     CHECK(count == SPACED && short_len(part) == 3 * SPACED);

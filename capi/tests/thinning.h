@@ -21,8 +21,8 @@ static uint64_t halve_fingerprint(void *calls, rsqf_fingerprint fingerprint, uin
         OK(rsqf_##kind##_new_with(1, 0.01, 7, 0, &coarse));                                \
         OK(ADD(like, values + 100, 1));                                                    \
         OK(ADD(coarse, values + 100, 1));                                                  \
-        FAILS(rsqf_##kind##_merge(filter, coarse), RSQF_RATE_TOO_HIGH, "promises");        \
-        FAILS(rsqf_##kind##_set_rate(filter, 1e-12), RSQF_RATE_TOO_HIGH, "promises");      \
+        FAILS(rsqf_##kind##_merge(filter, coarse), RSQF_RATE_TOO_HIGH, "set_rate");        \
+        FAILS(rsqf_##kind##_set_rate(filter, 1e-12), RSQF_RATE_TOO_HIGH, "set_rate");      \
         NULL_IS("a filter to merge", rsqf_##kind##_merge_within(filter, NULL, 0.01));      \
         OK(rsqf_##kind##_merge_within(filter, like, 0.01));                                \
         FAILS(rsqf_##kind##_shrink_to_rate(filter, 0), RSQF_INVALID_ARGUMENT, "rate");     \

@@ -22,6 +22,7 @@ use locate::{Homes, UNSEEN, locate};
 /// How many hashes go through the steps together: enough work to cover a miss to memory.
 const STAGE: usize = 64;
 /// Up to this many bytes of remainders there are few misses to hide, so only vectors repay stages.
+/// Where remainders are not bytes a single lookup is slower, and stages repay from half as many.
 const CACHED: usize = 1 << 20;
 
 /// A hash's remainder, and the run that would hold it.
@@ -80,7 +81,7 @@ impl Table<'_> {
         // A local copy of the table's fields stays in registers.
         let (table, lanes) = (&self.as_borrowed(), self.lanes(on));
         // The portable back end is as fast either way, and so lets small tables test the stages.
-        let is_cached = table.remainders.bytes().len() <= CACHED;
+        let is_cached = table.remainders.bytes().len() <= CACHED >> u32::from(!On::BYTE);
         if On::Cpu::VECTOR && one_at_a_time(on.cpu().words()) && is_cached {
             for (&hash, answer) in hashes.iter().zip(answers) {
                 *answer = inlined(hash);

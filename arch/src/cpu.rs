@@ -47,6 +47,9 @@ pub trait Cpu: Copy {
     /// Whether comparing a whole stride of bytes is cheaper than comparing one word.
     const VECTOR: bool;
 
+    /// Whether comparing a whole line is cheaper than comparing its halves.
+    const WHOLE_LINES: bool = Self::STRIDE == 64;
+
     /// Whether so few CPUs get this back end that one copy of an algorithm must serve every width.
     #[inline(always)]
     fn is_seldom_chosen(self) -> bool {

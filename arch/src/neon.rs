@@ -73,6 +73,7 @@ fn running_deficit(opens: u16, closes: u16) -> uint8x16_t {
 impl Cpu for Neon {
     const STRIDE: usize = 32;
     const VECTOR: bool = true;
+    const WHOLE_LINES: bool = true;
 
     crate::bound::entries!(Neon(()), [] []);
 

@@ -21,9 +21,9 @@ pub(super) fn set_word(line: &mut Line, index: usize, word: u64) {
 /// A bit for each slot that holds `remainder`, if slots are bytes. The bits after the last may be anything.
 #[inline(always)]
 pub(super) fn equal_slots<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
-    match C::STRIDE {
-        LINE_LEN => cpu.equal_in_line(line, remainder as u8) >> FIRST_BYTE,
-        _ => by_halves(
+    match C::WHOLE_LINES {
+        true => cpu.equal_in_line(line, remainder as u8) >> FIRST_BYTE,
+        false => by_halves(
             line,
             #[inline(always)]
             |half| cpu.equal_bytes(half, remainder as u8),
@@ -34,9 +34,9 @@ pub(super) fn equal_slots<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
 /// The same for the slots that hold at least `remainder`.
 #[inline(always)]
 pub(super) fn slots_from<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
-    match C::STRIDE {
-        LINE_LEN => !cpu.lesser_bytes(line, remainder as u8) >> FIRST_BYTE,
-        _ => by_halves(
+    match C::WHOLE_LINES {
+        true => !cpu.lesser_in_line(line, remainder as u8) >> FIRST_BYTE,
+        false => by_halves(
             line,
             #[inline(always)]
             |half| (!cpu.lesser_bytes(half, remainder as u8) as u32).into(),

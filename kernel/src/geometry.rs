@@ -36,6 +36,15 @@ pub struct Place {
     pub remainder: u64,
 }
 
+impl Place {
+    /// `self <= other`, without a branch.
+    #[inline(always)]
+    pub(crate) fn is_at_most(self, other: Place) -> bool {
+        let in_its_run = (self.quotient == other.quotient) & (self.remainder <= other.remainder);
+        (self.quotient < other.quotient) | in_its_run
+    }
+}
+
 /// The sizes of a table, and the arithmetic that follows from them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {

@@ -17,26 +17,13 @@ impl Table<'_> {
     /// It takes constant time, plus a step for each block of unoccupied slots that it crosses.
     #[inline(always)]
     pub fn any_between(&self, on: impl Tuning, first: Place, last: Place) -> bool {
-        let next = self.successor(on, first, last.quotient);
-        let in_last_run = (next.quotient == last.quotient) & (next.remainder <= last.remainder);
-        (next.quotient < last.quotient) | in_last_run
+        self.successor(on, first, last.quotient).0.is_at_most(last)
     }
 
-    /// The first stored place from `first` on. If there is none up to quotient `limit`, the result is
-    /// some place beyond that.
+    /// The first stored place from `first` on, and its slot. If there is none up to quotient `limit`,
+    /// the result is some place beyond that.
     #[inline(always)]
-    pub fn successor(&self, on: impl Tuning, first: Place, limit: usize) -> Place {
-        self.successor_slot(on, first, limit).0
-    }
-
-    /// [`Self::successor`], with its slot.
-    #[inline(always)]
-    pub(crate) fn successor_slot(
-        &self,
-        on: impl Tuning,
-        first: Place,
-        limit: usize,
-    ) -> (Place, usize) {
+    pub(crate) fn successor(&self, on: impl Tuning, first: Place, limit: usize) -> (Place, usize) {
         match self.successor_in_window(on, first) {
             Some(next) => next,
             None => enter_rarely!(on.cpu(), self.successor_anywhere(on, first, limit)),

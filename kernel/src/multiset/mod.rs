@@ -232,11 +232,8 @@ impl Multiset<'_> {
         dispatch!(self.table.token(), |cpu| {
             let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
             let last = geometry.place(on, last);
-            let (next, slot) =
-                self.table.successor_slot(on, geometry.place(on, first), last.quotient);
-            if (next.quotient > last.quotient)
-                | (next.quotient == last.quotient) & (next.remainder > last.remainder)
-            {
+            let (next, slot) = self.table.successor(on, geometry.place(on, first), last.quotient);
+            if !next.is_at_most(last) {
                 return None;
             }
             let (hash, home) = (geometry.hash(next), next.quotient);

@@ -101,6 +101,7 @@ impl<'a, C: Contents<'a>> Store<C> {
             undo.add(self, max, &mut rest, add_each).and_then(|()| self.check_done(rest))
         });
         outcome.inspect_err(|_| {
+            // An error is the only way to stop `pieces` after the last item that was added.
             let enough = self.config.full();
             undo.roll_back(self, |contents, done| {
                 _ = pieces(&mut |start, items| {

@@ -13,7 +13,7 @@
 //! | `contents`, `layout` | What such a table holds |
 //! | `membership`, `scalable` | Inserts and lookups, in one table or in several |
 //! | `values`, `mixer`, `lumps`, `ranges` | How a map, an exact counter and the range filters use those |
-//! | `shards` | One table for each of many locks |
+//! | `threads` | How threads share a filter |
 //! | `key`, `fingerprint`, `batch`, `parallel` | From keys to hashes |
 #![no_std]
 #![forbid(unsafe_code)]
@@ -50,13 +50,13 @@ mod parts;
 pub mod ranges;
 mod scalable;
 #[cfg(feature = "std")]
-mod shards;
-#[cfg(feature = "std")]
 #[warn(missing_docs)]
 pub mod shared;
 pub mod sizing;
 pub mod store;
 mod tally;
+#[cfg(feature = "std")]
+pub mod threads;
 mod values;
 pub mod vectors;
 

@@ -2,9 +2,9 @@
 
 use crate::counters::Counters;
 use rsqf_core::filter::{self, Counts, Exact, Viewed};
-#[cfg(feature = "std")]
-use rsqf_core::shared::Shared;
 use rsqf_core::{Filter, Store, builder};
+#[cfg(feature = "std")]
+use rsqf_core::{shared::Shared, threads::Shards};
 
 /// A counting quotient filter: a count, up to `u64::MAX`, for each key's fingerprint.
 ///
@@ -57,11 +57,11 @@ pub type ExactCqfView<'a> = Filter<Exact, Store<Counters<'a>>, Viewed<'a>>;
 /// # Ok::<(), cqf::Error>(())
 /// ```
 #[cfg(feature = "std")]
-pub type SyncCqf = Shared<Counts, Counters<'static>>;
+pub type SyncCqf = Shared<Counts, Shards<Counters<'static>>>;
 
 /// An [`ExactCqf`] that many threads change at once, with the promises of [`SyncCqf`].
 #[cfg(feature = "std")]
-pub type SyncExactCqf = Shared<Exact, Counters<'static>>;
+pub type SyncExactCqf = Shared<Exact, Shards<Counters<'static>>>;
 
 /// The settings of a new [`Cqf`]. They are checked when it is built.
 pub type Builder = builder::Builder<Counts, Store<Counters<'static>>>;

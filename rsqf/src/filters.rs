@@ -1,9 +1,9 @@
 //! The names of the filters and their views. The calls are in `rsqf-core`.
 
 use rsqf_core::filter::{Maps, Members, Once, Owned, Viewed};
-#[cfg(feature = "std")]
-use rsqf_core::shared::Shared;
 use rsqf_core::{Blocked, Compact, Filter, Scalable, Store};
+#[cfg(feature = "std")]
+use rsqf_core::{shared::Shared, threads::Shards};
 
 /// A rank-and-select quotient filter for keys that come and go: a multiset of their fingerprints.
 ///
@@ -161,9 +161,9 @@ pub type RsqfMapView<'a> = Filter<Maps, Store<Compact<'a>>, Viewed<'a>>;
 /// # Ok::<(), rsqf::Error>(())
 /// ```
 #[cfg(feature = "std")]
-pub type SyncRsqf = Shared<Members, Compact<'static>>;
+pub type SyncRsqf = Shared<Members, Shards<Compact<'static>>>;
 
 /// An [`RsqfSet`] that many threads add to at once, through `&self`. Of those with one new key, exactly
 /// one is told that it is new. [`Shared`](crate::generic::Shared) says what else it promises them.
 #[cfg(feature = "std")]
-pub type SyncRsqfSet = Shared<Members, Compact<'static>, Once>;
+pub type SyncRsqfSet = Shared<Members, Shards<Compact<'static>>, Once>;

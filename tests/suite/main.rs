@@ -1,6 +1,8 @@
 //! The test suite. docs/testing.md says what each module is for.
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
 mod arguments;
 mod batches;
 mod blocked;

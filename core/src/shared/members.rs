@@ -2,13 +2,12 @@
 
 use super::{Plain, Shared};
 use crate::batch;
-use crate::builder::{Builder, Precision};
-use crate::contents::Encode;
+use crate::builder::Precision;
 use crate::filter::{Contains, Members, Mode, Once, Operand};
-use crate::shards::{write_singly, write_stream};
-use crate::{Fingerprint, Key, KeyHash, Layout, Result, Store};
+use crate::threads::{Shards, SharedMembers, write_singly, write_stream};
+use crate::{Compact, Fingerprint, Key, KeyHash, Result};
 
-impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members, L, M> {
+impl<S: SharedMembers, M: Mode> Contains for Shared<Members, S, M> {
     #[inline]
     fn contains_key(&self, key: &dyn Key) -> bool {
         self.contains(key)
@@ -16,12 +15,11 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Contains for Shared<Members,
 }
 
 /// Lookups, and plain copies.
-impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
+impl<S: SharedMembers, M: Mode> Shared<Members, S, M> {
     /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
     /// The shards take up to 5% more.
     pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self> {
-        Builder::<Members, Store<L>, M>::new(capacity, Precision::memory::<L>(bits_per_key))
-            .build_sync()
+        Self::build(capacity, Precision::memory::<S::Contents>(bits_per_key))
     }
 
     /// A shared copy of a filter or a view, in linear time. Only a set takes a set. Fails if memory runs out.
@@ -29,17 +27,10 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
         Self::from_plain(filter)
     }
 
-    /// A plain copy as of one moment: an `Rsqf`, or if this is a set an `RsqfSet`.
-    ///
-    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
-    pub fn to_rsqf(&self) -> Result<Plain<Members, L, M>> {
-        self.to_plain()
-    }
-
     /// Whether `key` may be in the filter. `false` is always right.
     #[inline]
     pub fn contains(&self, key: impl Key) -> bool {
-        self.shards.read(self.bits(key), L::contains)
+        self.data.contains(self.bits(key))
     }
 
     /// [`Self::contains`] for each key.
@@ -49,20 +40,20 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// If the slices differ in length.
     #[track_caller]
     pub fn contains_many<K: Key>(&self, keys: &[K], found: &mut [bool]) {
-        if self.shards.is_few(keys.len()) {
+        if self.data.is_few(keys.len()) {
             return batch::answer_singly(keys, found, |key| self.contains(key));
         }
-        self.shards.read_batch(&self.hashing(keys), found, L::contains_each);
+        self.data.contains_batch(&self.hashing(keys), found);
     }
 
     /// How many copies of `key` it may have: never fewer than were inserted and not removed.
     pub fn count(&self, key: impl Key) -> usize {
-        self.shards.read(self.bits(key), L::count)
+        self.data.count(self.bits(key))
     }
 
     /// The number of keys at one moment. It takes every lock.
     pub fn len(&self) -> usize {
-        self.shards.sum(L::len)
+        self.data.len()
     }
 
     /// Keeps the entries whose fingerprint `keep` accepts, at one moment. That drops every key which has
@@ -71,7 +62,7 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
     /// `keep` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
     /// [`Self::fingerprint`]: others would wait for ever.
     pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<()> {
-        self.shards.rewrite(&mut |plain| {
+        self.data.rewrite(&mut |plain| {
             let len = plain.config.fingerprint_bits;
             plain.recount(|bits| keep(Fingerprint::new(bits, len)).into())
         })
@@ -79,21 +70,21 @@ impl<L: Layout<'static> + Encode<'static>, M: Mode> Shared<Members, L, M> {
 }
 
 /// Adding and removing copies.
-impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
+impl<S: SharedMembers> Shared<Members, S> {
     /// Adds a copy of `key`, even if it seems to be there, so that [`Self::remove`] is safe.
     ///
     /// Fails if the filter is full, has 1,024 copies of the key, or runs out of memory as it grows.
     #[inline]
     pub fn insert(&self, key: impl Key) -> Result<()> {
-        self.shards.change(self.bits(key), L::add)
+        self.data.insert(self.bits(key))
     }
 
     /// Inserts each key. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which went in.
     pub fn insert_many<K: Key>(&self, keys: &[K]) -> Result<()> {
-        if self.shards.is_few(keys.len()) {
+        if self.data.is_few(keys.len()) {
             return write_singly(keys, |_, key| self.insert(key));
         }
-        self.shards.add_batch(&self.hashing(keys))
+        self.data.insert_batch(&self.hashing(keys))
     }
 
     /// [`Self::insert_many`] for keys from an iterator, which is never run under a lock.
@@ -110,34 +101,31 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L> {
     /// Remove only what you inserted. Any other key may share its fingerprint with one that is there.
     #[inline]
     pub fn remove(&self, key: impl Key) -> bool {
-        self.shards.shrink(self.bits(key), L::remove)
+        self.data.remove(self.bits(key))
     }
 
     /// [`Self::remove`] for each key. Says how many it removed.
     pub fn remove_many<K: Key>(&self, keys: &[K]) -> usize {
-        if self.shards.is_few(keys.len()) {
+        if self.data.is_few(keys.len()) {
             return keys.iter().filter(|key| self.remove(key)).count();
         }
-        self.shards.remove_batch(&self.hashing(keys))
+        self.data.remove_batch(&self.hashing(keys))
     }
 
     /// The set of its keys, with the same room and rate, in linear time. Fails if memory runs out.
-    pub fn into_set(self) -> Result<Shared<Members, L, Once>> {
-        self.shards.rewrite(&mut crate::Parts::make_set).map(|()| Shared::of(self.shards))
+    pub fn into_set(self) -> Result<Shared<Members, S, Once>> {
+        self.data.rewrite(&mut crate::Parts::make_set).map(|()| Shared::of(self.data))
     }
 }
 
 /// Adding to a set. Of many threads with one new key, exactly one is told that it is new.
-impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
+impl<S: SharedMembers> Shared<Members, S, Once> {
     /// Adds `key` unless it seems to be there, and says whether it was new. `true` is always right.
     ///
     /// Fails if the key is new, and the set is full or runs out of memory as it grows.
     #[inline]
     pub fn insert(&self, key: impl Key) -> Result<bool> {
-        self.shards.change(self.bits(key), |set, hash, limit| match set.contains(hash) {
-            true => Ok(false),
-            false => set.add(hash, limit).map(|()| true),
-        })
+        self.data.insert_new(self.bits(key))
     }
 
     /// Inserts each key, and says how many were new. If one fails, [`PartialBatch`](crate::Error::PartialBatch) says which
@@ -169,8 +157,8 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
     /// `new` is told which keys were, unless it is empty.
     fn insert_new<K: Key>(&self, keys: &[K], new: &mut [bool]) -> Result<usize> {
         new.fill(false);
-        if !self.shards.is_few(keys.len()) {
-            return self.shards.add_absent(&self.hashing(keys), new);
+        if !self.data.is_few(keys.len()) {
+            return self.data.insert_new_batch(&self.hashing(keys), new);
         }
         let mut count = 0;
         write_singly(keys, |i, key| {
@@ -180,5 +168,15 @@ impl<L: Layout<'static> + Encode<'static>> Shared<Members, L, Once> {
             Ok(())
         })?;
         Ok(count)
+    }
+}
+
+/// A plain copy.
+impl<M: Mode> Shared<Members, Shards<Compact<'static>>, M> {
+    /// A plain copy as of one moment: an `Rsqf`, or if this is a set an `RsqfSet`.
+    ///
+    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
+    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>, M>> {
+        self.to_plain()
     }
 }

@@ -177,7 +177,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         if needed <= self.room() {
             return Ok(None);
         }
-        // A shard's quota rises a little at a time, so it says nothing of the room that will be needed.
+        // A shard's quota is for one call, so it says nothing of the room that will be needed.
         let ceiling = if self.config.is_shard { self.config.max_capacity } else { quota };
         self.move_to(C::Growth::next_room(&self.config, needed, ceiling))
     }

@@ -1,6 +1,6 @@
 //! Which shard a hash belongs to, and how large the shards are.
 
-use super::MAX_SHARDS;
+use super::locks::MAX_SHARDS;
 use crate::Config;
 use rsqf_kernel::Item;
 use std::sync::LazyLock;
@@ -16,6 +16,11 @@ pub fn cores() -> usize {
     *CORES
 }
 
+/// How many purses of room give each thread its own, as far as a filter of this size repays them.
+pub fn purses(split: Split) -> usize {
+    (4 * cores()).min(2 * split.shards())
+}
+
 /// How many top bits of a hash pick the shard.
 #[derive(Clone, Copy)]
 pub struct Split(pub u32);
@@ -26,6 +31,7 @@ impl Split {
         // With no limit, a large capacity is the best guess of the keys. A small one says nothing.
         let sized = whole.is_unlimited() && whole.capacity >= 2 * SHARD_KEYS;
         let keys = if sized { whole.capacity } else { whole.max_capacity };
+        const { assert!(MAX_SHARDS < 1 << crate::sizing::MIN_BITS) };
         let shards = (8 * cores).min(keys / SHARD_KEYS).clamp(MIN_SHARDS, MAX_SHARDS);
         Split(shards.ilog2().min(whole.fingerprint_bits - 1))
     }

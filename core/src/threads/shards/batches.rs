@@ -1,18 +1,18 @@
 //! Batches on a sharded filter: group the keys by shard, then take each lock once.
 
-use super::{MAX_SHARDS, Shards, Split, unpoisoned};
+use super::Shards;
 use crate::batch::{self, Batch};
 use crate::membership::mark;
 use crate::store::Undo;
-use crate::vectors::{self, filled};
-use crate::{Contents, Error, Layout, Pause, Result, Store, Takes};
+use crate::threads::locks::MAX_SHARDS;
+use crate::threads::partial::ROUND;
+use crate::threads::split::Split;
+use crate::vectors::filled;
+use crate::{Contents, Error, Layout, Pause, Result, Takes};
 use alloc::vec::Vec;
 use core::ops::Range;
 use rsqf_kernel::arch::try_box;
-use rsqf_kernel::{Item, try_reserve, with_room};
-
-/// The keys of a batch that are grouped at a time. More would hold locks longer, and spill the cache.
-const ROUND: usize = 1 << 15;
+use rsqf_kernel::{Item, with_room};
 
 /// Works through a shard's items as [`Takes::add_each`] does. It may also answer each, from the start of
 /// the last slice on.
@@ -62,7 +62,7 @@ impl Split {
     }
 }
 
-impl<C: Contents<'static>> Shards<Store<C>> {
+impl<C: Contents<'static>> Shards<C> {
     /// Whether a batch of `len` keys is faster key by key.
     #[inline]
     pub fn is_few(&self, len: usize) -> bool {
@@ -72,7 +72,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     /// The shards in the order that a batch visits them: twice, first without waiting. Threads
     /// start at different ones.
     fn visits(&self, hash: u64) -> impl Iterator<Item = (usize, bool)> {
-        let (first, count) = (self.split.shard(hash), self.shards.len());
+        let (first, count) = (self.split.shard(hash), self.tables.len());
         (0..2 * count).map(move |i| ((first + i) % count, i >= count))
     }
 
@@ -102,13 +102,13 @@ impl<C: Contents<'static>> Shards<Store<C>> {
             let mut groups = self.split.group(hashes, &mut grouped);
             let starts = groups.starts;
             for (number, wait) in self.visits(hashes[0]) {
-                let (lock, range) = (&self.shards[number].0, groups.of(number));
+                let (tables, range) = (&self.tables, groups.of(number));
                 if !range.is_empty()
                     && let Some(shard) =
-                        if wait { Some(unpoisoned(lock.read())) } else { lock.try_read().ok() }
+                        if wait { Some(tables.read(number)) } else { tables.try_read(number) }
                 {
                     groups.starts[number] = range.end;
-                    ask(&shard.part.contents, &grouped[range.clone()], &mut replies[range]);
+                    ask(&shard.contents, &grouped[range.clone()], &mut replies[range]);
                 }
             }
             self.split.ungroup(hashes, starts, &replies, answers);
@@ -152,7 +152,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
     }
 
     /// Takes out each item of `batch`. Says by how many the entries fell.
-    pub fn remove_batch<I: Item>(&self, batch: &dyn Batch<I>) -> usize
+    pub fn take_batch<I: Item>(&self, batch: &dyn Batch<I>) -> usize
     where
         C: Takes<I>,
     {
@@ -210,7 +210,7 @@ impl<C: Contents<'static>> Shards<Store<C>> {
                 answers.get_mut(start..).unwrap_or_default(),
             );
             if let Err(error) = outcome {
-                let left = (0..self.shards.len()).flat_map(|n| {
+                let left = (0..self.tables.len()).flat_map(|n| {
                     grouped[groups.of(n)].iter().map(move |&item| self.split.global(n, item))
                 });
                 let left = items.iter_mut().zip(left).map(|(slot, item)| *slot = item).count();
@@ -233,15 +233,15 @@ impl<C: Contents<'static>> Shards<Store<C>> {
         apply: Apply<'_, C, I>,
     ) -> Result<()> {
         for (number, wait) in self.visits(first_hash) {
-            let (lock, mut rest, end) =
-                (&self.shards[number].0, &grouped[groups.of(number)], groups.ends[number]);
+            let (tables, mut rest, end) =
+                (&self.tables, &grouped[groups.of(number)], groups.ends[number]);
             if !rest.is_empty()
-                && let Some(guard) =
-                    if wait { Some(unpoisoned(lock.write())) } else { lock.try_write().ok() }
+                && let Some(mut shard) =
+                    if wait { Some(tables.write(number)) } else { tables.try_write(number) }
             {
                 // Other threads may have seen what is done, so none of it is ever rolled back.
-                let outcome = self.persist(number, guard, &mut |part, quota| {
-                    Undo::new(part, None).run(part, quota, &mut |contents, limit| {
+                let outcome = self.persist(&mut shard, rest.len(), &mut |shard, quota| {
+                    Undo::new(shard, None).run(shard, quota, &mut |contents, limit| {
                         let replies = replies.get_mut(end - rest.len()..).unwrap_or_default();
                         (0, apply(contents, &mut rest, limit, replies))
                     })
@@ -277,60 +277,6 @@ fn sum_repeats(pairs: &mut [(u64, u64)]) -> usize {
         (*recent, len) = (at as u16, len + usize::from(at == len));
     }
     len
-}
-
-/// Passes each key to `write` with its number, and fails as a batch does.
-#[inline]
-pub fn write_singly<K>(keys: &[K], mut write: impl FnMut(usize, &K) -> Result<()>) -> Result<()> {
-    // These are reserved now, so that running out of memory can itself be reported.
-    let (mut applied, mut cause) = (with_room(keys.len())?, try_box(Error::NotAFilter)?);
-    for (done, key) in keys.iter().enumerate() {
-        if let Err(error) = write(done, key) {
-            applied.extend((0..keys.len()).map(|i| i < done));
-            *cause = error;
-            return Err(Error::PartialBatch { applied, cause });
-        }
-    }
-    Ok(())
-}
-
-/// Passes the hashes of `keys` to `write` a round at a time. If it stops part of the way, or `hash`
-/// refuses a key, the error tells of every key so far.
-pub fn write_stream<K>(
-    keys: impl IntoIterator<Item = K>,
-    hash: impl Fn(K) -> Result<u64>,
-    mut write: impl FnMut(&[u64]) -> Result<()>,
-) -> Result<()> {
-    let (mut keys, mut hashes) = (keys.into_iter(), Vec::new());
-    // Room is reserved as it goes, so that running out of memory can itself be reported.
-    let (mut applied, mut cause) = (Vec::new(), try_box(Error::NotAFilter)?);
-    let mut round = |done: usize, applied: &mut Vec<bool>| {
-        hashes.clear();
-        for key in keys.by_ref().take(ROUND) {
-            vectors::push(&mut hashes, hash(key)?)?;
-        }
-        try_reserve(applied, done + hashes.len())?;
-        write(&hashes).map(|()| hashes.len())
-    };
-    for done in (0..).step_by(ROUND) {
-        let Err(error) = (match round(done, &mut applied) {
-            Ok(ROUND) => continue,
-            outcome => outcome,
-        }) else {
-            break;
-        };
-        applied.resize(done, true);
-        *cause = match error {
-            Error::PartialBatch { applied: lately, cause } => {
-                applied.extend(lately);
-                *cause
-            }
-            error if done == 0 => return Err(error),
-            error => error,
-        };
-        return Err(Error::PartialBatch { applied, cause });
-    }
-    Ok(())
 }
 
 /// Appends whether each of `all` was applied, given the items that were not. A shard takes its items

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 cpu=${*:-$(lscpu | sed -n 's/^Model name: *//p')}
 folder=benches/results/$(sed -E 's/[^a-z0-9]+/-/g; s/^-|-$//g' <<<"${cpu,,}")
-read -ra parts <<<"${PARTS-cache memory batches overheads blocked counting data combining orders threads sweeps maps scalable parts range kmers}"
+read -ra parts <<<"${PARTS-cache memory batches overheads blocked counting data combining orders threads live sweeps maps scalable parts range kmers}"
 built=${CARGO_TARGET_DIR:-target}/release
 
 cargo build --release -p rsqf-benches --bin compare --bin orders --bin ranges

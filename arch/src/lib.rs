@@ -10,6 +10,8 @@
 extern crate alloc;
 
 mod absent;
+#[cfg(target_has_atomic = "64")]
+mod atomic;
 mod bound;
 mod boxed;
 mod cpu;
@@ -47,6 +49,8 @@ mod x86;
 )]
 mod neon;
 
+#[cfg(target_has_atomic = "64")]
+pub use atomic::{AtomicLine, AtomicLines};
 pub use bound::{Bound, Lookup};
 pub use boxed::try_box;
 pub use cpu::{Cpu, LOOKUP_WINDOW, Line, MAX_STRIDE, low_bits};

@@ -250,10 +250,10 @@ fn advise_huge_pages(start: NonNull<u8>, len: usize) {
 #[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
 fn advise_huge_pages(_: NonNull<u8>, _: usize) {}
 
-/// Starts loading the cache line at `offset`, which need not lie inside `bytes`.
+/// Starts loading the cache line of item number `offset`, which need not lie inside `items`.
 #[inline(always)]
-pub fn prefetch(bytes: &[u8], offset: usize) {
-    let address = bytes.as_ptr().wrapping_add(offset);
+pub fn prefetch<T>(items: &[T], offset: usize) {
+    let address = items.as_ptr().wrapping_add(offset);
     #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
     // SAFETY: the target has SSE, and a prefetch never faults.
     unsafe {

@@ -43,7 +43,7 @@ fn holds(blocks: &[Block], hash: u64) -> bool {
 #[inline(always)]
 fn prefetch_ahead(blocks: &[Block], hashes: &[u64], i: usize) {
     if let Some(&later) = hashes.get(i + AHEAD) {
-        prefetch(bytemuck::cast_slice(blocks), block_of(later, blocks.len()) * size_of::<Block>());
+        prefetch(blocks, block_of(later, blocks.len()));
     }
 }
 

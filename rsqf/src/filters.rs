@@ -167,3 +167,27 @@ pub type SyncRsqf = Shared<Members, Shards<Compact<'static>>>;
 /// one is told that it is new. [`Shared`](crate::generic::Shared) says what else it promises them.
 #[cfg(feature = "std")]
 pub type SyncRsqfSet = Shared<Members, Shards<Compact<'static>>, Once>;
+
+/// A [`BlockedRsqf`] that many threads read and change at once, through `&self`: the filter for a cache
+/// or a flow table. [`Shared`](crate::generic::Shared) says what it promises them.
+///
+/// All but a few lookups in a hundred take no lock and write nothing, so readers do not slow each other.
+/// For that its table stays in place, and its capacity is fixed: for one that grows, use [`SyncRsqf`].
+///
+/// ```
+/// let cached = rsqf::SyncBlockedRsqf::new(1_000, 0.01)?;
+/// cached.insert("old")?;
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| cached.insert("new").unwrap());
+///     scope.spawn(|| cached.remove("old"));
+/// });
+/// assert!(cached.contains("new") && cached.len() == 1);
+/// # Ok::<(), rsqf::Error>(())
+/// ```
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+pub type SyncBlockedRsqf = Shared<Members, rsqf_core::threads::SharedLines>;
+
+/// A [`BlockedRsqfSet`] that many threads add to at once, as they do to a [`SyncBlockedRsqf`]. Of those
+/// with one new key, exactly one is told that it is new. A key that is there already takes no lock.
+#[cfg(all(feature = "std", target_has_atomic = "64"))]
+pub type SyncBlockedRsqfSet = Shared<Members, rsqf_core::threads::SharedLines, Once>;

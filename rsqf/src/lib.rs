@@ -18,7 +18,8 @@
 //! | The fastest | [`BlockedRsqfSet`] | [`BlockedRsqf`] | [`BlockedRsqfView`] |
 //! | The smallest | [`RsqfSet`] | [`Rsqf`] | [`RsqfView`] |
 //! | With no capacity | [`ScalableRsqfSet`] | [`ScalableRsqf`] | [`ScalableRsqfView`] |
-//! | Shared by threads | `SyncRsqfSet` | `SyncRsqf` | |
+//! | Shared by threads | `SyncBlockedRsqfSet` | `SyncBlockedRsqf` | |
+//! | Shared, and able to grow | `SyncRsqfSet` | `SyncRsqf` | |
 //! | With values on keys | | [`RsqfMap`] | [`RsqfMapView`] |
 //!
 //! For counts, see the [`cqf`](https://docs.rs/cqf) crate. The fastest instructions that the CPU has

@@ -5,6 +5,7 @@ mod blocked;
 mod combining;
 mod counting;
 mod data;
+mod live;
 mod maps;
 mod membership;
 mod overheads;
@@ -39,6 +40,8 @@ pub enum Section {
     Combining,
     /// Many threads on one filter
     Threads,
+    /// Single calls from many threads, and snapshots
+    Live,
     /// Time against load and size
     Sweeps,
     /// Memory against size and false-positive rate
@@ -98,6 +101,7 @@ impl Section {
             Section::Data => data::run(settings.large, report),
             Section::Combining => combining::run(report),
             Section::Threads => threads::run(settings.large, settings.threads as usize, report),
+            Section::Live => live::run(settings.threads as usize, report),
             Section::Sweeps => sweeps::run(settings.largest, report),
             Section::Sizes => sizes::run(report),
             Section::Maps => maps::run(report),

@@ -97,7 +97,7 @@ impl<'a> Contents<'a> for Blocked<'a> {
     }
 
     fn fields(&self) -> impl AsRef<[u8]> {
-        blocked_file::fields(self)
+        blocked_file::fields(self.sizes(), self.spill().len())
     }
 
     #[inline]

@@ -11,10 +11,9 @@ use rsqf_kernel::{AnyWidth, Geometry, Place, Places, Source, Unwritten};
 const USED: usize = 26;
 const RESERVED: usize = 30;
 
-pub fn fields(lines: &Lines<'_>) -> [u8; USED + RESERVED] {
-    let Sizes { layout, spill_slots, .. } = lines.sizes();
+pub fn fields(Sizes { layout, spill_slots, .. }: &Sizes, spilled: usize) -> [u8; USED + RESERVED] {
     let (mut fields, shape) = ([0; USED + RESERVED], layout.shape(AnyWidth));
-    let sizes = [layout.lines(), *spill_slots, lines.spill().len()];
+    let sizes = [layout.lines(), *spill_slots, spilled];
     fields[..24].copy_from_slice(sizes.map(|size| (size as u64).to_le_bytes()).as_flattened());
     (fields[24], fields[25]) = (shape.remainder_bits() as u8, shape.slots as u8);
     fields

@@ -1,7 +1,7 @@
 //! The two ways to keep a multiset of fingerprints, with a slot for each copy.
 
 mod blocked;
-mod blocked_file;
+pub(crate) mod blocked_file;
 mod compact;
 
 pub use blocked::Blocked;

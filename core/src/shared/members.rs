@@ -180,3 +180,26 @@ impl<M: Mode> Shared<Members, Shards<Compact<'static>>, M> {
         self.to_plain()
     }
 }
+
+/// Plain copies.
+#[cfg(target_has_atomic = "64")]
+impl<M: Mode> Shared<Members, crate::threads::SharedLines, M> {
+    /// A shared copy of a filter or a view, in linear time. Only a set takes a set.
+    ///
+    /// Its capacity is fixed, so it takes room at once for all that `filter` may grow to. It refuses if
+    /// that is over 2^24 keys and also over 16 times the present capacity.
+    pub fn from_blocked_rsqf(filter: impl Operand<Members>) -> Result<Self> {
+        Self::from_plain(filter)
+    }
+
+    /// A plain copy as of one moment: a `BlockedRsqf`, or if this is a set a `BlockedRsqfSet`. It takes
+    /// linear time, and fails if memory runs out.
+    pub fn to_blocked_rsqf(&self) -> Result<Plain<Members, crate::Blocked<'static>, M>> {
+        self.to_plain()
+    }
+
+    /// The same as an `Rsqf` or an `RsqfSet`.
+    pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>, M>> {
+        self.to_plain()?.to_rsqf()
+    }
+}

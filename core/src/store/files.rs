@@ -18,7 +18,7 @@ const FIELDS: usize = 28;
 const UNLIMITED: u64 = 1 << 46;
 
 /// What a header says of a table.
-pub(super) struct Heading<'h> {
+pub struct Heading<'h> {
     pub config: &'h Config,
     pub slots: usize,
     pub len: usize,

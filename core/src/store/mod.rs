@@ -28,7 +28,7 @@ pub use undo::Undo;
 pub use unwritten::write_entries;
 pub(crate) use write::{NO_LIMIT, slots_to_fit, write, write_new};
 #[cfg(feature = "std")]
-pub(crate) use {growth::grown_to_hold, input::Readable};
+pub(crate) use {files::Heading, growth::grown_to_hold, input::Readable};
 
 use crate::contents::{Entries, Slots};
 use crate::file::{Body, Header, Sink};

@@ -169,6 +169,17 @@ impl<'l, T: Saved> Snapshot<'l, T> {
             shards.get(number).map(|shard| unpoisoned(shard.0.table.write()))
         })
     }
+
+    /// [`Self::write_all`], with each table exchanged for one of `others`, if there are any. The caller
+    /// can then free the old ones with no lock held.
+    pub fn swap(&self, others: &mut [T]) -> All<RwLockWriteGuard<'l, T>> {
+        let mut all = self.write_all();
+        all.iter_mut()
+            .flatten()
+            .zip(others)
+            .for_each(|(old, new)| core::mem::swap(&mut **old, new));
+        all
+    }
 }
 
 impl<T> Drop for Snapshot<'_, T> {

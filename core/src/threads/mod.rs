@@ -10,6 +10,8 @@
 //! | `lines` | The blocked layout, in atomic words that readers take no lock for |
 //! | `partial` | Batches that may stop part of the way |
 
+#[cfg(target_has_atomic = "64")]
+mod lines;
 mod locks;
 mod partial;
 mod room;
@@ -17,6 +19,8 @@ mod shards;
 mod split;
 mod tables;
 
+#[cfg(target_has_atomic = "64")]
+pub use lines::SharedLines;
 pub use partial::{write_singly, write_stream};
 pub use shards::Shards;
 pub use split::cores;

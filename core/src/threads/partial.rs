@@ -9,19 +9,24 @@ use rsqf_kernel::{try_reserve, with_room};
 /// and spill the cache.
 pub const ROUND: usize = 1 << 15;
 
+/// Runs `write` for a batch of `len` keys, which it must apply in order and count as it goes.
+#[inline]
+pub fn write_in_order(len: usize, write: impl FnOnce(&mut usize) -> Result<()>) -> Result<()> {
+    // These are reserved now, so that running out of memory can itself be reported.
+    let (mut applied, mut cause, mut done) = (with_room(len)?, try_box(Error::NotAFilter)?, 0);
+    write(&mut done).map_err(|error| {
+        applied.extend((0..len).map(|i| i < done));
+        *cause = error;
+        Error::PartialBatch { applied, cause }
+    })
+}
+
 /// Passes each key to `write` with its number, and fails as a batch does.
 #[inline]
 pub fn write_singly<K>(keys: &[K], mut write: impl FnMut(usize, &K) -> Result<()>) -> Result<()> {
-    // These are reserved now, so that running out of memory can itself be reported.
-    let (mut applied, mut cause) = (with_room(keys.len())?, try_box(Error::NotAFilter)?);
-    for (done, key) in keys.iter().enumerate() {
-        if let Err(error) = write(done, key) {
-            applied.extend((0..keys.len()).map(|i| i < done));
-            *cause = error;
-            return Err(Error::PartialBatch { applied, cause });
-        }
-    }
-    Ok(())
+    write_in_order(keys.len(), |done| {
+        keys.iter().try_for_each(|key| write(*done, key).map(|()| *done += 1))
+    })
 }
 
 /// Passes the hashes of `keys` to `write` a round at a time. If it stops part of the way, or `hash`

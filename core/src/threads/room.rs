@@ -168,7 +168,6 @@ impl Room {
     }
 
     /// The room at one moment, unless it changed while it was counted.
-    #[allow(dead_code)]
     pub fn left(&self) -> Option<usize> {
         let count = || [self.sum(|purse| &purse.taken), self.sum(|purse| &purse.given)];
         let (closed, [taken, given]) = (self.sum(|purse| &purse.closed), count());

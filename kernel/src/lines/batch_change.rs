@@ -130,7 +130,9 @@ impl Lines<'_> {
             }
         }
         for i in set_bits(was_full & !missed) {
-            self.refill(on, stage.spot(i).line, hashes[i]);
+            let number = stage.spot(i).line;
+            let (line, mut spill) = self.with_spill(number);
+            spill.layout.refill(on, (number, line), &mut spill, hashes[i]);
         }
     }
 }

@@ -100,7 +100,7 @@ impl Shape {
 
     /// [`Self::may_spill`] for those bits, in the fewest steps where no branch follows.
     #[inline(always)]
-    fn spill_flag<W: Width>(&self, _: W, bits: Bits, home: u64) -> bool {
+    pub(super) fn spill_flag<W: Width>(&self, _: W, bits: Bits, home: u64) -> bool {
         if W::BYTE {
             // The last slot's bit is above every home's there, and stands for a later run if it is free.
             return bits.occupieds >> 1 | !bits.runends & self.last_slot < home;

@@ -1,14 +1,10 @@
-//! Inserts and removes.
-//!
-//! A full line that is given a fingerprint sends its largest to the spill, and one that loses a
-//! fingerprint takes its smallest back. The spill is written first, since only that can fail.
+//! Inserts and removes, and when the spill must grow for them.
 
-use super::Lines;
 use super::shape::Spot;
 use super::sizes::spill_room;
+use super::{Layout, Lines, Spill};
 use crate::arch::{Cpu, Line};
-use crate::multiset::ANY_COPIES;
-use crate::{AnyWidth, Changes, MAX_COPIES, Obstacle, Tuning, enter_rarely, tuned};
+use crate::{AnyWidth, Changes, Multiset, Obstacle, Tuning, enter_rarely, tuned};
 
 /// [`Obstacle::Tail`] asks for [`Lines::roomier_spill`].
 impl Changes for Lines<'_> {
@@ -65,7 +61,7 @@ impl Changes for Lines<'_> {
     }
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
     /// The slots that the spill should have after [`Obstacle::Tail`]. If they are those that it has,
     /// it needs only a longer tail.
     pub fn roomier_spill(&self) -> usize {
@@ -98,58 +94,22 @@ impl Lines<'_> {
 
     #[inline(always)]
     pub(super) fn insert_rarely(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
-        enter_rarely!(on.cpu(), self.insert_into_full(on, hash))
-    }
-
-    #[inline(always)]
-    fn insert_into_full(&mut self, on: impl Tuning, hash: u64) -> Result<(), Obstacle> {
-        let (layout, shape) = (self.sizes.layout, self.sizes.layout.shape(on));
-        let spot = layout.spot(on, hash);
-        let line = self.line_mut(spot);
-        let bits = shape.bits(line);
-        let (home, slot) = (bits.last_home(), shape.slots - 1);
-        let last = Spot { home, remainder: shape.remainder(on, line, slot), ..spot };
-        if (spot.home, spot.remainder) >= (last.home, last.remainder) {
-            // The line keeps its smaller fingerprints. Any copies at its end count towards the limit.
-            let in_line = shape.slots
-                - shape.lower_bound(on, line, bits.run(on.cpu(), spot.home), spot.remainder);
-            return self.add_to_spill(on.cpu().family(), hash, MAX_COPIES - in_line as usize);
-        }
-        // The line's largest makes way. It is stored already, so no limit on copies may refuse it.
-        self.add_to_spill(on.cpu().family(), layout.hash(last), ANY_COPIES)?;
-        let line = self.line_mut(spot);
-        let bits = shape.take_last(on, line, bits, home);
-        shape.add(on, line, bits, spot);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn add_to_spill(&mut self, cpu: impl Cpu, hash: u64, copies: usize) -> Result<(), Obstacle> {
-        if self.crowded || self.spill.len() >= spill_room(self.spill.table().geometry.slots()) {
-            return Err(Obstacle::Tail);
-        }
-        // More lines are the best answer to a crowd. If none come, the next try asks for more spill.
-        let outcome = self.spill.insert_within(cpu, hash, copies);
-        self.crowded = outcome == Err(Obstacle::Crowd) && self.may_spread();
-        outcome.map(|()| self.len += 1)
-    }
-
-    /// Whether a larger spill would be no more than its keys could need: 256 slots for each, as
-    /// for any crowd, and twice the slots of the lines.
-    fn may_spread(&self) -> bool {
-        let in_lines = self
-            .sizes
-            .layout
-            .lines()
-            .saturating_mul(self.sizes.layout.shape(AnyWidth).slots as usize);
-        self.spill.table().geometry.slots() <= in_lines.min(self.spill.len().saturating_mul(128))
+        enter_rarely!(on.cpu(), {
+            let (line, mut spill) = self.with_spill(self.sizes.layout.line(hash));
+            spill.layout.insert_into_full(on, line, &mut spill, hash).map(|()| self.len += 1)
+        })
     }
 
     #[inline(always)]
     pub(super) fn remove_on(&mut self, on: impl Tuning, spot: Spot, hash: u64) -> bool {
         let (shape, line) = (self.sizes.layout.shape(on), self.line_mut(spot));
         if shape.is_full(shape.bits(line)) {
-            return enter_rarely!(on.cpu(), self.remove_from_full(on, hash));
+            return enter_rarely!(on.cpu(), {
+                let (line, mut spill) = self.with_spill(self.sizes.layout.line(hash));
+                let was_there = spill.layout.remove_from_full(on, line, &mut spill, hash);
+                self.len -= usize::from(was_there);
+                was_there
+            });
         } else if !shape.take(on, line, spot) {
             return false;
         }
@@ -157,31 +117,53 @@ impl Lines<'_> {
         true
     }
 
+    /// The line of this number, and the spill.
     #[inline(always)]
-    fn remove_from_full(&mut self, on: impl Tuning, hash: u64) -> bool {
-        let (shape, spot) = (self.sizes.layout.shape(on), self.sizes.layout.spot(on, hash));
-        let line = self.line_mut(spot);
-        if shape.take(on, line, spot) {
-            self.refill(on, spot.line, hash);
-        } else if !(shape.bits(line).ends_by(spot.home) && self.spill.remove(hash)) {
-            return false;
+    pub(super) fn with_spill(&mut self, number: usize) -> (&mut Line, OwnSpill<'_, 'a>) {
+        let Lines { plane, sizes, spill: table, crowded, .. } = self;
+        let line = &mut plane.bytes_mut().as_chunks_mut().0[number];
+        (line, OwnSpill { layout: &sizes.layout, table, crowded })
+    }
+}
+
+/// The fields of [`Lines`] that its spill needs.
+pub(super) struct OwnSpill<'l, 'a> {
+    pub layout: &'l Layout,
+    table: &'l mut Multiset<'a>,
+    crowded: &'l mut bool,
+}
+
+impl Spill for OwnSpill<'_, '_> {
+    type Error = Obstacle;
+
+    #[inline(never)]
+    fn add(&mut self, cpu: impl Cpu, hash: u64, copies: usize) -> Result<(), Obstacle> {
+        if *self.crowded || self.table.len() >= spill_room(self.table.table().geometry.slots()) {
+            return Err(Obstacle::Tail);
         }
-        self.len -= 1;
-        true
+        // More lines are the best answer to a crowd. If none come, the next try asks for more spill.
+        let outcome = self.table.insert_within(cpu, hash, copies);
+        *self.crowded = outcome == Err(Obstacle::Crowd) && self.may_spread();
+        outcome
     }
 
-    /// Gives a line that was full its smallest spilled fingerprints back, while it has room. They are
-    /// all at least as large as `taken`, which it has lost.
     #[inline(always)]
-    pub(super) fn refill(&mut self, on: impl Tuning, number: usize, taken: u64) {
-        let (layout, shape) = (&self.sizes.layout, self.sizes.layout.shape(on));
-        let line = &mut self.plane.bytes_mut().as_chunks_mut().0[number];
-        let mut bits = shape.bits(line);
-        while !shape.is_full(bits)
-            && let Some(spilled) = self.spill.take_first(taken, layout.last_hash(number))
-        {
-            bits = shape.append(on, line, bits, layout.spot(on, spilled));
-            shape.set_bits(on, line, bits);
-        }
+    fn remove(&mut self, hash: u64) -> bool {
+        self.table.remove(hash)
+    }
+
+    #[inline(always)]
+    fn take_first(&mut self, first: u64, last: u64) -> Option<u64> {
+        self.table.take_first(first, last)
+    }
+}
+
+impl OwnSpill<'_, '_> {
+    /// Whether a larger spill would be no more than its keys could need: 256 slots for each, as
+    /// for any crowd, and twice the slots of the lines.
+    fn may_spread(&self) -> bool {
+        let in_lines =
+            self.layout.lines().saturating_mul(self.layout.shape(AnyWidth).slots as usize);
+        self.table.table().geometry.slots() <= in_lines.min(self.table.len().saturating_mul(128))
     }
 }

@@ -6,8 +6,7 @@
 
 use super::shape::Spot;
 use super::{Layout, Lines};
-use crate::arch::{Bound, Cpu, Lookup, Portable, Token, with_cpu};
-use crate::bits::set_bits;
+use crate::arch::{Bound, Cpu, Lookup, Token, with_cpu};
 use crate::{AnyWidth, ByteWidth, Lookups, Tuned, Tuning, enter_rarely, has_byte_copy, tuned};
 
 pub(super) enum Contains {}
@@ -47,13 +46,8 @@ impl Lookups for Lines<'_> {
 
     #[inline]
     fn count(&self, hash: u64) -> usize {
-        let (shape, spot) =
-            (self.sizes.layout.shape(AnyWidth), self.sizes.layout.spot(AnyWidth, hash));
-        let line = &self.lines()[spot.line];
-        let run = shape.bits(line).run(Portable, spot.home);
-        let is_copy =
-            |&slot: &usize| shape.remainder(AnyWidth, line, slot as u32) == spot.remainder;
-        set_bits(run.slots).filter(is_copy).count() + self.spill.count(hash)
+        let spot = self.sizes.layout.spot(AnyWidth, hash);
+        self.sizes.layout.count_in(&self.lines()[spot.line], spot) + self.spill.count(hash)
     }
 }
 
@@ -79,8 +73,6 @@ impl Lines<'_> {
     /// Whether its line has the fingerprint at `spot`, however long its run is.
     #[inline(always)]
     pub(super) fn line_has(&self, on: impl Tuning, spot: Spot) -> bool {
-        let (shape, line) = (self.sizes.layout.shape(on), &self.lines()[spot.line]);
-        let run = shape.bits(line).stored_run(on.cpu(), spot.home);
-        shape.find(on, line, run, spot.remainder).is_some()
+        self.sizes.layout.line_has(on, &self.lines()[spot.line], spot)
     }
 }

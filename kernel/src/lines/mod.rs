@@ -8,7 +8,9 @@
 //! |---|---|
 //! | `shape`, `sizes` | Where everything lies, and the sizes for a number of keys |
 //! | `line`, `slots` | Finding, adding and taking a slot within one line |
-//! | `lookup`, `change` | One lookup; and one insert or remove, with what it moves to or from the spill |
+//! | `lookup`, `change` | One lookup; and one insert or remove |
+//! | `spill` | What those move between a line and the spill |
+//! | `single` | The same calls, on lines that another crate keeps |
 //! | `spots` | Where a stage of 64 hashes belongs, worked out in vectors |
 //! | `batch_lookup`, `batch_change` | Batches, a stage at a time |
 //! | `across` | The ranks of a stage's lookups, for back ends that count bits in vectors |
@@ -21,14 +23,17 @@ mod change;
 mod line;
 mod lookup;
 mod shape;
+mod single;
 mod sizes;
 mod slots;
+mod spill;
 mod spots;
 mod stream;
 mod validate;
 
-pub use shape::{LINE_LEN, Layout, Shape};
+pub use shape::{LINE_LEN, Layout, Shape, Spot};
 pub use sizes::Sizes;
+pub use spill::Spill;
 pub use stream::{LineReader, LineWriter};
 
 use crate::arch::{Bound, Line, Plane, Token, prefetch};
@@ -70,6 +75,11 @@ impl<'a> Lines<'a> {
     /// The bytes of the lines.
     pub fn plane(&self) -> &Plane<'a> {
         &self.plane
+    }
+
+    /// The lines and the spill, which it gives up.
+    pub fn into_parts(self) -> (Plane<'a>, Multiset<'a>) {
+        (self.plane, self.spill)
     }
 
     /// The spill.

@@ -78,11 +78,12 @@ impl Shape {
 
 /// Where a fingerprint belongs.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Spot {
+pub struct Spot {
+    /// The number of its line.
     pub line: usize,
     /// Its home in that line, as a single bit.
-    pub home: u64,
-    pub remainder: u64,
+    pub(super) home: u64,
+    pub(super) remainder: u64,
 }
 
 /// The sizes of all the lines.
@@ -91,7 +92,7 @@ pub struct Layout {
     lines: usize,
     shape: Shape,
     /// That of a table with every line's homes in a row, which places fingerprints alike.
-    pub(super) geometry: Geometry,
+    pub geometry: Geometry,
 }
 
 impl PartialEq for Layout {
@@ -126,7 +127,7 @@ impl Layout {
     /// fingerprint times the lines has the line as its whole part. The fraction that is left, times
     /// the homes, has the home as its whole part, and the remainder at the top of its own fraction.
     #[inline(always)]
-    pub(super) fn spot<W: Width>(&self, width: W, hash: u64) -> Spot {
+    pub fn spot<W: Width>(&self, width: W, hash: u64) -> Spot {
         let Shape { homes, lanes, .. } = self.shape(width);
         let in_lines = u128::from(hash & self.geometry.fingerprint_mask()) * self.lines as u128;
         let in_homes = u128::from(in_lines as u64) * u128::from(homes);
@@ -139,7 +140,7 @@ impl Layout {
 
     /// The line of `hash`.
     #[inline(always)]
-    pub(super) fn line(&self, hash: u64) -> usize {
+    pub fn line(&self, hash: u64) -> usize {
         ((u128::from(hash & self.geometry.fingerprint_mask()) * self.lines as u128) >> 64) as usize
     }
 

@@ -210,7 +210,7 @@ impl Changes for Multiset<'_> {
 impl Multiset<'_> {
     /// [`Self::insert`] with another limit on copies, which is more than a window holds.
     #[inline(always)]
-    pub(crate) fn insert_within(
+    pub fn insert_within(
         &mut self,
         cpu: impl Cpu,
         hash: u64,
@@ -228,7 +228,7 @@ impl Multiset<'_> {
 
     /// Removes the least fingerprint from that of `first` to that of `last`, and gives its hash.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub(crate) fn take_first(&mut self, first: u64, last: u64) -> Option<u64> {
+    pub fn take_first(&mut self, first: u64, last: u64) -> Option<u64> {
         dispatch!(self.table.token(), |cpu| {
             let (on, geometry) = (Tuned(cpu, AnyWidth), &self.table.geometry);
             let last = geometry.place(on, last);

@@ -63,12 +63,8 @@ impl<C: Contents<'static>> Shards<C> {
 
     /// Becomes `whole`, with the `fresh` tables if there are any.
     fn adopt(&self, held: &Snapshot<'_, Store<C>>, whole: Whole, mut fresh: Vec<Store<C>>) {
-        let (Config { max_capacity, fingerprint_bits, .. }, mut all) = (whole.0, held.write_all());
-        // The old tables are freed after the locks.
-        all.iter_mut()
-            .flatten()
-            .zip(&mut fresh)
-            .for_each(|(old, new)| core::mem::swap(&mut **old, new));
+        let (Config { max_capacity, fingerprint_bits, .. }, mut all) =
+            (whole.0, held.swap(&mut fresh));
         for shard in all.iter_mut().flatten() {
             shard.config.max_capacity = self.split.share(max_capacity).max(shard.capacity());
         }

@@ -1,0 +1,43 @@
+//! Lines that many threads read and write at once, a word at a time.
+
+use crate::{Line, Plane};
+use core::ptr::NonNull;
+use core::sync::atomic::AtomicU64;
+
+/// The eight words of a [`Line`].
+pub type AtomicLine = [AtomicU64; 8];
+
+/// The bytes of an owned [`Plane`], with its alignment and its huge pages, as atomic words.
+pub struct AtomicLines {
+    lines: NonNull<[AtomicLine]>,
+    /// Only frees the bytes.
+    _plane: Plane<'static>,
+}
+
+// SAFETY: it is a `Box<[AtomicLine]>`.
+unsafe impl Send for AtomicLines {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for AtomicLines {}
+
+impl AtomicLines {
+    /// The whole lines of `plane`: none, unless it owns them.
+    pub fn new(mut plane: Plane<'static>) -> AtomicLines {
+        // SAFETY: any bytes are valid atomic words, and these are ours alone.
+        let (before, lines, _) = unsafe { plane.bytes_mut().align_to_mut::<AtomicLine>() };
+        assert!(before.is_empty() && size_of::<AtomicLine>() == size_of::<Line>());
+        AtomicLines { lines: lines.into(), _plane: plane }
+    }
+
+    /// The lines.
+    #[inline(always)]
+    pub fn all(&self) -> &[AtomicLine] {
+        // SAFETY: the plane keeps them alive and in place, and nothing else reaches them.
+        unsafe { self.lines.as_ref() }
+    }
+
+    /// Starts loading a line, which need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, number: usize) {
+        crate::prefetch(self.all(), number);
+    }
+}

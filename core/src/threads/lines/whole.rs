@@ -1,0 +1,254 @@
+//! Shared lines as a whole: made from a plain filter, copied to one, and changed at one moment.
+//!
+//! The calls here are `#[inline]` so that only a program that makes them compiles the lines' code.
+
+use super::spill::{SharedSpill, divided, joined};
+use super::stripes::{Snapshot, Stripes};
+use super::table::Table;
+use super::{AtomicLines, Contains, SharedLines, lock};
+use crate::contents::Slots;
+use crate::error::invalid;
+use crate::file::Sink;
+use crate::layout::blocked_file;
+use crate::store::{Heading, Input, NO_LIMIT, write_new};
+use crate::threads::room::Room;
+use crate::threads::split::{Split, cores, purses};
+use crate::threads::{Rewrite, Sharing};
+use crate::{Blocked, Compact, Config, Error, Fingerprinted, Format, Parts, Result, Store, sizing};
+use core::sync::atomic::Ordering::Relaxed;
+use rsqf_kernel::arch::{Isa, Plane, Token};
+use rsqf_kernel::lines::{LINE_LEN, LineWriter};
+use rsqf_kernel::{CHUNK, Source};
+
+/// A filter that may grow is given all its room at once, if that is at most so many keys or so many
+/// times its capacity. A maximum further off says only that its owner knew no bound.
+const MODEST_KEYS: usize = 1 << 24;
+const MODEST_GROWTH: usize = 16;
+
+type Plain = Store<Blocked<'static>>;
+
+/// The filter at one moment, with its lines still to be read.
+struct Moment<'s> {
+    lines: Snapshot<'s>,
+    spill: Compact<'static>,
+    len: usize,
+    config: Config,
+}
+
+impl SharedLines {
+    #[inline]
+    fn of(Store { contents, config }: Plain, cores: usize) -> Result<Self> {
+        let (sizes, len, split) = (*contents.sizes(), contents.len(), Split::of(&config, cores));
+        let (plane, spill) = contents.into_parts();
+        let table = Table {
+            layout: sizes.layout,
+            stripes: Stripes::new(AtomicLines::new(plane))?,
+            spill: SharedSpill::new(split, divided((&config, &sizes), split, spill)?)?,
+            room: Room::new(config.capacity - len, purses(split))?,
+        };
+        let backends = core::array::from_fn(|number| {
+            let isa = Isa::ALL.into_iter().find(|&isa| isa as usize == number);
+            let token = isa.and_then(Isa::detect).unwrap_or(config.token);
+            (token, Contains::bind(&sizes.layout.geometry, token))
+        });
+        let chosen = (config.token.isa() as usize).into();
+        Ok(SharedLines { table, backends, chosen, sizes, first: config, config: config.into() })
+    }
+
+    /// The length, while no change is half done.
+    fn len_at_rest(&self) -> usize {
+        self.first.capacity - self.table.room.left().expect("room moves only under a stripe's lock")
+    }
+
+    fn now(&self) -> Result<Moment<'_>> {
+        let Table { stripes, spill, .. } = &self.table;
+        let (lines, (spill, len)) =
+            stripes.snapshot(|| (spill.tables.snapshot(), self.len_at_rest()));
+        // The spill's snapshot must end first: a writer with no memory waits for that under a stripe's lock.
+        let config = self.config();
+        Ok(Moment { spill: joined((&config, &self.sizes), spill)?, lines, len, config })
+    }
+
+    /// The plain filter of a moment, and the snapshot that it came from.
+    #[inline]
+    fn copy<'s>(&self, moment: Moment<'s>) -> Result<(Plain, Snapshot<'s>)> {
+        let mut plane = Plane::new(&[], self.sizes.layout.lines() as u64 * LINE_LEN as u64)?;
+        let mut rest = plane.bytes_mut();
+        moment.lines.emit::<Error>(|piece| {
+            rest.split_off_mut(..piece.len()).into_iter().for_each(|to| to.copy_from_slice(piece));
+            Ok(())
+        })?;
+        let contents = Blocked::new(plane, self.sizes, moment.spill, moment.len);
+        Ok((Store { contents, config: moment.config }, moment.lines))
+    }
+
+    /// The entries of `plain` in lines of this filter's sizes, unless they cannot be there.
+    #[inline]
+    fn refitted(&self, plain: Plain) -> Result<Blocked<'static>> {
+        let (own, found) = (self.first.fingerprint_bits, plain.config.fingerprint_bits);
+        if found != own {
+            let expected = format_args!(
+                "{own}, since its table is fixed; make the other filter with empty_like, or use SyncRsqf"
+            );
+            return Err(invalid("the resulting fingerprint_bits", found, expected));
+        } else if plain.len() > self.first.capacity {
+            return Err(self.first.full());
+        } else if plain.contents.sizes().layout == self.sizes.layout {
+            return Ok(plain.contents);
+        }
+        let mut writer = LineWriter::new(self.sizes, plain.config.token)?;
+        let (mut entries, mut chunk) = (plain.entries(), [0; CHUNK]);
+        while let len @ 1.. = entries.fill(&mut chunk) {
+            writer.push_hashes(&chunk[..len])?;
+        }
+        Ok(writer.finish()?)
+    }
+}
+
+impl Sharing for SharedLines {
+    type Contents = Blocked<'static>;
+
+    #[inline]
+    fn empty(config: Config) -> Result<Self> {
+        if config.max_capacity > config.capacity {
+            let expected =
+                "left out, since a SyncBlockedRsqf has a fixed capacity; SyncRsqf can grow";
+            return Err(invalid("grow_to", config.max_capacity, expected));
+        }
+        Self::of(Store::empty(config)?, cores())
+    }
+
+    #[inline]
+    fn new(config: Config, input: Input<'_, u64>, cores: usize) -> Result<Self> {
+        let most = config.capacity.saturating_mul(MODEST_GROWTH).max(MODEST_KEYS);
+        if config.max_capacity > most {
+            let expected = format_args!(
+                "at most {most}, since a SyncBlockedRsqf takes all its room at once; lower it with \
+                 set_max_capacity, reserve it, or use SyncRsqf, which can grow"
+            );
+            return Err(invalid("the filter's max_capacity", config.max_capacity, expected));
+        }
+        let config = Config { capacity: config.max_capacity, ..config };
+        // Lines that crowds have spread stay so.
+        let spread = if input.config.format == Format::BLOCKED { input.slots } else { 0 };
+        let size = Plain::first_size(&config)?.max(spread);
+        let contents = write_new(&config, size, NO_LIMIT, &mut input.table.read()?)?;
+        Self::of(Store { contents, config }, cores)
+    }
+
+    fn config(&self) -> Config {
+        *lock(&self.config)
+    }
+
+    #[inline]
+    fn seed(&self) -> u64 {
+        self.first.seed
+    }
+
+    #[inline]
+    fn fingerprint_bits(&self) -> u32 {
+        self.first.fingerprint_bits
+    }
+
+    fn len(&self) -> usize {
+        // A cache asks before each insert, so it takes locks only if the room never keeps still.
+        match (0..16).find_map(|_| self.table.room.left()) {
+            Some(left) => self.first.capacity - left,
+            None => self.table.stripes.at_rest(|| self.len_at_rest()),
+        }
+    }
+
+    fn capacity(&self) -> usize {
+        self.first.capacity
+    }
+
+    fn memory_bytes(&self) -> usize {
+        let Table { stripes, spill, room, .. } = &self.table;
+        stripes.memory_bytes() + spill.memory_bytes() + room.memory_bytes()
+    }
+
+    #[inline]
+    fn validate(&self) -> Result<()> {
+        self.to_plain()?.validate()
+    }
+
+    #[inline]
+    fn empty_like(&self) -> Result<Self> {
+        Self::empty(self.config())
+    }
+
+    #[inline]
+    fn try_clone(&self) -> Result<Self> {
+        Self::of(self.to_plain()?, cores())
+    }
+
+    #[inline]
+    fn to_plain(&self) -> Result<Plain> {
+        Ok(self.copy(self.now()?)?.0)
+    }
+
+    fn write_file(&self, sink: &mut dyn Sink) -> Result<()> {
+        let Moment { lines, spill, len, config } = self.now()?;
+        let (slots, fields) =
+            (sizing::fewest_slots(self.sizes.keys), blocked_file::fields(&self.sizes, spill.len()));
+        let body_len = self.sizes.layout.lines() * LINE_LEN + spill.table().body_len();
+        let heading = Heading { config: &config, slots, len, fields: &fields };
+        heading.write(sink, Some(config.rate), body_len, &|sink| {
+            lines.emit(|piece| sink.put(piece))?;
+            spill.table().write_body(sink)
+        })
+    }
+
+    #[inline]
+    fn rewrite(&self, change: Rewrite<'_, Blocked<'static>>) -> Result<()> {
+        let Table { stripes, spill: SharedSpill { tables, split }, room, .. } = &self.table;
+        let (lines, config) = (stripes.hold(), self.config());
+        let spill = joined((&config, &self.sizes), tables.snapshot())?;
+        let (mut plain, lines) = self.copy(Moment { lines, spill, len: self.len(), config })?;
+        change(&mut plain)?;
+
+        let config = Config { rate: plain.config.rate, is_set: plain.config.is_set, ..config };
+        let contents = self.refitted(plain)?;
+        let (len, (plane, spill)) = (contents.len(), contents.into_parts());
+        let mut fresh = divided((&config, &self.sizes), *split, spill)?;
+        lines.replace(plane.bytes().as_chunks().0.iter(), || {
+            drop(tables.hold().swap(&mut fresh));
+            room.reset(config.capacity - len);
+            *lock(&self.config) = config;
+        });
+        Ok(())
+    }
+
+    fn set_rate(&self, rate: f64) -> Result<()> {
+        let _held = self.table.stripes.hold();
+        let config = self.config().with_rate("rate", rate)?.checked()?;
+        *lock(&self.config) = config;
+        Ok(())
+    }
+
+    fn reserve(&self, additional: usize) -> Result<()> {
+        if additional <= self.first.capacity - self.len() { Ok(()) } else { Err(self.first.full()) }
+    }
+
+    fn clear(&self) {
+        let Table { stripes, spill, room, .. } = &self.table;
+        stripes.hold().replace(core::iter::repeat(&[0; LINE_LEN]), || {
+            spill
+                .tables
+                .hold()
+                .write_all()
+                .iter_mut()
+                .flatten()
+                .for_each(|shard| shard.contents.clear());
+            room.reset(self.first.capacity);
+        });
+    }
+
+    fn set_token(&self, token: Token) -> Result<()> {
+        let _held = self.table.stripes.hold();
+        lock(&self.config).token = token;
+        self.chosen.store(token.isa() as usize, Relaxed);
+        let spill = self.table.spill.tables.hold();
+        spill.write_all().iter_mut().flatten().try_for_each(|shard| shard.set_token(token))
+    }
+}

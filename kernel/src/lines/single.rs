@@ -1,0 +1,74 @@
+//! The calls on one line, for a caller that keeps the lines itself, as threads that share them must.
+
+use super::line::Bits;
+use super::shape::{Layout, Spot};
+use crate::arch::{Line, Portable};
+use crate::bits::set_bits;
+use crate::{AnyWidth, Tuning, Width};
+
+impl Layout {
+    /// Probes the line of `spot` from four of its words, which `word` loads by number. It says whether
+    /// the fingerprint is there, and whether that is sure: not if its run is long, or it may have spilled.
+    ///
+    /// Words from different moments give any answer, but nothing worse.
+    #[inline(always)]
+    pub fn probe_words(
+        &self,
+        on: impl Tuning,
+        spot: Spot,
+        word: impl Fn(usize) -> u64,
+    ) -> (bool, bool) {
+        let shape = self.shape(on);
+        let (lanes, occupieds) = (shape.lanes, word(7).wrapping_shr(shape.home_shift));
+        let bits = Bits { runends: word(0) & shape.runends, occupieds };
+        let run = bits.stored_run(on.cpu(), spot.home);
+        let bit = (shape.first_bit + run.first.trailing_zeros() * lanes.bits) as usize;
+        let pair = u128::from(word((bit / 64 + 1) % 8)) << 64 | u128::from(word(bit / 64 % 8));
+        let equal = lanes.first_equal((pair >> (bit % 64)) as u64, lanes.splat(spot.remainder));
+        let len = run.slots.count_ones();
+        let is_sure = (len <= lanes.count) & !shape.spill_flag(on, bits, spot.home);
+        (equal.trailing_zeros() < len * lanes.bits, is_sure)
+    }
+
+    /// Whether `line` has the fingerprint at `spot`, however long its run is.
+    #[inline(always)]
+    pub fn line_has(&self, on: impl Tuning, line: &Line, spot: Spot) -> bool {
+        let shape = self.shape(on);
+        let run = shape.bits(line).stored_run(on.cpu(), spot.home);
+        shape.find(on, line, run, spot.remainder).is_some()
+    }
+
+    /// How many copies of it `line` has.
+    #[inline]
+    pub fn count_in(&self, line: &Line, spot: Spot) -> usize {
+        let shape = self.shape(AnyWidth);
+        let run = shape.bits(line).run(Portable, spot.home);
+        let is_copy =
+            |&slot: &usize| shape.remainder(AnyWidth, line, slot as u32) == spot.remainder;
+        set_bits(run.slots).filter(is_copy).count()
+    }
+
+    /// Whether the spill may have it.
+    #[inline(always)]
+    pub fn may_spill(&self, on: impl Width, line: &Line, spot: Spot) -> bool {
+        self.shape(on).may_spill(self.shape(on).bits(line), spot.home)
+    }
+
+    /// Whether `line` is full, so that a change to it needs the spill.
+    #[inline(always)]
+    pub fn is_full(&self, on: impl Tuning, line: &Line) -> bool {
+        self.shape(on).is_full(self.shape(on).bits(line))
+    }
+
+    /// Adds a fingerprint to a line that is not full.
+    #[inline(always)]
+    pub fn add(&self, on: impl Tuning, line: &mut Line, spot: Spot) {
+        self.shape(on).add(on, line, self.shape(on).bits(line), spot);
+    }
+
+    /// Takes one copy out of a line that is not full, and says whether it had one.
+    #[inline(always)]
+    pub fn take(&self, on: impl Tuning, line: &mut Line, spot: Spot) -> bool {
+        self.shape(on).take(on, line, spot)
+    }
+}

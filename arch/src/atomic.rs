@@ -1,11 +1,34 @@
 //! Lines that many threads read and write at once, a word at a time.
 
-use crate::{Line, Plane};
+use crate::{Cpu, Line, Plane};
 use core::ptr::NonNull;
-use core::sync::atomic::AtomicU64;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// The eight words of a [`Line`].
-pub type AtomicLine = [AtomicU64; 8];
+/// A [`Line`] in eight atomic words. Every access is relaxed, so the words of one load may be from
+/// different stores.
+#[repr(align(64))]
+#[derive(Default)]
+pub struct AtomicLine(pub(crate) [AtomicU64; 8]);
+
+impl AtomicLine {
+    /// The little-endian word of this number, which wraps round.
+    #[inline(always)]
+    pub fn word(&self, index: usize) -> u64 {
+        u64::from_le(self.0[index % 8].load(Relaxed))
+    }
+
+    /// All its bytes.
+    #[inline(always)]
+    pub fn load(&self, cpu: impl Cpu) -> Line {
+        cpu.load_line(self)
+    }
+
+    /// Overwrites them.
+    #[inline(always)]
+    pub fn store(&self, cpu: impl Cpu, line: &Line) {
+        cpu.store_line(self, line);
+    }
+}
 
 /// The bytes of an owned [`Plane`], with its alignment and its huge pages, as atomic words.
 pub struct AtomicLines {

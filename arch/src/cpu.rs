@@ -146,6 +146,32 @@ pub trait Cpu: Copy {
     /// `from` is below 64 and below `to`, and `to` is below 2^15 and may lie past the stride.
     fn remove_bits(self, stride: &mut [u8], from: u32, to: u32, width: u32, above: u64);
 
+    /// Starts loading the cache line of `item`, which other threads may have, in order to write it.
+    #[inline(always)]
+    fn prefetch_to_write<T>(self, item: &T) {
+        crate::prefetch(core::slice::from_ref(item), 0);
+    }
+
+    /// [`AtomicLine::load`](crate::AtomicLine::load).
+    #[cfg(target_has_atomic = "64")]
+    #[inline(always)]
+    fn load_line(self, words: &crate::AtomicLine) -> Line {
+        let mut line = [0; 64];
+        for (index, bytes) in line.as_chunks_mut().0.iter_mut().enumerate() {
+            *bytes = words.word(index).to_le_bytes();
+        }
+        line
+    }
+
+    /// [`AtomicLine::store`](crate::AtomicLine::store).
+    #[cfg(target_has_atomic = "64")]
+    #[inline(always)]
+    fn store_line(self, words: &crate::AtomicLine, line: &Line) {
+        for (word, &bytes) in words.0.iter().zip(line.as_chunks().0) {
+            word.store(u64::from_ne_bytes(bytes), core::sync::atomic::Ordering::Relaxed);
+        }
+    }
+
     /// Bit `i` is set if byte `i` of the line equals `value`.
     #[inline(always)]
     fn equal_in_line(self, line: &Line, value: u8) -> u64 {

@@ -108,7 +108,9 @@ pub use sort::{InOrder, first_descent, sort_hashes};
 pub use source::{CHUNK, Chunked, Items, Source};
 pub use span::Span;
 pub use table::Table;
-pub use tuning::{AnyWidth, ByteWidth, Tuned, Tuning, Width, enter_apart, has_byte_copy, rarely};
+pub use tuning::{
+    AnyWidth, ByteWidth, Copied, Tuned, Tuning, Width, enter_apart, has_byte_copy, rarely,
+};
 pub use unwritten::{Places, Unwritten};
 pub use validate::Fault;
 pub use window::Window;

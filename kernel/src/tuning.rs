@@ -18,6 +18,9 @@ use crate::arch::Cpu;
 pub trait Width: Copy {
     /// Whether a remainder is known to be one byte.
     const BYTE: bool;
+
+    /// Whether it is a [`Copied`].
+    const COPIED: bool = false;
 }
 
 /// Remainders are bytes: no shifts, and vector comparisons.
@@ -62,6 +65,25 @@ impl<C: Cpu, W: Width> Tuning for Tuned<C, W> {
     #[inline(always)]
     fn cpu(self) -> C {
         self.0
+    }
+}
+
+/// A [`Tuning`] for work on a copy of a line, which should stay in registers. So it is read and written
+/// in whole, aligned parts only. In memory, a load that spans two recent stores would stall.
+#[derive(Clone, Copy, Debug)]
+pub struct Copied<On>(pub On);
+
+impl<On: Tuning> Width for Copied<On> {
+    const BYTE: bool = On::BYTE;
+    const COPIED: bool = true;
+}
+
+impl<On: Tuning> Tuning for Copied<On> {
+    type Cpu = On::Cpu;
+
+    #[inline(always)]
+    fn cpu(self) -> On::Cpu {
+        self.0.cpu()
     }
 }
 

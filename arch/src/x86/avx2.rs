@@ -4,7 +4,7 @@
 
 use super::popcnt::select_bit_by_halving;
 use crate::cpu::{BYTE_NUMBERS, select_by_rank};
-use crate::{Cpu, Line};
+use crate::{AtomicLine, Cpu, Line};
 use core::arch::x86_64::*;
 
 cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
@@ -82,6 +82,24 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
     #[inline(always)]
     fn family(self) -> impl Cpu {
         self.without_pdep()
+    }
+
+    #[inline(always)]
+    fn prefetch_to_write<T>(self, item: &T) {
+        // SAFETY: `self` proves AVX2.
+        unsafe { super::atomic::prefetch_to_write(item) }
+    }
+
+    #[inline(always)]
+    fn load_line(self, words: &AtomicLine) -> Line {
+        // SAFETY: `self` proves AVX.
+        unsafe { super::atomic::load(words) }
+    }
+
+    #[inline(always)]
+    fn store_line(self, words: &AtomicLine, line: &Line) {
+        // SAFETY: `self` proves AVX.
+        unsafe { super::atomic::store(words, line) }
     }
 
     #[inline(always)]
@@ -309,7 +327,9 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
         unsafe {
             let (at, value) = (_mm256_set1_epi8(at as i8), _mm256_set1_epi8(value as i8));
             let below = _mm256_permute2x128_si256::<0x08>(new[0], new[0]);
-            let moved = [_mm256_alignr_epi8::<15>(new[0], below), load(&line[31..])];
+            let middle = _mm256_permute2x128_si256::<0x21>(new[0], new[1]);
+            let moved =
+                [_mm256_alignr_epi8::<15>(new[0], below), _mm256_alignr_epi8::<15>(new[1], middle)];
             for i in 0..2 {
                 let others =
                     _mm256_blendv_epi8(new[i], moved[i], _mm256_cmpgt_epi8(numbers[i], at));
@@ -326,7 +346,9 @@ impl<const PDEP: bool> Cpu for Avx2<PDEP> {
         unsafe {
             let (at, above) =
                 (_mm256_set1_epi8(at as i8), _mm256_permute2x128_si256::<0x81>(new[1], new[1]));
-            let moved = [load(&line[1..]), _mm256_alignr_epi8::<1>(above, new[1])];
+            let middle = _mm256_permute2x128_si256::<0x21>(new[0], new[1]);
+            let moved =
+                [_mm256_alignr_epi8::<1>(middle, new[0]), _mm256_alignr_epi8::<1>(above, new[1])];
             for i in 0..2 {
                 new[i] = _mm256_blendv_epi8(moved[i], new[i], _mm256_cmpgt_epi8(at, numbers[i]));
             }

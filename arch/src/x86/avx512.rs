@@ -1,7 +1,7 @@
 //! Ice Lake, Zen 4 and later: a stride of 64 bytes, with mask registers and two-lane shifts.
 
 use super::eight::Eight;
-use crate::{Cpu, Line, Words};
+use crate::{AtomicLine, Cpu, Line, Words};
 use core::arch::x86_64::*;
 
 // FMA is listed because the compiler takes AVX-512 to imply it.
@@ -86,6 +86,24 @@ impl Cpu for Avx512 {
         "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq",
         "avx512dq,avx512vl,avx512bitalg,bmi1,bmi2,popcnt"
     );
+
+    #[inline(always)]
+    fn prefetch_to_write<T>(self, item: &T) {
+        // SAFETY: `self` proves AVX2.
+        unsafe { super::atomic::prefetch_to_write(item) }
+    }
+
+    #[inline(always)]
+    fn load_line(self, words: &AtomicLine) -> Line {
+        // SAFETY: `self` proves AVX.
+        unsafe { super::atomic::load(words) }
+    }
+
+    #[inline(always)]
+    fn store_line(self, words: &AtomicLine, line: &Line) {
+        // SAFETY: `self` proves AVX.
+        unsafe { super::atomic::store(words, line) }
+    }
 
     #[inline(always)]
     fn select_bit(self, word: u64, rank: u32) -> u64 {

@@ -1,5 +1,6 @@
 //! The x86-64 back ends, and which of them this CPU runs well.
 
+mod atomic;
 mod avx2;
 mod avx512;
 mod eight;

@@ -97,7 +97,7 @@ impl Shape {
 
     #[inline(always)]
     pub(super) fn set_bits<W: Width>(&self, _: W, line: &mut Line, bits: Bits) {
-        if W::BYTE {
+        if W::BYTE && !W::COPIED {
             // Loading a word that a vector has just partly covered would stall.
             // The run ends take seven bytes, which two stores of four cover.
             let (second, after) = (BYTE_SLOTS.start - 4, BYTE_SLOTS.end);
@@ -138,7 +138,7 @@ impl Shape {
         remainder: u64,
     ) -> (bool, bool) {
         if On::BYTE_VECTORS {
-            return (equal_slots(on.cpu(), line, remainder) & run.slots != 0, true);
+            return (equal_slots(on, line, remainder) & run.slots != 0, true);
         }
         let (lanes, len) = (self.lanes, run.slots.count_ones());
         let word = self.lanes_from(line, run.first.trailing_zeros());
@@ -158,7 +158,7 @@ impl Shape {
         if On::BYTE_VECTORS {
             // Adding its first bit to a run carries to the slot after it.
             let after = run.slots.wrapping_add(run.first);
-            return (slots_from(on.cpu(), line, remainder) & run.slots | after).trailing_zeros();
+            return (slots_from(on, line, remainder) & run.slots | after).trailing_zeros();
         }
         let (lanes, mut start) = (self.lanes, run.first.trailing_zeros());
         let mut len = run.slots.count_ones();
@@ -183,7 +183,7 @@ impl Shape {
         remainder: u64,
     ) -> Option<u32> {
         if On::BYTE_VECTORS {
-            let equal = equal_slots(on.cpu(), line, remainder) & run.slots;
+            let equal = equal_slots(on, line, remainder) & run.slots;
             return (equal != 0).then(|| equal.trailing_zeros());
         }
         let slot = self.lower_bound(on, line, run, remainder);

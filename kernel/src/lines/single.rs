@@ -4,30 +4,37 @@ use super::line::Bits;
 use super::shape::{Layout, Spot};
 use crate::arch::{Line, Portable};
 use crate::bits::set_bits;
-use crate::{AnyWidth, Tuning, Width};
+use crate::{AnyWidth, Copied, Tuning, Width};
 
 impl Layout {
-    /// Probes the line of `spot` from four of its words, which `word` loads by number. It says whether
-    /// the fingerprint is there, and whether that is sure: not if its run is long, or it may have spilled.
+    /// Whether its line has the fingerprint at `spot`, unless its run is long or it may have spilled. It
+    /// loads single words by their number, and the whole `line` only to compare it in vectors.
     ///
     /// Words from different moments give any answer, but nothing worse.
     #[inline(always)]
-    pub fn probe_words(
+    pub fn probe_words<On: Tuning>(
         &self,
-        on: impl Tuning,
+        on: On,
         spot: Spot,
         word: impl Fn(usize) -> u64,
-    ) -> (bool, bool) {
+        line: impl FnOnce() -> Line,
+    ) -> Option<bool> {
         let shape = self.shape(on);
         let (lanes, occupieds) = (shape.lanes, word(7).wrapping_shr(shape.home_shift));
-        let bits = Bits { runends: word(0) & shape.runends, occupieds };
+        let bits = Bits { runends: word(0), occupieds };
+        if shape.spill_flag(on, bits, spot.home) {
+            return None;
+        }
         let run = bits.stored_run(on.cpu(), spot.home);
-        let bit = (shape.first_bit + run.first.trailing_zeros() * lanes.bits) as usize;
-        let pair = u128::from(word((bit / 64 + 1) % 8)) << 64 | u128::from(word(bit / 64 % 8));
-        let equal = lanes.first_equal((pair >> (bit % 64)) as u64, lanes.splat(spot.remainder));
-        let len = run.slots.count_ones();
-        let is_sure = (len <= lanes.count) & !shape.spill_flag(on, bits, spot.home);
-        (equal.trailing_zeros() < len * lanes.bits, is_sure)
+        if On::BYTE_VECTORS {
+            return Some(shape.probe(Copied(on), &line(), run, spot.remainder).0);
+        }
+        let (len, bit) =
+            (run.slots.count_ones(), shape.first_bit + run.first.trailing_zeros() * lanes.bits);
+        let [low, high] = [bit / 64, bit / 64 + 1].map(|index| word(index as usize % 8));
+        let from_first = low >> (bit % 64) | high << 1 << (!bit % 64);
+        let first = lanes.first_equal(from_first, lanes.splat(spot.remainder)).trailing_zeros();
+        (len <= lanes.count).then_some(first < len * lanes.bits)
     }
 
     /// Whether `line` has the fingerprint at `spot`, however long its run is.

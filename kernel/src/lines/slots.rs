@@ -20,8 +20,9 @@ pub(super) fn set_word(line: &mut Line, index: usize, word: u64) {
 
 /// A bit for each slot that holds `remainder`, if slots are bytes. The bits after the last may be anything.
 #[inline(always)]
-pub(super) fn equal_slots<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
-    match C::WHOLE_LINES {
+pub(super) fn equal_slots<On: Tuning>(on: On, line: &Line, remainder: u64) -> u64 {
+    let cpu = on.cpu();
+    match On::Cpu::WHOLE_LINES || On::COPIED {
         true => cpu.equal_in_line(line, remainder as u8) >> FIRST_BYTE,
         false => by_halves(
             line,
@@ -33,8 +34,9 @@ pub(super) fn equal_slots<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
 
 /// The same for the slots that hold at least `remainder`.
 #[inline(always)]
-pub(super) fn slots_from<C: Cpu>(cpu: C, line: &Line, remainder: u64) -> u64 {
-    match C::WHOLE_LINES {
+pub(super) fn slots_from<On: Tuning>(on: On, line: &Line, remainder: u64) -> u64 {
+    let cpu = on.cpu();
+    match On::Cpu::WHOLE_LINES || On::COPIED {
         true => !cpu.lesser_in_line(line, remainder as u8) >> FIRST_BYTE,
         false => by_halves(
             line,
@@ -160,6 +162,9 @@ impl Shape {
     pub(super) fn close_slot<On: Tuning>(&self, on: On, line: &mut Line, slot: u32) {
         if On::BYTE {
             on.cpu().close_byte(line, FIRST_BYTE + slot);
+            if On::COPIED {
+                return set_word(line, 7, word(line, 7) & 0xff);
+            }
             return line[BYTE_SLOTS.end - 1] = 0;
         }
         let bits = self.lanes.bits;

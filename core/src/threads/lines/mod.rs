@@ -22,7 +22,7 @@ use crate::{Blocked, Config, Error, Result};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed, fence};
 use rsqf_kernel::arch::{AtomicLine, AtomicLines, Bound, Cpu, Isa, Lookup, Token, with_cpu};
 use rsqf_kernel::lines::Sizes;
-use rsqf_kernel::{AnyWidth, ByteWidth, Geometry, MAX_COPIES, Tuned, has_byte_copy, tuned};
+use rsqf_kernel::{AnyWidth, ByteWidth, Copied, Geometry, MAX_COPIES, Tuned, has_byte_copy, tuned};
 use spill::SharedSpill;
 use table::Table;
 
@@ -95,10 +95,12 @@ impl SharedLines {
 
     #[inline]
     fn add<const ONCE: bool>(&self, hash: u64) -> Result<bool> {
-        tuned!(self, |on| self.table.insert::<ONCE>(on, hash)).map_err(|refusal| match refusal {
-            Refusal::Full => Error::Full { capacity: self.first.capacity },
-            Refusal::Copies => Error::TooManyCopies { limit: MAX_COPIES },
-            Refusal::OutOfMemory { bytes } => Error::OutOfMemory { bytes },
+        tuned!(self, |on| self.table.insert::<ONCE>(Copied(on), hash)).map_err(|refusal| {
+            match refusal {
+                Refusal::Full => Error::Full { capacity: self.first.capacity },
+                Refusal::Copies => Error::TooManyCopies { limit: MAX_COPIES },
+                Refusal::OutOfMemory { bytes } => Error::OutOfMemory { bytes },
+            }
         })
     }
 
@@ -143,7 +145,7 @@ impl SharedMembers for SharedLines {
 
     #[inline]
     fn remove(&self, hash: u64) -> bool {
-        tuned!(self, |on| self.table.remove(on, hash))
+        tuned!(self, |on| self.table.remove(Copied(on), hash))
     }
 
     #[inline]

@@ -9,9 +9,9 @@
 //! for the tables in `locks`.
 
 use super::{AtomicLine, AtomicLines, AtomicU64, Mutex, MutexGuard, fence, lock, wait};
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use rsqf_kernel::arch::Line;
+use rsqf_kernel::arch::{Cpu, Line, Portable, try_box};
 use rsqf_kernel::{OutOfMemory, try_reserve, with_room};
 
 /// Few enough to stay in the cache, and so many that threads seldom meet.
@@ -26,29 +26,14 @@ type Saved = Vec<(usize, Vec<Line>)>;
 
 pub struct Stripes {
     lines: AtomicLines,
-    versions: Vec<AtomicU64>,
+    /// So many that an index needs no check. The last may have no lines.
+    versions: Box<[AtomicU64; MOST_STRIPES]>,
     /// A stripe has two to this power lines.
     shift: u32,
     /// Held by the one snapshot that there is.
     turn: Mutex<()>,
     /// The copies for it, each with its stripe's number. Locked before any stripe.
     saved: Mutex<Saved>,
-}
-
-#[inline(always)]
-pub fn load(words: &AtomicLine) -> Line {
-    let mut line = [0; 64];
-    for (bytes, word) in line.as_chunks_mut().0.iter_mut().zip(words) {
-        *bytes = word.load(Relaxed).to_ne_bytes();
-    }
-    line
-}
-
-#[inline(always)]
-fn store(words: &AtomicLine, line: &Line) {
-    for (&bytes, word) in line.as_chunks().0.iter().zip(words) {
-        word.store(u64::from_ne_bytes(bytes), Relaxed);
-    }
 }
 
 /// Takes a lock, and gives the version that it had.
@@ -79,13 +64,13 @@ pub struct Held<'s> {
 
 impl Held<'_> {
     #[inline(always)]
-    pub fn load(&self) -> Line {
-        load(self.words)
+    pub fn load(&self, cpu: impl Cpu) -> Line {
+        self.words.load(cpu)
     }
 
     #[inline(always)]
-    pub fn store(&self, line: &Line) {
-        store(self.words, line);
+    pub fn store(&self, cpu: impl Cpu, line: &Line) {
+        self.words.store(cpu, line);
     }
 }
 
@@ -99,15 +84,18 @@ impl Drop for Held<'_> {
 impl Stripes {
     pub fn new(lines: AtomicLines) -> Result<Stripes, OutOfMemory> {
         let per_stripe = lines.all().len().div_ceil(MOST_STRIPES).next_power_of_two();
-        let count = lines.all().len().div_ceil(per_stripe);
-        let mut versions = with_room(count)?;
-        versions.resize_with(count, AtomicU64::default);
+        let versions = try_box(core::array::from_fn(|_| AtomicU64::new(0)))?;
         let (turn, saved) = (Mutex::new(()), Mutex::new(Vec::new()));
         Ok(Stripes { lines, versions, shift: per_stripe.ilog2(), turn, saved })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(self.lines.all()) + size_of::<AtomicU64>() * self.versions.capacity()
+        size_of_val(self.lines.all()) + size_of_val(&*self.versions)
+    }
+
+    /// The versions of the stripes that have lines.
+    fn in_use(&self) -> &[AtomicU64] {
+        &self.versions[..self.lines.all().len().div_ceil(1 << self.shift)]
     }
 
     #[inline(always)]
@@ -117,42 +105,48 @@ impl Stripes {
 
     #[inline(always)]
     fn find(&self, line: usize) -> (&AtomicLine, &AtomicU64) {
-        (&self.lines.all()[line], &self.versions[line.wrapping_shr(self.shift)])
+        (&self.lines.all()[line], self.version(line))
     }
 
-    /// What `look` makes of a line, and whether no writer came near meanwhile. If one did, it may have
-    /// seen words from different moments.
     #[inline(always)]
-    pub fn read<R>(&self, line: usize, look: impl FnOnce(&AtomicLine) -> R) -> (R, bool) {
-        let (words, version) = self.find(line);
+    fn version(&self, line: usize) -> &AtomicU64 {
+        &self.versions[line.wrapping_shr(self.shift) % MOST_STRIPES]
+    }
+
+    /// What `look` makes of a line, unless a writer came near meanwhile. Then it may have seen words from
+    /// different moments.
+    #[inline(always)]
+    pub fn read<R>(&self, line: usize, look: impl FnOnce(&AtomicLine) -> Option<R>) -> Option<R> {
+        // With no panic in it, a lookup needs no stack frame.
+        let (words, version) = (self.lines.all().get(line)?, self.version(line));
         let before = version.load(Acquire);
-        let result = look(words);
+        let result = look(words)?;
         fence(Acquire);
-        (result, version.load(Relaxed) == before & !LOCKED)
+        (version.load(Relaxed) == before & !LOCKED).then_some(result)
     }
 
     /// What `look` makes of a line at one moment. If a writer is in the way, it takes the lock.
     #[inline(always)]
-    pub fn read_surely<R>(&self, line: usize, look: impl Fn(&Line) -> R) -> R {
-        let (result, is_true) = self.read(
+    pub fn read_surely<R>(&self, cpu: impl Cpu, line: usize, look: impl Fn(&Line) -> R) -> R {
+        if let Some(result) = self.read(
             line,
             #[inline(always)]
-            |words| look(&load(words)),
-        );
-        if is_true {
+            |words| Some(look(&words.load(cpu))),
+        ) {
             return result;
         }
         let (words, version) = self.find(line);
         let _held = Held { words, version, next: acquire(version) };
-        look(&load(words))
+        look(&words.load(cpu))
     }
 
     /// Locks a line, and so whatever the spill has for it.
     #[inline(always)]
-    pub fn write(&self, line: usize) -> Held<'_> {
+    pub fn write(&self, cpu: impl Cpu, line: usize) -> Held<'_> {
         let (words, version) = self.find(line);
         // The line is then on its way while the lock is taken.
-        self.prefetch(line);
+        cpu.prefetch_to_write(words);
+        cpu.prefetch_to_write(version);
         let mut before = acquire(version);
         if before & OWED != 0 {
             before = self.pay(line >> self.shift, before);
@@ -183,7 +177,7 @@ impl Stripes {
         if self.versions[stripe].load(Acquire) & OWED != 0 {
             try_reserve(&mut saved, 1)?;
             let mut copy = with_room(1 << self.shift)?;
-            copy.extend(self.lines_of(stripe).iter().map(load));
+            copy.extend(self.lines_of(stripe).iter().map(|words| words.load(Portable)));
             saved.push((stripe, copy));
             self.settle(stripe);
         }
@@ -214,8 +208,8 @@ impl Stripes {
                 }
             }
         }
-        self.versions.iter().for_each(|version| _ = acquire(version));
-        let _unlock = Unlock(&self.versions, step);
+        self.in_use().iter().for_each(|version| _ = acquire(version));
+        let _unlock = Unlock(self.in_use(), step);
         fence(Release);
         work()
     }
@@ -253,7 +247,7 @@ impl Snapshot<'_> {
         mut put: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
         let (stripes, mut lines) = (self.stripes, with_room(1 << self.stripes.shift)?);
-        for stripe in 0..stripes.versions.len() {
+        for stripe in 0..stripes.in_use().len() {
             let mut saved = self.held.is_none().then(|| lock(&stripes.saved));
             let copy = saved.as_mut().and_then(|saved| {
                 let at = saved.iter().position(|copy| copy.0 == stripe)?;
@@ -261,7 +255,7 @@ impl Snapshot<'_> {
             });
             if copy.is_none() {
                 lines.clear();
-                lines.extend(stripes.lines_of(stripe).iter().map(load));
+                lines.extend(stripes.lines_of(stripe).iter().map(|words| words.load(Portable)));
             }
             if let Some(_saved) = saved {
                 stripes.settle(stripe);
@@ -276,7 +270,12 @@ impl Snapshot<'_> {
     pub fn replace<'l>(&self, lines: impl Iterator<Item = &'l Line>, and: impl FnOnce()) {
         assert!(self.held.is_some());
         self.stripes.with_all(CHANGE, || {
-            self.stripes.lines.all().iter().zip(lines).for_each(|(words, line)| store(words, line));
+            self.stripes
+                .lines
+                .all()
+                .iter()
+                .zip(lines)
+                .for_each(|(words, line)| words.store(Portable, line));
             and();
         });
     }
@@ -285,7 +284,7 @@ impl Snapshot<'_> {
 impl Drop for Snapshot<'_> {
     fn drop(&mut self) {
         let mut saved = self.held.take().unwrap_or_else(|| lock(&self.stripes.saved));
-        (0..self.stripes.versions.len()).for_each(|stripe| self.stripes.settle(stripe));
+        (0..self.stripes.in_use().len()).for_each(|stripe| self.stripes.settle(stripe));
         *saved = Vec::new();
     }
 }

@@ -6,7 +6,7 @@
 
 use super::stripes::{Held, Stripes};
 use super::{Refusal, Room, SharedSpill};
-use core::sync::atomic::Ordering::Relaxed;
+use rsqf_kernel::arch::{Line, Portable};
 use rsqf_kernel::lines::Layout;
 use rsqf_kernel::{AnyWidth, Tuning, enter_rarely};
 
@@ -21,17 +21,26 @@ impl Table {
     #[inline(always)]
     pub fn contains(&self, on: impl Tuning, hash: u64) -> bool {
         let spot = self.layout.spot(on, hash);
-        let ((found, is_sure), is_true) = self.stripes.read(
+        let probed = self.stripes.read(
             spot.line,
             #[inline(always)]
-            |words| self.layout.probe_words(on, spot, |i| u64::from_le(words[i].load(Relaxed))),
+            |words| {
+                self.layout.probe_words(
+                    on,
+                    spot,
+                    |i| words.word(i),
+                    #[inline(always)]
+                    || words.load(on.cpu()),
+                )
+            },
         );
-        if is_sure & is_true {
+        if let Some(found) = probed {
             return found;
         }
         enter_rarely!(on.cpu(), {
             let spot = self.layout.spot(on, hash);
             self.stripes.read_surely(
+                on.cpu(),
                 spot.line,
                 #[inline(always)]
                 |line| {
@@ -44,7 +53,7 @@ impl Table {
 
     pub fn count(&self, hash: u64) -> usize {
         let spot = self.layout.spot(AnyWidth, hash);
-        self.stripes.read_surely(spot.line, |line| {
+        self.stripes.read_surely(Portable, spot.line, |line| {
             let may_spill = self.layout.may_spill(AnyWidth, line, spot);
             self.layout.count_in(line, spot) + if may_spill { self.spill.count(hash) } else { 0 }
         })
@@ -54,18 +63,18 @@ impl Table {
     #[inline(always)]
     pub fn insert<const ONCE: bool>(&self, on: impl Tuning, hash: u64) -> Result<bool, Refusal> {
         let spot = self.layout.spot(on, hash);
-        let held = self.stripes.write(spot.line);
-        let mut line = held.load();
+        let held = self.stripes.write(on.cpu(), spot.line);
+        let mut line = held.load(on.cpu());
         if ONCE && self.layout.line_has(on, &line, spot) {
             return Ok(false);
         } else if self.layout.is_full(on, &line) {
             return enter_rarely!(on.cpu(), self.insert_into_full::<ONCE>(on, held, hash));
         }
-        self.layout.add(on, &mut line, spot);
         if !self.room.take() {
             return Err(Refusal::Full);
         }
-        held.store(&line);
+        self.layout.add(on, &mut line, spot);
+        held.store(on.cpu(), &line);
         Ok(true)
     }
 
@@ -76,7 +85,8 @@ impl Table {
         held: Held<'_>,
         hash: u64,
     ) -> Result<bool, Refusal> {
-        let (mut line, spot, spill) = (held.load(), self.layout.spot(on, hash), &mut &self.spill);
+        let (mut line, spot, spill) =
+            (held.load(on.cpu()), self.layout.spot(on, hash), &mut &self.spill);
         if ONCE && self.layout.may_spill(on, &line, spot) && spill.contains(hash) {
             return Ok(false);
         } else if !self.room.has_any() {
@@ -89,29 +99,29 @@ impl Table {
             self.layout.remove_from_full(on, &mut line, spill, hash);
             return Err(Refusal::Full);
         }
-        held.store(&line);
+        held.store(on.cpu(), &line);
         Ok(true)
     }
 
     #[inline(always)]
     pub fn remove(&self, on: impl Tuning, hash: u64) -> bool {
         let spot = self.layout.spot(on, hash);
-        let held = self.stripes.write(spot.line);
-        let mut line = held.load();
+        let held = self.stripes.write(on.cpu(), spot.line);
+        let mut line = held.load(on.cpu());
         if self.layout.is_full(on, &line) {
             return enter_rarely!(on.cpu(), {
-                let mut line = held.load();
+                let mut line = held.load(on.cpu());
                 self.layout.remove_from_full(on, &mut line, &mut &self.spill, hash)
-                    && self.finish_remove(held, &line)
+                    && self.finish_remove(on, held, &line)
             });
         }
-        self.layout.take(on, &mut line, spot) && self.finish_remove(held, &line)
+        self.layout.take(on, &mut line, spot) && self.finish_remove(on, held, &line)
     }
 
     #[inline(always)]
-    fn finish_remove(&self, held: Held<'_>, line: &rsqf_kernel::arch::Line) -> bool {
+    fn finish_remove(&self, on: impl Tuning, held: Held<'_>, line: &Line) -> bool {
         self.room.give(1);
-        held.store(line);
+        held.store(on.cpu(), line);
         true
     }
 }

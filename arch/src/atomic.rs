@@ -57,10 +57,4 @@ impl AtomicLines {
         // SAFETY: the plane keeps them alive and in place, and nothing else reaches them.
         unsafe { self.lines.as_ref() }
     }
-
-    /// Starts loading a line, which need not exist.
-    #[inline(always)]
-    pub fn prefetch(&self, number: usize) {
-        crate::prefetch(self.all(), number);
-    }
 }

@@ -296,7 +296,13 @@ fn snapshots(len: usize, report: &mut Report) {
         format_args!(
             "Writing {len} keys to a file of 20 MB a second; the worst of 3, in milliseconds"
         ),
-        &["Filter", "Longest lookup", "Longest insert and remove", "The write"],
+        &[
+            "Filter",
+            "Longest lookup",
+            "The same, with no lookup",
+            "Longest insert and remove",
+            "The write",
+        ],
     );
     macro_rules! row {
         ($name:literal, $builder:expr, $fill:ident, $insert:ident $(, $one:literal)?) => {{
@@ -307,9 +313,11 @@ fn snapshots(len: usize, report: &mut Report) {
                 filter.remove(one(key) $(, $one)?);
             };
             let contains = |key| _ = black_box(filter.contains(one(key)));
-            let runs = [(); 3].map(|()| stalls(contains, change, || filter.write_to(Slow(0)).unwrap()));
-            let worst = |i: usize| nanos(runs.iter().map(|run| run[i]).fold(0.0, f64::max));
-            report.row(&[$name.into(), worst(0), worst(1), worst(2)]);
+            let write = || filter.write_to(Slow(0)).unwrap();
+            // A reader that asks nothing shows how long the machine itself stops a thread.
+            let runs = [(); 3].map(|()| [stalls(contains, change, write), stalls(drop, change, write)]);
+            let worst = |run: usize, i: usize| nanos(runs.iter().map(|runs| runs[run][i]).fold(0.0, f64::max));
+            report.row(&[$name.into(), worst(0, 0), worst(1, 0), worst(0, 1), worst(0, 2)]);
         }};
     }
     row!("SyncBlockedRsqf", BlockedRsqf::builder(len, 0.01), insert_many, insert);

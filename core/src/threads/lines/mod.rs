@@ -24,10 +24,7 @@ use rsqf_kernel::arch::{AtomicLine, AtomicLines, Bound, Cpu, Isa, Lookup, Token,
 use rsqf_kernel::lines::Sizes;
 use rsqf_kernel::{AnyWidth, ByteWidth, Copied, Geometry, MAX_COPIES, Tuned, has_byte_copy, tuned};
 use spill::SharedSpill;
-use table::Table;
-
-/// How many keys ahead a batch prefetches.
-const AHEAD: usize = 16;
+use table::{AHEAD, Table};
 
 impl Shareable for Blocked<'static> {
     type Shared = SharedLines;
@@ -104,19 +101,21 @@ impl SharedLines {
         })
     }
 
-    /// Passes the number and the hash of each key to `each`, with its line prefetched.
+    /// Passes the number and the hash of each key to `change`, with its line and its lock prefetched.
     #[inline]
     fn in_turn(
         &self,
         batch: &dyn Batch<u64>,
-        mut each: impl FnMut(usize, u64) -> Result<()>,
+        mut change: impl FnMut(usize, u64) -> Result<()>,
     ) -> Result<()> {
-        let prefetch = |&hash: &u64| self.table.stripes.prefetch(self.table.layout.line(hash));
+        let (Table { layout, stripes, .. }, token) = (&self.table, self.token());
+        let prefetch =
+            |&hash: &u64| with_cpu!(token, |cpu| stripes.prefetch_to_write(cpu, layout.line(hash)));
         batch::try_for_each(batch, &mut |start, hashes| {
             hashes.iter().take(AHEAD).for_each(prefetch);
             hashes.iter().enumerate().try_for_each(|(i, &hash)| {
                 hashes.get(i + AHEAD).into_iter().for_each(prefetch);
-                each(start + i, hash)
+                change(start + i, hash)
             })
         })
     }
@@ -128,22 +127,22 @@ impl SharedMembers for SharedLines {
         self.backend().1.ask(&self.table, hash)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn count(&self, hash: u64) -> usize {
         self.table.count(hash)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn insert(&self, hash: u64) -> Result<()> {
         self.add::<false>(hash).map(drop)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn insert_new(&self, hash: u64) -> Result<bool> {
         if self.contains(hash) { Ok(false) } else { self.add::<true>(hash) }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn remove(&self, hash: u64) -> bool {
         tuned!(self, |on| self.table.remove(Copied(on), hash))
     }
@@ -153,23 +152,21 @@ impl SharedMembers for SharedLines {
         len <= 1 || (len <= batch::FEW && self.first.capacity <= batch::CACHED_KEYS)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn contains_batch(&self, batch: &dyn Batch<u64>, found: &mut [bool]) {
-        batch::check_lengths(batch.len(), found.len());
-        _ = self.in_turn(batch, |i, hash| {
-            found[i] = self.contains(hash);
-            Ok(())
+        batch::answer(batch, found, |hashes, found| {
+            tuned!(self, |on| self.table.contains_each(on, hashes, found))
         });
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn insert_batch(&self, batch: &dyn Batch<u64>) -> Result<()> {
         write_in_order(batch.len(), |done| {
             self.in_turn(batch, |_, hash| self.insert(hash).map(|()| *done += 1))
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn insert_new_batch(&self, batch: &dyn Batch<u64>, new: &mut [bool]) -> Result<usize> {
         let mut count = 0;
         write_in_order(batch.len(), |done| {
@@ -183,7 +180,7 @@ impl SharedMembers for SharedLines {
         Ok(count)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn remove_batch(&self, batch: &dyn Batch<u64>) -> usize {
         let mut count = 0;
         _ = self.in_turn(batch, |_, hash| {

@@ -11,7 +11,7 @@
 use super::{AtomicLine, AtomicLines, AtomicU64, Mutex, MutexGuard, fence, lock, wait};
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use rsqf_kernel::arch::{Cpu, Line, Portable, try_box};
+use rsqf_kernel::arch::{Cpu, Line, Portable, prefetch, try_box};
 use rsqf_kernel::{OutOfMemory, try_reserve, with_room};
 
 /// Few enough to stay in the cache, and so many that threads seldom meet.
@@ -100,7 +100,14 @@ impl Stripes {
 
     #[inline(always)]
     pub fn prefetch(&self, line: usize) {
-        self.lines.prefetch(line);
+        prefetch(self.lines.all(), line);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_to_write(&self, cpu: impl Cpu, line: usize) {
+        let (words, version) = self.find(line);
+        cpu.prefetch_to_write(words);
+        cpu.prefetch_to_write(version);
     }
 
     #[inline(always)]
@@ -145,8 +152,7 @@ impl Stripes {
     pub fn write(&self, cpu: impl Cpu, line: usize) -> Held<'_> {
         let (words, version) = self.find(line);
         // The line is then on its way while the lock is taken.
-        cpu.prefetch_to_write(words);
-        cpu.prefetch_to_write(version);
+        self.prefetch_to_write(cpu, line);
         let mut before = acquire(version);
         if before & OWED != 0 {
             before = self.pay(line >> self.shift, before);

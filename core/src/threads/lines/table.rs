@@ -10,6 +10,9 @@ use rsqf_kernel::arch::{Line, Portable};
 use rsqf_kernel::lines::Layout;
 use rsqf_kernel::{AnyWidth, Tuning, enter_rarely};
 
+/// How many keys ahead a batch prefetches.
+pub const AHEAD: usize = 32;
+
 pub struct Table {
     pub layout: Layout,
     pub stripes: Stripes,
@@ -51,6 +54,17 @@ impl Table {
         })
     }
 
+    #[inline(always)]
+    pub fn contains_each(&self, on: impl Tuning, hashes: &[u64], found: &mut [bool]) {
+        let prefetch = |&hash: &u64| self.stripes.prefetch(self.layout.line(hash));
+        hashes.iter().take(AHEAD).for_each(prefetch);
+        for (i, (&hash, found)) in hashes.iter().zip(found).enumerate() {
+            hashes.get(i + AHEAD).into_iter().for_each(prefetch);
+            *found = self.contains(on, hash);
+        }
+    }
+
+    #[inline]
     pub fn count(&self, hash: u64) -> usize {
         let spot = self.layout.spot(AnyWidth, hash);
         self.stripes.read_surely(Portable, spot.line, |line| {

@@ -1,6 +1,7 @@
 //! Shared lines as a whole: made from a plain filter, copied to one, and changed at one moment.
 //!
-//! The calls here are `#[inline]` so that only a program that makes them compiles the lines' code.
+//! As in the kernel, calls are `inline` in release builds so that only a program that makes them
+//! compiles the lines' code.
 
 use super::spill::{SharedSpill, divided, joined};
 use super::stripes::{Snapshot, Stripes};
@@ -36,7 +37,7 @@ struct Moment<'s> {
 }
 
 impl SharedLines {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn of(Store { contents, config }: Plain, cores: usize) -> Result<Self> {
         let (sizes, len, split) = (*contents.sizes(), contents.len(), Split::of(&config, cores));
         let (plane, spill) = contents.into_parts();
@@ -70,7 +71,7 @@ impl SharedLines {
     }
 
     /// The plain filter of a moment, and the snapshot that it came from.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn copy<'s>(&self, moment: Moment<'s>) -> Result<(Plain, Snapshot<'s>)> {
         let mut plane = Plane::new(&[], self.sizes.layout.lines() as u64 * LINE_LEN as u64)?;
         let mut rest = plane.bytes_mut();
@@ -83,7 +84,7 @@ impl SharedLines {
     }
 
     /// The entries of `plain` in lines of this filter's sizes, unless they cannot be there.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn refitted(&self, plain: Plain) -> Result<Blocked<'static>> {
         let (own, found) = (self.first.fingerprint_bits, plain.config.fingerprint_bits);
         if found != own {
@@ -108,7 +109,7 @@ impl SharedLines {
 impl Sharing for SharedLines {
     type Contents = Blocked<'static>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn empty(config: Config) -> Result<Self> {
         if config.max_capacity > config.capacity {
             let expected =
@@ -118,7 +119,7 @@ impl Sharing for SharedLines {
         Self::of(Store::empty(config)?, cores())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(config: Config, input: Input<'_, u64>, cores: usize) -> Result<Self> {
         let most = config.capacity.saturating_mul(MODEST_GROWTH).max(MODEST_KEYS);
         if config.max_capacity > most {
@@ -167,22 +168,22 @@ impl Sharing for SharedLines {
         stripes.memory_bytes() + spill.memory_bytes() + room.memory_bytes()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn validate(&self) -> Result<()> {
         self.to_plain()?.validate()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn empty_like(&self) -> Result<Self> {
         Self::empty(self.config())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn try_clone(&self) -> Result<Self> {
         Self::of(self.to_plain()?, cores())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn to_plain(&self) -> Result<Plain> {
         Ok(self.copy(self.now()?)?.0)
     }
@@ -199,7 +200,7 @@ impl Sharing for SharedLines {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn rewrite(&self, change: Rewrite<'_, Blocked<'static>>) -> Result<()> {
         let Table { stripes, spill: SharedSpill { tables, split }, room, .. } = &self.table;
         let (lines, config) = (stripes.hold(), self.config());

@@ -66,6 +66,11 @@ pub fn is_a_set() -> Failure {
         .because("a set cannot remove, since keys that share a fingerprint share one entry")
 }
 
+#[cold]
+pub fn is_no_set() -> Failure {
+    Status::WRONG_KIND.because("only a set tells new keys from old; see new_set")
+}
+
 /// Called with its `context` when a view no longer needs its bytes.
 pub type Release = Option<unsafe extern "C" fn(context: *mut c_void)>;
 

@@ -20,6 +20,9 @@ mod filter;
 
 mod blocked;
 
+#[cfg(target_has_atomic = "64")]
+mod sync_blocked;
+
 mod counter;
 mod exact;
 mod iter;

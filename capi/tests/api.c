@@ -160,6 +160,8 @@ static void exact(void) {
     rsqf_exact_free(a), rsqf_exact_free(b), rsqf_exact_free(filter);
 }
 
+#include "sync.h"
+
 static void parameters(void) {
     rsqf_filter *filter;
     rsqf_exact *exact;
@@ -190,6 +192,6 @@ int main(void) {
     rsqf_scalable_test_keys();
     counting(), exact(), parameters(), keyed(), overlaps(), thinning();
     map_pairs(), map_sizes(), scalable();
-    ranges();
+    ranges(), sync_threads(), sync_keys();
     printf("rsqf %s on %s: every call passed\n", rsqf_version(), rsqf_backend());
 }

@@ -55,6 +55,19 @@ fn a_view_keeps_its_owner_alive_while_it_is_moved_and_cloned() -> Result<(), Err
 }
 
 #[test]
+fn shared_lines_have_no_data_race() -> Result<(), Error> {
+    let filter = rsqf::SyncBlockedRsqf::new(60, 0.01)?;
+    filter.try_extend(0..50)?;
+    std::thread::scope(|scope| {
+        scope.spawn(|| (50..60).for_each(|key| filter.insert(key).unwrap()));
+        assert!((0..50).all(|key| filter.contains(key)));
+        assert!(BlockedRsqf::from_bytes(&filter.to_bytes()).unwrap().len() >= 50);
+    });
+    assert_eq!(filter.len(), 60);
+    Ok(())
+}
+
+#[test]
 fn a_table_that_would_ask_for_huge_pages_works() -> Result<(), Error> {
     let mut filter = Rsqf::with_slots(1 << 21, 8)?;
     filter.insert("apple")?;

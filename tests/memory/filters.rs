@@ -2,7 +2,7 @@
 
 use crate::{sweep, sweep_with};
 use cqf::{Cqf, CqfView, ExactCqf, ExactCqfView, SyncCqf, SyncExactCqf};
-use rsqf::{BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView, SyncRsqf};
+use rsqf::{BlockedRsqf, BlockedRsqfView, Error, Rsqf, RsqfView, SyncBlockedRsqf, SyncRsqf};
 use rsqf_tests::filter::Filter;
 use rsqf_tests::filter::uniforms;
 use rsqf_tests::keys::Random;
@@ -190,6 +190,39 @@ fn blocked() {
     changes_all_or_nothing("resize", &other, |f| f.resize(9000));
     changes_all_or_nothing("merge", &filter, |f| f.merge(&twin));
     one_by_one(filter);
+}
+
+#[test]
+fn shared_blocked() {
+    let (old, crowd) =
+        (keys(1, 500), Vec::from_iter(Random(4).words(900).iter().map(|word| word >> 5)));
+    let builder = BlockedRsqf::builder(2000, 1e-6);
+    let mut plain = builder.build().unwrap();
+    plain.insert_many(&old).unwrap();
+    let (share, file) = (|| SyncBlockedRsqf::from_blocked_rsqf(&plain).unwrap(), plain.to_bytes());
+    let made = |name, make: &dyn Fn(&SyncBlockedRsqf) -> Result<SyncBlockedRsqf, Error>| {
+        sweep_with(name, share, |shared| make(shared), |f| f.to_bytes(), |_, made| made.to_bytes());
+    };
+    made("build_sync", &|_| builder.build_sync());
+    made("from_bytes", &|_| SyncBlockedRsqf::from_bytes(&file));
+    made("try_clone", &|shared| shared.try_clone());
+    let shared = share();
+    sweep("to_rsqf", || shared.to_rsqf());
+    sweep("try_to_bytes", || shared.try_to_bytes());
+    let (state, end) = (
+        |f: &SyncBlockedRsqf| (f.to_bytes(), f.memory_bytes()),
+        |f: SyncBlockedRsqf, ()| f.to_bytes(),
+    );
+    sweep_with("merge", share, |f| f.merge(&plain), state, end);
+    // The crowd makes the spill grow. What a batch has left undone completes it.
+    let finish = |f: &mut SyncBlockedRsqf| match f.insert_many(uniforms(&crowd)) {
+        Err(Error::PartialBatch { applied, cause, .. }) => {
+            assert!(matches!(*cause, Error::OutOfMemory { .. }), "{cause}");
+            f.insert_many(uniforms(&crowd[applied.iter().filter(|&&done| done).count()..]))
+        }
+        outcome => outcome,
+    };
+    sweep_with("a batch", share, finish, state, end);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 //!
 //! Windows differ in length between back ends, so that is how they are shown to be twins.
 
-use rsqf_arch::{Cpu, Isa, LOOKUP_WINDOW, Line, MAX_STRIDE, Words, dispatch, low_bits};
+use rsqf_arch::{
+    AtomicLine, Cpu, Isa, LOOKUP_WINDOW, Line, MAX_STRIDE, Portable, Words, dispatch, low_bits,
+};
 
 /// Raw arguments, which each check brings into its primitive's stated range.
 #[derive(arbitrary::Arbitrary, Clone, Debug)]
@@ -127,7 +129,11 @@ impl Arguments {
     }
 
     fn line(&self, cpu: impl Cpu, isa: Isa) {
-        let old = self.window;
+        let (old, shared) = (self.window, AtomicLine::default());
+        shared.store(cpu, &old);
+        cpu.prefetch_to_write(&shared);
+        assert!(shared.load(cpu) == old && shared.load(Portable) == old, "{isa:?}");
+        assert_eq!(shared.word(9).to_le_bytes(), old[8..16], "{isa:?}");
         for value in [self.byte, old[usize::from(self.rank) % 64]] {
             assert_eq!(cpu.equal_in_line(&old, value), mask(64, |i| old[i] == value), "{isa:?}");
             let any = cpu.any_equal([&old[3..], &old[30..]], value);

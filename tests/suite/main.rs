@@ -26,8 +26,10 @@ mod promises;
 mod scalable;
 mod seeds;
 mod sizes;
+mod snapshots;
 mod support;
 mod threads;
+mod threads_blocked;
 
 use rsqf::{Backend, Rsqf};
 

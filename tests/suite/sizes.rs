@@ -94,6 +94,20 @@ fn a_shared_filter_is_within_5_percent_of_a_plain_one() {
 }
 
 #[test]
+fn shared_lines_are_within_3_percent_of_plain_ones_and_stay_so() {
+    for (n, rate, cores) in [(1_000_000, 0.01, 1024), (1 << 21, 0.004, 64), (1_000_000, 1e-6, 64)] {
+        let plain = rsqf::BlockedRsqf::new(n as usize, rate).unwrap();
+        let (shared, heap) = with_heap(|| share_among(cores, &plain).unwrap());
+        let shared: rsqf::SyncBlockedRsqf = shared;
+        for keys in [batch(0..n), batch(n..2 * n)] {
+            shared.insert_many(&keys).unwrap();
+            assert_eq!((shared.memory_bytes(), shared.remove_many(&keys)), (heap, keys.len()));
+        }
+        assert!(heap as f64 <= 1.03 * plain.memory_bytes() as f64, "{n} at {rate}: {heap}");
+    }
+}
+
+#[test]
 fn an_exact_map_grows_in_small_steps() {
     let mut map = ExactCqf::new(42, 0).unwrap();
     for key in 0..300_000 {

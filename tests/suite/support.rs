@@ -4,6 +4,8 @@ use arbitrary::{Arbitrary, Unstructured};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::fmt::{Debug, Display};
+use std::sync::Barrier;
+use std::thread;
 
 /// A value decoded from `LEN` random bytes, as the fuzzer would decode it.
 pub fn decoded<T: for<'a> Arbitrary<'a> + Debug, const LEN: usize>() -> impl Strategy<Value = T> {
@@ -45,6 +47,16 @@ pub fn words(len: usize) -> Vec<String> {
 /// The numbers in `range`, as a batch.
 pub fn batch(range: std::ops::Range<u64>) -> Vec<u64> {
     range.collect()
+}
+
+/// Starts `work` on all the threads at once, and gathers what they return.
+pub fn race<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (start, work) = (&Barrier::new(threads), &work);
+    thread::scope(|scope| {
+        let spawn = |number| scope.spawn(move || (start.wait(), work(number)).1);
+        let handles: Vec<_> = (0..threads).map(spawn).collect();
+        handles.into_iter().map(|handle| handle.join().unwrap()).collect()
+    })
 }
 
 /// Calls a function that is generic over the filter, for each type.

@@ -46,7 +46,7 @@ macro_rules! membership_calls {
             fn set(this: Option<&mut Self>) -> Result<&mut $set> {
                 match required(this, "filter")? {
                     Self::Set(set) => Ok(set),
-                    Self::Owned(_) => Err(Status::WRONG_KIND.because("only a set tells new keys from old; see new_set and make_set")),
+                    Self::Owned(_) => Err(is_no_set()),
                     Self::View(..) => Err(read_only()),
                 }
             }

@@ -14,7 +14,7 @@ impl<C: Counting<'static>> Shared<Counts, Shards<C>> {
         Self::from_plain(filter)
     }
 
-    /// A plain copy as of one moment, in linear time. Writers wait meanwhile. Fails if memory runs out.
+    /// A plain copy as of one moment, in linear time. Fails if memory runs out.
     pub fn to_cqf(&self) -> Result<Plain<Counts, C, Copies>> {
         self.to_plain()
     }
@@ -102,8 +102,7 @@ impl<C: Counting<'static>> Shared<Counts, Shards<C>> {
 
     /// Gives each fingerprint the count that `new(fingerprint, count)` returns, at one moment; 0 drops it.
     ///
-    /// `new` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
-    /// [`Self::fingerprint`]: others would wait for ever.
+    /// `new` may look keys up here. A call that changes or copies this filter would wait for ever.
     pub fn map_counts(&self, mut new: impl FnMut(Fingerprint, u64) -> u64) -> Result<()> {
         self.data.rewrite(&mut |plain| {
             let config = plain.config;
@@ -116,12 +115,12 @@ impl<C: Counting<'static>> Shared<Counts, Shards<C>> {
         self.map_counts(|fingerprint, count| count * u64::from(keep(fingerprint, count)))
     }
 
-    /// The number of fingerprints with a count above 0, at one moment. It takes every lock.
+    /// The number of fingerprints with a count above 0, at one moment.
     pub fn distinct(&self) -> usize {
         self.data.sum(C::len)
     }
 
-    /// The sum of all counts, at one moment. It takes every lock.
+    /// The sum of all counts, at one moment.
     pub fn total(&self) -> u128 {
         self.data.sum(C::total)
     }
@@ -140,7 +139,7 @@ impl<C: Counting<'static>> Shared<Exact, Shards<C>> {
         Self::from_plain(map)
     }
 
-    /// A plain copy as of one moment, in linear time. Writers wait meanwhile. Fails if memory runs out.
+    /// A plain copy as of one moment, in linear time. Fails if memory runs out.
     pub fn to_exact_cqf(&self) -> Result<Plain<Exact, C, Copies>> {
         self.to_plain()
     }
@@ -251,7 +250,7 @@ impl<C: Counting<'static>> Shared<Exact, Shards<C>> {
 
     /// Gives each key the count that `new(key, count)` returns, at one moment; 0 drops it.
     ///
-    /// `new` runs under every lock, so it must not use this map: it would wait for ever.
+    /// `new` may look keys up here. A call that changes or copies this filter would wait for ever.
     pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<()> {
         let mixer = self.mixer();
         self.data.rewrite(&mut |plain| plain.recount(|(hash, count)| new(mixer.key(hash), count)))
@@ -267,12 +266,12 @@ impl<C: Counting<'static>> Shared<Exact, Shards<C>> {
         with_inputs(others, |others| self.data.rewrite(&mut |plain| plain.union_with(others)))
     }
 
-    /// The number of keys with a count above 0, at one moment. It takes every lock.
+    /// The number of keys with a count above 0, at one moment.
     pub fn distinct(&self) -> usize {
         self.data.sum(C::len)
     }
 
-    /// The sum of all counts, at one moment. It takes every lock.
+    /// The sum of all counts, at one moment.
     pub fn total(&self) -> u128 {
         self.data.sum(C::total)
     }

@@ -17,7 +17,7 @@ impl<S: SharedMembers, M: Mode> Contains for Shared<Members, S, M> {
 /// Lookups, and plain copies.
 impl<S: SharedMembers, M: Mode> Shared<Members, S, M> {
     /// A filter for `capacity` keys, with the lowest rate that a plain one has in `bits_per_key` each.
-    /// The shards take up to 5% more.
+    /// Sharing takes up to 5% more, from a million keys.
     pub fn with_bits_per_key(capacity: usize, bits_per_key: f64) -> Result<Self> {
         Self::build(capacity, Precision::memory::<S::Contents>(bits_per_key))
     }
@@ -51,7 +51,7 @@ impl<S: SharedMembers, M: Mode> Shared<Members, S, M> {
         self.data.count(self.bits(key))
     }
 
-    /// The number of keys at one moment. It takes every lock.
+    /// The number of keys at one moment.
     pub fn len(&self) -> usize {
         self.data.len()
     }
@@ -59,8 +59,7 @@ impl<S: SharedMembers, M: Mode> Shared<Members, S, M> {
     /// Keeps the entries whose fingerprint `keep` accepts, at one moment. That drops every key which has
     /// one of the others.
     ///
-    /// `keep` runs under every lock, so of this filter's calls it may use only [`Self::hash`] and
-    /// [`Self::fingerprint`]: others would wait for ever.
+    /// `keep` may look keys up here. A call that changes or copies this filter would wait for ever.
     pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<()> {
         self.data.rewrite(&mut |plain| {
             let len = plain.config.fingerprint_bits;
@@ -175,7 +174,7 @@ impl<S: SharedMembers> Shared<Members, S, Once> {
 impl<M: Mode> Shared<Members, Shards<Compact<'static>>, M> {
     /// A plain copy as of one moment: an `Rsqf`, or if this is a set an `RsqfSet`.
     ///
-    /// It takes linear time, and writers wait meanwhile. Fails if memory runs out.
+    /// It takes linear time, and fails if memory runs out.
     pub fn to_rsqf(&self) -> Result<Plain<Members, Compact<'static>, M>> {
         self.to_plain()
     }

@@ -24,10 +24,14 @@ use rsqf_kernel::arch::{Portable, Token};
 /// `SyncRsqf`, whose page lists just its calls. A call does what it does on the plain filter.
 ///
 /// - Each call on one key is linearizable: it takes effect at one moment, for all threads.
-/// - A batch is atomic key by key, in no promised order. It takes each lock once for every 32,768
-///   keys. If it stops part of the way, [`PartialBatch`](crate::Error::PartialBatch) says which keys were applied.
-/// - The table is split into 16 to 128 shards with a lock each, and they grow one at a time. Only
-///   calls on the whole filter, and new keys when it is all but full, take every lock.
+/// - A batch is atomic key by key, in no promised order. If it stops part of the way,
+///   [`PartialBatch`](crate::Error::PartialBatch) says which keys were applied.
+/// - The whole capacity can be used however the keys fall, and a filter that is full is no slower.
+/// - A file or a copy holds the filter as it was at one moment, when the call began. Other threads
+///   work on meanwhile, and none of their changes is in it.
+/// - A merge or any other change to the whole filter takes effect at one moment. Writers wait for it,
+///   and readers only while the result is put in place.
+/// - Those calls on the whole filter run one at a time, so each waits for a file that is being written.
 /// - Keys are hashed before any lock is taken, so a panic in your code, a [`Key`] included, leaves
 ///   the filter whole for the other threads.
 pub struct Shared<K, S, M = Copies> {
@@ -93,7 +97,7 @@ where
         self.data.set_rate(rate)
     }
 
-    /// The most chance that an absent key seems present, with the keys that it has now. It takes every lock.
+    /// The most chance that an absent key seems present, with the keys that it has now.
     pub fn false_positive_rate(&self) -> f64 {
         self.data.config().rate_with(self.data.len())
     }

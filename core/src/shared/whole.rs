@@ -11,12 +11,12 @@ use std::io;
 
 /// Its size and settings.
 impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K, S, M> {
-    /// Whether the filter holds nothing. It takes every lock.
+    /// Whether the filter holds nothing.
     pub fn is_empty(&self) -> bool {
         self.data.len() == 0
     }
 
-    /// The capacity that a plain filter would have, with the keys held now. It takes every lock.
+    /// The capacity that a plain filter would have, with the keys held now.
     pub fn capacity(&self) -> usize {
         self.data.capacity()
     }
@@ -38,7 +38,7 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
         self.data.fingerprint_bits()
     }
 
-    /// All the heap memory that the filter holds. It takes every lock.
+    /// All the heap memory that the filter holds.
     pub fn memory_bytes(&self) -> usize {
         self.data.memory_bytes()
     }
@@ -53,7 +53,7 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
         self.data.set_token(backend.token()?)
     }
 
-    /// Checks every invariant, in linear time. Writers wait meanwhile.
+    /// Checks every invariant, in linear time and with at most one copy of the table.
     pub fn validate(&self) -> Result<()> {
         self.data.validate()
     }
@@ -68,13 +68,13 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
         self.data.empty_like().map(Self::of)
     }
 
-    /// A separate copy as of one moment. Writers wait meanwhile. Fails if memory runs out.
+    /// A separate copy as of one moment. Fails if memory runs out.
     pub fn try_clone(&self) -> Result<Self> {
         self.data.try_clone().map(Self::of)
     }
 }
 
-/// Calls that rewrite the table. They hold every lock, and up to three copies of it meanwhile.
+/// Calls that rewrite the table, with up to three copies of it meanwhile.
 impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K, S, M> {
     /// Makes room for `additional` new keys now. Fails if they would pass [`Self::max_capacity`].
     pub fn reserve(&self, additional: usize) -> Result<()> {
@@ -83,6 +83,9 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
 
     /// Adds all that a plain filter or a view has. It keeps its promised rate and its room, or fails and
     /// stays as it was. For another shared filter, pass its plain copy.
+    ///
+    /// The table of a `SyncBlockedRsqf` is fixed, so it also refuses keys past its capacity, and shorter
+    /// fingerprints.
     pub fn merge(&self, other: impl Operand<K>) -> Result<()> {
         self.merge_all([other])
     }
@@ -97,10 +100,11 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
 
 /// Its file, which is that of the plain filter.
 impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K, S, M> {
-    /// Writes the file as of one moment, without making a plain copy.
+    /// Writes the file as of one moment. No call on keys waits for `writer`, which must not itself
+    /// change this filter or copy it. It does not flush.
     ///
-    /// It reads the table three times, and writers wait meanwhile: so `writer` must not use this
-    /// filter. It does not flush.
+    /// A part of the table is copied only if another thread is about to change it. So it takes no more
+    /// memory than a second table, and with no writers next to none.
     pub fn write_to(&self, mut writer: impl io::Write) -> io::Result<()> {
         file::to_writer(&mut writer, &|sink| self.data.write_file(sink))
     }

@@ -124,7 +124,7 @@ impl Feeder<'_> {
             }
             let page = &mut self.pages[number];
             // A fresh page is not in cache, and the CPU cannot follow so many at once.
-            prefetch(bytemuck::cast_slice(page), size_of_val(&page[..]) + 128);
+            prefetch::<u8>(bytemuck::cast_slice(page), size_of_val(&page[..]) + 128);
             page.push(hash << SHARD_BITS);
         }
         Ok(())

@@ -15,6 +15,7 @@ use rsqf::{
 use rsqf::{
     RsqfSet, RsqfView, ScalableRsqf, ScalableRsqfSet, ScalableRsqfView, SyncRsqf, SyncRsqfSet,
 };
+use rsqf::{SyncBlockedRsqf, SyncBlockedRsqfSet};
 use std::any::Any;
 
 fn hashes(entries: &[(u64, u64)]) -> Vec<u64> {
@@ -39,6 +40,9 @@ macro_rules! shared {
     ($filter:ident, $call:ident, $open:expr, [$($family:ident)*]) => {
         panic!("{:?} has no shared form", $filter)
     };
+    ($filter:ident, $call:ident, $open:expr, $all:tt $shared:ident, $from:ident, $to:ident, $some:tt) => {
+        shared!($filter, $call, $open, $some $shared, $from, $to)
+    };
     ($filter:ident, $call:ident, $open:expr, [$($family:ident)*] $shared:ident, $from:ident, $to:ident) => {{
         fn run(twin: &$shared, call: &Call<'_>) -> Result<Reply, Error> {
             $($family!(twin, call, $open);)*
@@ -55,7 +59,7 @@ macro_rules! shared {
 
 macro_rules! filter {
     (
-        $type:ident: $open:expr, [$($family:ident)*] $(shared as $shared:ident, $from:ident, $to:ident;)?
+        $type:ident: $open:expr, [$($family:ident)*] $(shared as $shared:ident, $from:ident, $to:ident $(, with $some:tt)?;)?
         $(inner product by $product:ident;)?
         |$filter:ident| { $($make:pat => $made:expr,)* }
     ) => {
@@ -87,7 +91,7 @@ macro_rules! filter {
             }
 
             fn call_shared(&mut self, _call: &Call<'_>) -> Result<Reply, Error> {
-                shared!(self, _call, $open, [$($family)*] $($shared, $from, $to)?)
+                shared!(self, _call, $open, [$($family)*] $($shared, $from, $to $(, $some)?)?)
             }
 
             fn make(&self, make: &Make<'_>) -> Result<Box<dyn Filter>, Error> {
@@ -149,6 +153,7 @@ filter! {
 
 filter! {
     BlockedRsqf: members, [inserts removes retains sizes rates cuts common]
+    shared as SyncBlockedRsqf, from_blocked_rsqf, to_blocked_rsqf, with [inserts removes retains rates clears];
     |filter| {
         Make::IntoSet => filter.clone().into_set(),
         Make::OtherLayout => filter.to_rsqf(),
@@ -161,6 +166,7 @@ filter! {
 
 filter! {
     BlockedRsqfSet: members, [marks inserts retains sizes rates cuts common]
+    shared as SyncBlockedRsqfSet, from_blocked_rsqf, to_blocked_rsqf, with [marks inserts retains rates clears];
     |filter| {
         Make::OtherLayout => filter.to_rsqf(),
         Make::Merged(other, times) => merged!(filter, members, other, times),

@@ -171,12 +171,20 @@ macro_rules! plain_merges {
     };
 }
 
+macro_rules! clears {
+    ($f:ident, $call:ident, $open:expr) => {
+        if let Call::Clear = *$call {
+            reply!(Ok($f.clear()));
+        }
+    };
+}
+
 macro_rules! common {
     ($f:ident, $call:ident, $open:expr) => {
+        clears!($f, $call, $open);
         match *$call {
             Call::Reserve(more) => reply!($f.reserve(more)),
             Call::Shrink => reply!($f.shrink_to_fit()),
-            Call::Clear => reply!(Ok($f.clear())),
             Call::Merge(other, 1) => reply!($f.merge($open(other.file)?)),
             Call::Merge(other, times) => reply!($f.merge_all(vec![&$open(other.file)?; times])),
             _ => {}
@@ -185,6 +193,6 @@ macro_rules! common {
 }
 
 pub(super) use {
-    common, counts, counts_by, cuts, exact, inserts, marks, pairs, plain_merges, rates, removes,
-    reply, retains, sizes,
+    clears, common, counts, counts_by, cuts, exact, inserts, marks, pairs, plain_merges, rates,
+    removes, reply, retains, sizes,
 };

@@ -10,6 +10,7 @@ use rsqf::{
     RsqfView,
 };
 use rsqf::{ScalableRsqf, ScalableRsqfSet, ScalableRsqfView, SyncRsqf, SyncRsqfSet};
+use rsqf::{SyncBlockedRsqf, SyncBlockedRsqfSet};
 
 /// What a filter keeps of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +87,7 @@ impl Type {
 
     /// Whether it has a form that threads share.
     pub fn has_shared(self) -> bool {
-        matches!(self, Type::Rsqf | Type::RsqfSet | Type::Cqf | Type::ExactCqf)
+        !self.is_scalable() && self != Type::RsqfMap
     }
 
     /// A filter of about this shape. It is empty, unless it is scalable and the shape is large.
@@ -141,11 +142,21 @@ impl Type {
                 })
             };
         }
+        let may_grow =
+            || BlockedRsqfView::new(bytes).is_ok_and(|view| view.capacity() < view.max_capacity());
         match self {
             Type::Rsqf => load!(Rsqf, RsqfView.to_rsqf, SyncRsqf.to_rsqf),
             Type::RsqfSet => load!(RsqfSet, RsqfView.to_set, SyncRsqfSet.to_rsqf),
-            Type::BlockedRsqf => load!(BlockedRsqf, BlockedRsqfView.to_blocked_rsqf),
-            Type::BlockedRsqfSet => load!(BlockedRsqfSet, BlockedRsqfView.to_set),
+            // Its shared form would take all its room at once.
+            _ if self.is_blocked() && matches!(route, Route::Shared) && may_grow() => {
+                self.load(bytes, Route::Slice)
+            }
+            Type::BlockedRsqf => {
+                load!(BlockedRsqf, BlockedRsqfView.to_blocked_rsqf, SyncBlockedRsqf.to_blocked_rsqf)
+            }
+            Type::BlockedRsqfSet => {
+                load!(BlockedRsqfSet, BlockedRsqfView.to_set, SyncBlockedRsqfSet.to_blocked_rsqf)
+            }
             Type::ScalableRsqf => load!(ScalableRsqf, ScalableRsqfView.to_scalable),
             Type::ScalableRsqfSet => load!(ScalableRsqfSet, ScalableRsqfView.to_set),
             Type::RsqfMap => load!(RsqfMap, RsqfMapView.to_map),

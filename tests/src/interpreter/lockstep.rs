@@ -51,11 +51,31 @@ impl Lockstep {
         self.filters[0].facts()
     }
 
+    /// Whether the filters have a shared form that makes this call as they do. That of lines never grows.
+    pub(super) fn can_share(&self, call: &Call<'_>) -> bool {
+        use Call::*;
+        let of = self.filters[0].type_of();
+        let keeps_size = || {
+            self.facts().capacity == self.facts().max_capacity
+                && matches!(
+                    call,
+                    Add(..)
+                        | AddAll(..)
+                        | Remove(..)
+                        | RemoveAll(..)
+                        | Recount(_)
+                        | SetRate(_)
+                        | Clear
+                )
+        };
+        of.has_shared() && (!of.is_blocked() || keeps_size())
+    }
+
     /// Makes a call on the reference and on every filter, if they have it. Says whether it succeeded.
     /// If it fails, it must leave even the memory as it was.
     #[track_caller]
     pub fn call(&mut self, call: Call<'_>, form: Form) -> bool {
-        let is_shared = form == Form::Shared && self.filters[0].type_of().has_shared();
+        let is_shared = form == Form::Shared && self.can_share(&call);
         let (shortest, is_whole) = (
             self.reference.shortest(),
             !matches!(call, Call::Add(..) | Call::Remove(..) | Call::Set(..)),

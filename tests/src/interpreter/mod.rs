@@ -91,7 +91,7 @@ impl Lockstep {
     fn step(&mut self, op: &Op, second: &mut Self) {
         match *op {
             Op::Insert(keys) => self.step(&Op::Add(keys, Amount::One), second),
-            Op::InsertBatch(keys, way, Form::Shared) if self.filters[0].type_of().has_shared() => {
+            Op::InsertBatch(keys, way, Form::Shared) if self.can_share(&Call::AddAll(&[], way)) => {
                 self.share(&self.entries(keys, Amount::One), way)
             }
             Op::InsertBatch(keys, way, _) => {

@@ -26,6 +26,9 @@ use rsqf_kernel::{AnyWidth, ByteWidth, Copied, Geometry, MAX_COPIES, Tuned, has_
 use spill::SharedSpill;
 use table::{AHEAD, Table};
 
+/// Few enough that their versions stay in the cache, and so many that threads seldom meet.
+const MOST_STRIPES: usize = 1024;
+
 impl Shareable for Blocked<'static> {
     type Shared = SharedLines;
 }

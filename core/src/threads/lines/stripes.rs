@@ -8,14 +8,13 @@
 //! A snapshot marks every stripe as owed, and a writer saves a copy of one before it changes it, as
 //! for the tables in `locks`.
 
-use super::{AtomicLine, AtomicLines, AtomicU64, Mutex, MutexGuard, fence, lock, wait};
+use super::{
+    AtomicLine, AtomicLines, AtomicU64, MOST_STRIPES, Mutex, MutexGuard, fence, lock, wait,
+};
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use rsqf_kernel::arch::{Cpu, Line, Portable, prefetch, try_box};
 use rsqf_kernel::{OutOfMemory, try_reserve, with_room};
-
-/// Few enough to stay in the cache, and so many that threads seldom meet.
-const MOST_STRIPES: usize = 1024;
 
 const LOCKED: u64 = 1;
 const OWED: u64 = 2;

@@ -39,7 +39,9 @@ struct Moment<'s> {
 impl SharedLines {
     #[cfg_attr(not(debug_assertions), inline)]
     fn of(Store { contents, config }: Plain, cores: usize) -> Result<Self> {
-        let (sizes, len, split) = (*contents.sizes(), contents.len(), Split::of(&config, cores));
+        let (sizes, len) = (*contents.sizes(), contents.len());
+        // A table of the spill is small beside its overhead, so there are half as many as of shards.
+        let split = Split::of(&Config { max_capacity: config.capacity / 2, ..config }, cores);
         let (plane, spill) = contents.into_parts();
         let table = Table {
             layout: sizes.layout,

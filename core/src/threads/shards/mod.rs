@@ -69,7 +69,7 @@ impl<C: Contents<'static>> Shards<C> {
         }
     }
 
-    /// Runs any change to one key, as [`Store::change`] does.
+    /// Runs any change to one key, as `Store::change` does.
     #[inline]
     pub fn change<R: Default>(
         &self,

@@ -69,6 +69,7 @@ impl Drop for Loan<'_> {
 
 impl Room {
     /// Room for `keys`, in about so many purses.
+    #[inline]
     pub fn new(keys: usize, purses: usize) -> Result<Room, OutOfMemory> {
         let count = purses.next_power_of_two();
         let mut room = Room { purses: with_room(count)? };

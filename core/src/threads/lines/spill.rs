@@ -20,6 +20,7 @@ pub struct SharedSpill {
 }
 
 /// The tables for a `spill` of a filter with these settings and sizes.
+#[inline]
 pub fn divided(
     (config, sizes): (&Config, &Sizes),
     split: Split,
@@ -34,6 +35,7 @@ pub fn divided(
 }
 
 /// The way back: the spill that a file has.
+#[inline]
 pub fn joined(
     (config, sizes): (&Config, &Sizes),
     snapshot: Snapshot<'_, Shard>,
@@ -44,18 +46,22 @@ pub fn joined(
 }
 
 impl SharedSpill {
+    #[inline]
     pub fn new(split: Split, tables: Vec<Shard>) -> Result<Self> {
         Ok(SharedSpill { tables: Locks::new(tables)?, split })
     }
 
+    #[inline]
     pub fn contains(&self, hash: u64) -> bool {
         self.tables.read(self.split.shard(hash)).contents.contains(self.split.local(hash))
     }
 
+    #[inline]
     pub fn count(&self, hash: u64) -> usize {
         self.tables.read(self.split.shard(hash)).contents.count(self.split.local(hash))
     }
 
+    #[inline]
     pub fn memory_bytes(&self) -> usize {
         sum(&self.tables.read_all(), Compact::memory_bytes) + self.tables.memory_bytes()
     }
@@ -81,6 +87,7 @@ impl Spill for &SharedSpill {
         })
     }
 
+    #[inline]
     fn remove(&mut self, hash: u64) -> bool {
         self.tables.write(self.split.shard(hash)).contents.remove(self.split.local(hash))
     }

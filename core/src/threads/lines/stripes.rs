@@ -81,6 +81,7 @@ impl Drop for Held<'_> {
 }
 
 impl Stripes {
+    #[inline]
     pub fn new(lines: AtomicLines) -> Result<Stripes, OutOfMemory> {
         let per_stripe = lines.all().len().div_ceil(MOST_STRIPES).next_power_of_two();
         let versions = try_box(core::array::from_fn(|_| AtomicU64::new(0)))?;
@@ -207,6 +208,7 @@ impl Stripes {
     fn with_all<R>(&self, step: u64, work: impl FnOnce() -> R) -> R {
         struct Unlock<'s>(&'s [AtomicU64], u64);
         impl Drop for Unlock<'_> {
+            #[inline]
             fn drop(&mut self) {
                 for version in self.0 {
                     version.store((version.load(Relaxed) & !LOCKED) + self.1, Release);
@@ -232,6 +234,7 @@ impl Stripes {
     }
 
     /// A snapshot that writers wait for, so that it stays true and its holder may change the lines.
+    #[inline]
     pub fn hold(&self) -> Snapshot<'_> {
         let (_turn, held) = (lock(&self.turn), Some(lock(&self.saved)));
         self.with_all(OWED, || Snapshot { stripes: self, held, _turn })
@@ -287,6 +290,7 @@ impl Snapshot<'_> {
 }
 
 impl Drop for Snapshot<'_> {
+    #[inline]
     fn drop(&mut self) {
         let mut saved = self.held.take().unwrap_or_else(|| lock(&self.stripes.saved));
         (0..self.stripes.in_use().len()).for_each(|stripe| self.stripes.settle(stripe));

@@ -1,7 +1,7 @@
 //! Shared lines as a whole: made from a plain filter, copied to one, and changed at one moment.
 //!
-//! As in the kernel, calls are `inline` in release builds so that only a program that makes them
-//! compiles the lines' code.
+//! Calls are `inline` here and in the modules beside, so that only a program that makes them compiles
+//! them. Even an unused function leaves its unwinding table in every binary.
 
 use super::spill::{SharedSpill, divided, joined};
 use super::stripes::{Snapshot, Stripes};
@@ -63,6 +63,7 @@ impl SharedLines {
         self.first.capacity - self.table.room.left().expect("room moves only under a stripe's lock")
     }
 
+    #[inline]
     fn now(&self) -> Result<Moment<'_>> {
         let Table { stripes, spill, .. } = &self.table;
         let (lines, (spill, len)) =
@@ -153,6 +154,7 @@ impl Sharing for SharedLines {
         self.first.fingerprint_bits
     }
 
+    #[inline]
     fn len(&self) -> usize {
         // A cache asks before each insert, so it takes locks only if the room never keeps still.
         match (0..16).find_map(|_| self.table.room.left()) {
@@ -165,6 +167,7 @@ impl Sharing for SharedLines {
         self.first.capacity
     }
 
+    #[inline]
     fn memory_bytes(&self) -> usize {
         let Table { stripes, spill, room, .. } = &self.table;
         stripes.memory_bytes() + spill.memory_bytes() + room.memory_bytes()
@@ -190,6 +193,7 @@ impl Sharing for SharedLines {
         Ok(self.copy(self.now()?)?.0)
     }
 
+    #[inline]
     fn write_file(&self, sink: &mut dyn Sink) -> Result<()> {
         let Moment { lines, spill, len, config } = self.now()?;
         let (slots, fields) =
@@ -222,6 +226,7 @@ impl Sharing for SharedLines {
         Ok(())
     }
 
+    #[inline]
     fn set_rate(&self, rate: f64) -> Result<()> {
         let _held = self.table.stripes.hold();
         let config = self.config().with_rate("rate", rate)?.checked()?;
@@ -229,10 +234,12 @@ impl Sharing for SharedLines {
         Ok(())
     }
 
+    #[inline]
     fn reserve(&self, additional: usize) -> Result<()> {
         if additional <= self.first.capacity - self.len() { Ok(()) } else { Err(self.first.full()) }
     }
 
+    #[inline]
     fn clear(&self) {
         let Table { stripes, spill, room, .. } = &self.table;
         stripes.hold().replace(core::iter::repeat(&[0; LINE_LEN]), || {
@@ -247,6 +254,7 @@ impl Sharing for SharedLines {
         });
     }
 
+    #[inline]
     fn set_token(&self, token: Token) -> Result<()> {
         let _held = self.table.stripes.hold();
         lock(&self.config).token = token;

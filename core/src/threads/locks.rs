@@ -85,12 +85,12 @@ impl<T: Saved> Locks<T> {
         core::array::from_fn(|number| (number < self.len()).then(|| self.read(number)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, number: usize) -> RwLockWriteGuard<'_, T> {
         self.try_write(number).unwrap_or_else(|| self.write_later(number))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn try_write(&self, number: usize) -> Option<RwLockWriteGuard<'_, T>> {
         let Shard { table, is_owed } = &self.shards[number].0;
         table.try_write().ok().filter(|_| !is_owed.load(Relaxed))

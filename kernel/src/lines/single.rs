@@ -61,10 +61,10 @@ impl Layout {
         self.shape(on).may_spill(self.shape(on).bits(line), spot.home)
     }
 
-    /// Whether `line` is full, so that a change to it needs the spill.
+    /// Whether the line with this first word is full, so that a change to it needs the spill.
     #[inline(always)]
-    pub fn is_full(&self, on: impl Tuning, line: &Line) -> bool {
-        self.shape(on).is_full(self.shape(on).bits(line))
+    pub fn is_full(&self, on: impl Tuning, runends: u64) -> bool {
+        self.shape(on).is_full(Bits { runends, occupieds: 0 })
     }
 
     /// Adds a fingerprint to a line that is not full.

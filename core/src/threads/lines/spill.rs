@@ -96,11 +96,14 @@ impl Spill for &SharedSpill {
     fn take_first(&mut self, first: u64, last: u64) -> Option<u64> {
         // A line's range may go on in the next table, or in a very small filter cover several.
         let (split, end) = (self.split, self.split.shard(last));
-        (split.shard(first)..=end).find_map(|number| {
-            let first = if number == split.shard(first) { split.local(first) } else { 0 };
+        let (mut number, mut first) = (split.shard(first), split.local(first));
+        loop {
             let last = if number == end { split.local(last) } else { u64::MAX };
-            let taken = self.tables.write(number).contents.take_first(first, last)?;
-            Some(split.global(number, taken))
-        })
+            let taken = self.tables.write(number).contents.take_first(first, last);
+            if taken.is_some() || number >= end {
+                return taken.map(|taken| split.global(number, taken));
+            }
+            (number, first) = (number + 1, 0);
+        }
     }
 }

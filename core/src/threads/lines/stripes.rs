@@ -63,6 +63,11 @@ pub struct Held<'s> {
 
 impl Held<'_> {
     #[inline(always)]
+    pub fn first_word(&self) -> u64 {
+        self.words.word(0)
+    }
+
+    #[inline(always)]
     pub fn load(&self, cpu: impl Cpu) -> Line {
         self.words.load(cpu)
     }

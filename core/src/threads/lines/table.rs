@@ -78,15 +78,14 @@ impl Table {
     pub fn insert<const ONCE: bool>(&self, on: impl Tuning, hash: u64) -> Result<bool, Refusal> {
         let spot = self.layout.spot(on, hash);
         let held = self.stripes.write(on.cpu(), spot.line);
-        let mut line = held.load(on.cpu());
-        if ONCE && self.layout.line_has(on, &line, spot) {
+        if ONCE && self.layout.line_has(on, &held.load(on.cpu()), spot) {
             return Ok(false);
-        } else if self.layout.is_full(on, &line) {
+        } else if self.layout.is_full(on, held.first_word()) {
             return enter_rarely!(on.cpu(), self.insert_into_full::<ONCE>(on, held, hash));
-        }
-        if !self.room.take() {
+        } else if !self.room.take() {
             return Err(Refusal::Full);
         }
+        let mut line = held.load(on.cpu());
         self.layout.add(on, &mut line, spot);
         held.store(on.cpu(), &line);
         Ok(true)
@@ -121,21 +120,21 @@ impl Table {
     pub fn remove(&self, on: impl Tuning, hash: u64) -> bool {
         let spot = self.layout.spot(on, hash);
         let held = self.stripes.write(on.cpu(), spot.line);
-        let mut line = held.load(on.cpu());
-        if self.layout.is_full(on, &line) {
+        if self.layout.is_full(on, held.first_word()) {
             return enter_rarely!(on.cpu(), {
                 let mut line = held.load(on.cpu());
                 self.layout.remove_from_full(on, &mut line, &mut &self.spill, hash)
                     && self.finish_remove(on, held, &line)
             });
         }
+        let mut line = held.load(on.cpu());
         self.layout.take(on, &mut line, spot) && self.finish_remove(on, held, &line)
     }
 
     #[inline(always)]
     fn finish_remove(&self, on: impl Tuning, held: Held<'_>, line: &Line) -> bool {
-        self.room.give(1);
         held.store(on.cpu(), line);
+        self.room.give(1);
         true
     }
 }

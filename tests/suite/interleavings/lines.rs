@@ -220,7 +220,9 @@ fn one_thread_is_told_that_a_key_is_new() {
 #[test]
 fn a_snapshot_has_a_moving_key_once() {
     explore(51, insert_and_remove, |Table { layout, stripes, spill, .. }| {
-        let (snapshot, mut copies) = stripes.snapshot(|| spill.count(LAST));
+        let mut snapshot = stripes.hold();
+        let mut copies = spill.count(LAST);
+        snapshot.open();
         let count = |line: &[u8]| {
             copies += layout.count_in(line.try_into().unwrap(), layout.spot(AnyWidth, LAST));
             Ok::<_, OutOfMemory>(())

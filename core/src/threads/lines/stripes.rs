@@ -231,14 +231,8 @@ impl Stripes {
         self.with_all(0, look)
     }
 
-    /// The lines as they are now, and what `look` gives at the same moment. It first waits for any
-    /// other snapshot to end.
-    pub fn snapshot<R>(&self, look: impl FnOnce() -> R) -> (Snapshot<'_>, R) {
-        let snapshot = Snapshot { stripes: self, held: None, _turn: lock(&self.turn) };
-        (snapshot, self.with_all(OWED, look))
-    }
-
-    /// A snapshot that writers wait for, so that it stays true and its holder may change the lines.
+    /// The lines as they are now. Writers wait until it is [opened](Snapshot::open) or dropped, but with
+    /// no lock that a reader needs. It first waits for any other snapshot to end.
     #[inline]
     pub fn hold(&self) -> Snapshot<'_> {
         let (_turn, held) = (lock(&self.turn), Some(lock(&self.saved)));
@@ -253,8 +247,14 @@ pub struct Snapshot<'s> {
 }
 
 impl Snapshot<'_> {
-    /// Passes the bytes of the lines to `put`, in pieces and with no lock held. Unless the snapshot is
-    /// from [`Stripes::hold`], that can be done only once.
+    /// Lets writers go on. Each then saves a stripe before it changes it.
+    #[inline]
+    pub fn open(&mut self) {
+        self.held = None;
+    }
+
+    /// Passes the bytes of the lines to `put`, in pieces and with no lock held. Once the snapshot is
+    /// open, that can be done only once.
     pub fn emit<E: From<OutOfMemory>>(
         &self,
         mut put: impl FnMut(&[u8]) -> Result<(), E>,
@@ -278,8 +278,7 @@ impl Snapshot<'_> {
         Ok(())
     }
 
-    /// Gives the lines new contents, and runs `and` at the same moment. The snapshot must be from
-    /// [`Stripes::hold`].
+    /// Gives the lines new contents, and runs `and` at the same moment. The snapshot must not be open.
     pub fn replace<'l>(&self, lines: impl Iterator<Item = &'l Line>, and: impl FnOnce()) {
         assert!(self.held.is_some());
         self.stripes.with_all(CHANGE, || {

@@ -58,19 +58,21 @@ impl SharedLines {
         Ok(SharedLines { table, backends, chosen, sizes, first: config, config: config.into() })
     }
 
-    /// The length, while no change is half done.
-    fn len_at_rest(&self) -> usize {
-        self.first.capacity - self.table.room.left().expect("room moves only under a stripe's lock")
+    /// Writers wait until the moment's lines are opened.
+    #[inline]
+    fn hold(&self) -> Result<Moment<'_>> {
+        let (lines, config) = (self.table.stripes.hold(), self.config());
+        let spill = joined((&config, &self.sizes), self.table.spill.tables.snapshot())?;
+        Ok(Moment { lines, spill, len: self.len(), config })
     }
 
+    /// Writers wait only while the spill is copied, which is small. If they saved its tables themselves,
+    /// they would allocate under a stripe's lock, and readers would wait for that.
     #[inline]
     fn now(&self) -> Result<Moment<'_>> {
-        let Table { stripes, spill, .. } = &self.table;
-        let (lines, (spill, len)) =
-            stripes.snapshot(|| (spill.tables.snapshot(), self.len_at_rest()));
-        // The spill's snapshot must end first: a writer with no memory waits for that under a stripe's lock.
-        let config = self.config();
-        Ok(Moment { spill: joined((&config, &self.sizes), spill)?, lines, len, config })
+        let mut moment = self.hold()?;
+        moment.lines.open();
+        Ok(moment)
     }
 
     /// The plain filter of a moment, and the snapshot that it came from.
@@ -157,10 +159,9 @@ impl Sharing for SharedLines {
     #[inline]
     fn len(&self) -> usize {
         // A cache asks before each insert, so it takes locks only if the room never keeps still.
-        match (0..16).find_map(|_| self.table.room.left()) {
-            Some(left) => self.first.capacity - left,
-            None => self.table.stripes.at_rest(|| self.len_at_rest()),
-        }
+        let Table { room, stripes, .. } = &self.table;
+        let left = (0..16).find_map(|_| room.left()).or_else(|| stripes.at_rest(|| room.left()));
+        self.first.capacity - left.expect("room moves only under a stripe's lock")
     }
 
     fn capacity(&self) -> usize {
@@ -208,10 +209,9 @@ impl Sharing for SharedLines {
 
     #[cfg_attr(not(debug_assertions), inline)]
     fn rewrite(&self, change: Rewrite<'_, Blocked<'static>>) -> Result<()> {
-        let Table { stripes, spill: SharedSpill { tables, split }, room, .. } = &self.table;
-        let (lines, config) = (stripes.hold(), self.config());
-        let spill = joined((&config, &self.sizes), tables.snapshot())?;
-        let (mut plain, lines) = self.copy(Moment { lines, spill, len: self.len(), config })?;
+        let Table { spill: SharedSpill { tables, split }, room, .. } = &self.table;
+        let (mut plain, lines) = self.copy(self.hold()?)?;
+        let config = plain.config;
         change(&mut plain)?;
 
         let config = Config { rate: plain.config.rate, is_set: plain.config.is_set, ..config };

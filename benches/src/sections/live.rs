@@ -23,6 +23,8 @@ const FRESH: u64 = 1 << 40;
 const IN_TURN: u64 = 1 << 14;
 
 pub(super) fn run(threads: usize, report: &mut Report) {
+    // A virtual machine may stop its threads for a while after much memory is freed, so this is first.
+    snapshots(10_000_000, report);
     for len in [keys_at(SMALL, 90), keys_at(25, 90)] {
         for rate in [0.01, 0.001] {
             lookups(len, rate, threads, report);
@@ -30,7 +32,6 @@ pub(super) fn run(threads: usize, report: &mut Report) {
         changes(len, threads, report);
         at_capacity(len, report);
     }
-    snapshots(10_000_000, report);
     memory(report);
 }
 

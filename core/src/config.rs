@@ -87,6 +87,13 @@ impl Config {
         }
     }
 
+    /// The most entries that keep the promise.
+    pub(crate) fn most_keys(&self) -> usize {
+        let keys = ((self.rate / self.rate_with(1)) as usize).min(MAX_CAPACITY);
+        // The division may have rounded up.
+        keys - usize::from(self.rate_with(keys) > self.rate)
+    }
+
     /// The same, promising the least that it can keep.
     #[inline]
     pub(crate) fn with_least_rate(self) -> Config {

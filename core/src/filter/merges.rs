@@ -48,7 +48,8 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
     /// The filter keeps its promised rate and at least its capacity and maximum, or fails with
     /// [`RateTooHigh`](crate::Error::RateTooHigh) and stays as it was. The result has the shorter
     /// fingerprints of the two, so a filter that was made for fewer keys is refused. Size one filter
-    /// for the whole, and make every part with [`Self::empty_like`].
+    /// for the whole, and make every part with [`Self::empty_like`]. If the keys pass its maximum, that rises
+    /// to the sum of all the maxima, as far as the rate allows.
     ///
     /// It also fails if the seeds or other settings differ, a key would have over 1,024 copies, or a
     /// count would pass `u64::MAX`.

@@ -2,7 +2,7 @@
 
 use super::{Input, Store, write, write_new};
 use crate::contents::Slots;
-use crate::{Config, Contents, Error, Format, Result, error, sizing, vectors};
+use crate::{Config, Contents, Error, Fingerprinted, Format, Result, error, sizing, vectors};
 use core::iter;
 use rsqf_kernel::{Folded, Item, MAX_COPIES, Merged};
 
@@ -63,7 +63,14 @@ impl<'a, C: Contents<'a>> Store<C> {
         if others.iter().all(|other| other.len == 0) {
             self.config = config.checked()?;
         } else {
-            *self = Self::of_all(config, self.room(), &all, rule)?;
+            let mut sum = Self::of_all(config, self.room(), &all, rule)?;
+            // A filter that the keys have outgrown would otherwise refuse the very next one.
+            if sum.config.max_capacity > config.max_capacity && !config.is_exact() {
+                let all = &all[usize::from(self.len() == 0)..];
+                let wanted = total(all, |one| one.config.max_capacity).min(config.most_keys());
+                sum.config.max_capacity = sum.config.max_capacity.max(wanted);
+            }
+            *self = sum;
         }
         Ok(())
     }

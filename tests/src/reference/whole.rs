@@ -122,7 +122,13 @@ impl Reference {
         if other.total() == 0 {
             self.clone().checked()
         } else {
-            self.merged(other, times, self.shortest())
+            let mut sum = self.merged(other, times, self.shortest())?;
+            if sum.max > self.max && self.kind != Kind::Exact {
+                let own = if self.total() == 0 { 0 } else { self.max };
+                let allowed = (sum.rate * 2f64.powi(sum.shortest() as i32)) as usize;
+                sum.max = sum.max.max((own + times * other.max).min(allowed));
+            }
+            Ok(sum)
         }
     }
 

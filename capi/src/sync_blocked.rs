@@ -58,16 +58,17 @@ unsafe fn count_applied(
     guard(|| {
         let place = required(std::ptr::NonNull::new(done), "done")?;
         Span::array(done, 1).apart_from(taken, "done")?;
-        let (applied, outcome) = match insert()? {
-            Ok(()) => (len, Ok(())),
-            Err(Error::PartialBatch { applied, cause, .. }) => {
-                (applied.iter().filter(|&&applied| applied).count(), Err(*cause))
+        let (applied, outcome) = match insert() {
+            Ok(Ok(())) => (len, Ok(())),
+            Ok(Err(Error::PartialBatch { applied, cause, .. })) => {
+                (applied.iter().filter(|&&applied| applied).count(), Err((*cause).into()))
             }
-            Err(error) => (0, Err(error)),
+            Ok(Err(error)) => (0, Err(error.into())),
+            Err(failure) => (0, Err(failure)),
         };
         // SAFETY: the caller's promise.
         unsafe { place.write(applied) };
-        Ok(outcome?)
+        outcome
     })
 }
 

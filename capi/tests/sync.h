@@ -68,6 +68,7 @@ static void sync_threads(void) {
         FAILS(S(insert_and_mark##suffix)(set, keys, 4, out, &n), RSQF_FULL, "3 keys");    \
         CHECK(n == 3 && !out[0] && out[2] && !out[3]);                                    \
         FAILS(S(insert_and_mark##suffix)(filter, keys, 4, out, &n), RSQF_WRONG_KIND, "set"); \
+        CHECK(n == 0);                                                                    \
         FAILS(S(remove_many##suffix)(set, keys, 4, &n), RSQF_WRONG_KIND, "set");          \
         NULL_IS("done", S(insert_many##suffix)(filter, keys, 4, NULL));                   \
         OVERLAPS("done", S(insert_and_mark##suffix)(set, keys, 4, (bool *)&n, &n));       \

@@ -203,8 +203,8 @@ impl fmt::Display for Error {
             }
             Error::Full { capacity } => write!(
                 f,
-                "no room: the filter's capacity is {capacity} keys; build it for more. Unless that is \
-                 fixed, grow_to lets it grow, and so does set_max_capacity, which may need a higher rate from set_rate"
+                "no room: the filter's capacity is {capacity} keys; build it for more. Unless it is a \
+                 SyncBlockedRsqf, grow_to lets it grow, and so does set_max_capacity, which may need a higher rate from set_rate"
             ),
             Error::TooManyCopies { limit } => write!(
                 f,

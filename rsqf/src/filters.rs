@@ -188,6 +188,6 @@ pub type SyncRsqfSet = Shared<Members, Shards<Compact<'static>>, Once>;
 pub type SyncBlockedRsqf = Shared<Members, rsqf_core::threads::SharedLines>;
 
 /// A [`BlockedRsqfSet`] that many threads add to at once, as they do to a [`SyncBlockedRsqf`]. Of those
-/// with one new key, exactly one is told that it is new. A key that is there already takes no lock.
+/// with one new key, exactly one is told that it is new. A key that is there already costs only a lookup.
 #[cfg(all(feature = "std", target_has_atomic = "64"))]
 pub type SyncBlockedRsqfSet = Shared<Members, rsqf_core::threads::SharedLines, Once>;

@@ -116,6 +116,7 @@ fn a_merge_fits_its_table_or_changes_nothing() {
 
     let before = shared.to_bytes();
     assert_says(shared.merge(of(5000..5300)), &["capacity is 5000"]);
+    assert_says(shared.merge(of(5000..9900)), &["capacity is 5000"]);
     let coarse = Rsqf::from_keys(0..100, 0.001).unwrap();
     assert!(matches!(shared.merge(&coarse), Err(Error::RateTooHigh { .. })));
     assert_says(shared.merge_within(&coarse, 0.2), &["fingerprint_bits", "empty_like", "SyncRsqf"]);

@@ -102,7 +102,7 @@ impl<C: Counting<'static>> Shared<Counts, Shards<C>> {
 
     /// Gives each fingerprint the count that `new(fingerprint, count)` returns, at one moment; 0 drops it.
     ///
-    /// `new` may look keys up here. A call that changes or copies this filter would wait for ever.
+    /// `new` may look keys up here and ask sizes. Any other call on this filter would wait for ever.
     pub fn map_counts(&self, mut new: impl FnMut(Fingerprint, u64) -> u64) -> Result<()> {
         self.data.rewrite(&mut |plain| {
             let config = plain.config;
@@ -250,7 +250,7 @@ impl<C: Counting<'static>> Shared<Exact, Shards<C>> {
 
     /// Gives each key the count that `new(key, count)` returns, at one moment; 0 drops it.
     ///
-    /// `new` may look keys up here. A call that changes or copies this filter would wait for ever.
+    /// `new` may look keys up here and ask sizes. Any other call on this filter would wait for ever.
     pub fn map_counts(&self, mut new: impl FnMut(u64, u64) -> u64) -> Result<()> {
         let mixer = self.mixer();
         self.data.rewrite(&mut |plain| plain.recount(|(hash, count)| new(mixer.key(hash), count)))

@@ -59,7 +59,7 @@ impl<S: SharedMembers, M: Mode> Shared<Members, S, M> {
     /// Keeps the entries whose fingerprint `keep` accepts, at one moment. That drops every key which has
     /// one of the others.
     ///
-    /// `keep` may look keys up here. A call that changes or copies this filter would wait for ever.
+    /// `keep` may look keys up here and ask sizes. Any other call on this filter would wait for ever.
     pub fn retain(&self, mut keep: impl FnMut(Fingerprint) -> bool) -> Result<()> {
         self.data.rewrite(&mut |plain| {
             let len = plain.config.fingerprint_bits;

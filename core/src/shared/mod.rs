@@ -26,9 +26,9 @@ use rsqf_kernel::arch::{Portable, Token};
 /// - Each call on one key is linearizable: it takes effect at one moment, for all threads.
 /// - A batch is atomic key by key, in no promised order. If it stops part of the way,
 ///   [`PartialBatch`](crate::Error::PartialBatch) says which keys were applied.
-/// - The whole capacity can be used however the keys fall, and a filter that is full is no slower.
-/// - A file or a copy holds the filter as it was at one moment, when the call began. Other threads
-///   work on meanwhile, and none of their changes is in it.
+/// - The whole capacity can be used however the keys fall, and turnover there is no slower.
+/// - A file or a copy holds the filter as it was at one moment, before its first byte is written.
+///   Other threads work on meanwhile, and none of their later changes is in it.
 /// - A merge or any other change to the whole filter takes effect at one moment. Writers wait for it,
 ///   and readers only while the result is put in place.
 /// - Those calls on the whole filter run one at a time, so each waits for a file that is being written.

@@ -100,13 +100,14 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
 
 /// Its file, which is that of the plain filter.
 impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K, S, M> {
-    /// Writes the file as of one moment. No call on keys waits for `writer`, which must not itself
-    /// change this filter or copy it. It does not flush.
+    /// Writes the file as of one moment. No call on keys waits for `output`. That may itself look keys
+    /// up here and ask sizes, but any other call on this filter would wait for ever. It does not flush.
     ///
-    /// A part of the table is copied only if another thread is about to change it. So it takes no more
-    /// memory than a second table, and with no writers next to none.
-    pub fn write_to(&self, mut writer: impl io::Write) -> io::Result<()> {
-        file::to_writer(&mut writer, &|sink| self.data.write_file(sink))
+    /// A part of the table is copied only if another thread is about to change it, so it takes at most a
+    /// second table's memory. Of the blocked layout, the keys that their lines had no room for are always
+    /// copied: about one in a hundred, unless keys have many copies.
+    pub fn write_to(&self, mut output: impl io::Write) -> io::Result<()> {
+        file::to_writer(&mut output, &|sink| self.data.write_file(sink))
     }
 
     /// What [`Self::write_to`] writes.
@@ -124,6 +125,8 @@ impl<K: Kind, S: Sharing<Contents: Encoding<Item = K::Entry>>, M: Mode> Shared<K
     }
 
     /// Copies a filter out of [`Self::to_bytes`], checking the checksum and every invariant.
+    ///
+    /// A `SyncBlockedRsqf` takes the room that its `from_blocked_rsqf` does.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_plain(View::<K, Store<<S::Contents as Encoding>::At<'_>>>::new(bytes)?)
     }

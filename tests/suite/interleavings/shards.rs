@@ -139,3 +139,14 @@ fn a_snapshot_is_of_one_moment() {
         threads.into_iter().for_each(|thread| thread.join().unwrap());
     });
 }
+
+/// A loan takes all the room, and uses one of two.
+#[test]
+fn an_insert_waits_for_a_loan() {
+    explore(|| {
+        let filter = Arc::new(Filter { room: Room::new(2, 1).unwrap(), ..Filter::new(2) });
+        let other = filter.clone();
+        let batch = thread::spawn(move || other.insert_on_loan(1));
+        assert!(filter.insert(0) & batch.join().unwrap());
+    });
+}

@@ -66,7 +66,7 @@ impl SharedLines {
         Ok(Moment { lines, spill, len: self.len(), config })
     }
 
-    /// Writers wait only while the spill is copied, which is small. If they saved its tables themselves,
+    /// Writers wait only while the spill is copied, which is small unless keys have many copies. If they saved its tables themselves,
     /// they would allocate under a stripe's lock, and readers would wait for that.
     #[inline]
     fn now(&self) -> Result<Moment<'_>> {
@@ -129,8 +129,8 @@ impl Sharing for SharedLines {
         let most = config.capacity.saturating_mul(MODEST_GROWTH).max(MODEST_KEYS);
         if config.max_capacity > most {
             let expected = format_args!(
-                "at most {most}, since a SyncBlockedRsqf takes all its room at once; lower it with \
-                 set_max_capacity, reserve it, or use SyncRsqf, which can grow"
+                "at most {most}, since a SyncBlockedRsqf takes all its room at once; on the plain filter \
+                 call set_max_capacity or resize first, or use SyncRsqf, which can grow"
             );
             return Err(invalid("the filter's max_capacity", config.max_capacity, expected));
         }
@@ -212,7 +212,15 @@ impl Sharing for SharedLines {
         let Table { spill: SharedSpill { tables, split }, room, .. } = &self.table;
         let (mut plain, lines) = self.copy(self.hold()?)?;
         let config = plain.config;
-        change(&mut plain)?;
+        change(&mut plain).map_err(|error| match error {
+            // No other rate would make room for them.
+            Error::RateTooHigh { keys, fingerprint_bits, .. }
+                if keys > config.capacity && fingerprint_bits == config.fingerprint_bits =>
+            {
+                config.full()
+            }
+            other => other,
+        })?;
 
         let config = Config { rate: plain.config.rate, is_set: plain.config.is_set, ..config };
         let contents = self.refitted(plain)?;

@@ -22,7 +22,7 @@ import rsqf
 
 KEYS = 1_000_000
 RATE = 0.01
-ROUNDS = 3
+ROUNDS = 5
 
 Call = Callable[[Any, Any], object]
 
@@ -72,7 +72,8 @@ def ours(name: str, capacity: int | None) -> Contender:
 OURS = [ours("rsqf", KEYS), ours("rsqf, no capacity", None)]
 FILTERS = [
     Contender("rbloom", lambda: rbloom.Bloom(KEYS, RATE)),
-    Contender("abloom", lambda: abloom.BloomFilter(KEYS, RATE)),
+    # Its default hashes cannot be stored.
+    Contender("abloom", lambda: abloom.BloomFilter(KEYS, RATE, serializable=True)),
     Contender(
         "fastbloom-rs",
         lambda: fastbloom_rs.BloomFilter(KEYS, RATE),
@@ -94,9 +95,35 @@ def row(title: str, call: Callable[[Contender], Call], keys: Any, present: Any =
             start = time.perf_counter()
             work(filter, keys)
             best[one.name] = min(best[one.name], time.perf_counter() - start)
-    ratio = min(best[one.name] for one in FILTERS) / best["rsqf"]
+    ratios = [best["rsqf"] / best["abloom"], min(best[one.name] for one in FILTERS) / best["rsqf"]]
     cells = " | ".join(f"{seconds * 1e9 / KEYS:.1f}" for seconds in best.values())
-    print(f"| {title} | {cells} | {ratio:.2f} |", flush=True)
+    print(f"| {title} | {cells} | {ratios[0]:.2f} | {ratios[1]:.2f} |", flush=True)
+
+
+def beside(title: str, *calls: Callable[[rsqf.Filter], object], present: list[Any]) -> None:
+    """Times two calls of rsqf's, each on a filter that holds one of `present`."""
+    best = [float("inf")] * 2
+    for _ in range(3 * ROUNDS):
+        for i, call in enumerate(calls):
+            filter = rsqf.Filter(KEYS, RATE)
+            filter.update(present[i])
+            start = time.perf_counter()
+            call(filter)
+            best[i] = min(best[i], (time.perf_counter() - start) * 1e9 / KEYS)
+    print(f"| {title} | {best[0]:.1f} | {best[1]:.1f} | {best[0] / best[1]:.2f} |", flush=True)
+
+
+def own_calls(held: Any, asked: Any) -> None:
+    print("\n| Work, against | Time | The other's | Ratio |\n|---|---|---|---|")
+    marks, inserts = (lambda f: f.add_many(held)), (lambda f: f.update(held))
+    beside("`add_many`, `update`", marks, inserts, present=[held[:1000]] * 2)
+    marks, inserts = (lambda f: f.add_many(asked)), (lambda f: f.update(asked))
+    beside("The same, with a quarter present", marks, inserts, present=[held[::4]] * 2)
+    rows, probes = (pd.DataFrame({"tenant": keys % 100, "id": keys}) for keys in (held, asked))
+    two, one = (lambda f: f.update(rows)), (lambda f: f.update(held))
+    beside("`update` of two integer columns, of one", two, one, present=[rows[:1000], held[:1000]])
+    two, one = (lambda f: f.contains(probes)), (lambda f: f.contains(asked))
+    beside("`contains` of two integer columns, of one", two, one, present=[rows, held])
 
 
 def main() -> None:
@@ -111,9 +138,11 @@ def main() -> None:
     packages = ["rbloom", "abloom", "fastbloom-rs", "numpy", "pandas", "pyarrow"]
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     print(f"Python {platform.python_version()}, {versions}.\n")
-    print(f"Nanoseconds a key, the best of {ROUNDS} rounds, with {KEYS:,} keys at {RATE:.0%}.\n")
-    print(f"| Work | {' | '.join(one.name for one in ALL)} | Fastest other filter / rsqf |")
-    print("|---" * (len(ALL) + 2) + "|")
+    print(f"Nanoseconds a key, the best of {ROUNDS} rounds, with {KEYS:,} keys at {RATE:.0%}.")
+    print("An `update` starts from a filter that has the first 1,000.\n")
+    ratios = ["rsqf / abloom", "Fastest other filter / rsqf"]
+    print(f"| Work | {' | '.join([one.name for one in ALL] + ratios)} |")
+    print("|---" * (len(ALL) + 3) + "|")
     columns = [
         ("NumPy integers", held, asked),
         ("Arrow strings", pa.array(held_text), pa.array(asked_text)),
@@ -121,11 +150,13 @@ def main() -> None:
     ]
     lists = [("integers", held_list, asked_list), ("strings", held_text, asked_text)]
     for name, keys, probes in columns + [(f"List of {name}", *rest) for name, *rest in lists]:
-        row(f"{name}: `update`", lambda one: one.update, keys)
+        row(f"{name}: `update`", lambda one: one.update, keys, keys[:1000])
         row(f"{name}: `contains`", lambda one: one.contains, probes, keys)
     for name, keys, probes in lists:
         row(f"Single {name}: `add`", lambda _: add_each, keys)
         row(f"Single {name}: `in`", lambda _: ask_each, probes, keys)
+
+    own_calls(held, asked)
 
     print("\n| Filter | Measured rate |\n|---|---|")
     for one in OURS + FILTERS:

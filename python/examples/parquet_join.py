@@ -1,7 +1,7 @@
 """Joins a large Parquet data set to a smaller one, and shuffles only the rows that may match.
 
 python parquet_join.py                                   # on generated data
-python parquet_join.py LARGE SMALL --on KEY --output OUT
+python parquet_join.py LARGE SMALL --on KEY... --output OUT
 """
 
 import argparse
@@ -16,11 +16,13 @@ from distributed import Client
 import rsqf.dask
 
 
-def join(large_path: str, small_path: str, on: str, output: str, rate: float) -> None:
-    large, small = dd.read_parquet(large_path), dd.read_parquet(small_path)
+def join(large_path: str, small_path: str, on: list[str], output: str, rate: float) -> None:
+    # With NumPy's types, one null would turn a column of ids into floats, and round them.
+    large = dd.read_parquet(large_path, dtype_backend="pyarrow")
+    small = dd.read_parquet(small_path, dtype_backend="pyarrow")
     for path, frame in (large_path, large), (small_path, small):
-        if on not in frame.columns:
-            raise ValueError(f"{path} has no column {on!r}, only {list(frame.columns)}")
+        if missing := [name for name in on if name not in frame.columns]:
+            raise ValueError(f"{path} has no column {missing[0]!r}, only {list(frame.columns)}")
 
     keys = rsqf.dask.build(small[on], rate)
     candidates = large[rsqf.dask.isin(large[on], keys)].persist()
@@ -50,7 +52,7 @@ def main() -> None:
     )
     parser.add_argument("large", nargs="?", help="the data set to prefilter")
     parser.add_argument("small", nargs="?", help="the data set to build the filter from")
-    parser.add_argument("--on", default="key", help="the column to join on (default: key)")
+    parser.add_argument("--on", nargs="+", default=["key"], help="the key's columns (default: key)")
     parser.add_argument("--output", help="a new folder for the result (default: none is kept)")
     parser.add_argument("--rate", type=float, default=0.01, help="the filter's (default: 0.01)")
     parser.add_argument("--scheduler", help="a cluster's address (default: two local workers)")

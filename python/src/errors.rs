@@ -18,7 +18,8 @@ pub fn raise(error: Error) -> PyErr {
         Error::CountOverflow { .. } => PyOverflowError::new_err(error.to_string()),
         Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         Error::RateTooHigh { rate, limit, .. } => {
-            let rate = rsqf_core::error::rounded_up(rate);
+            // Rounded up to three digits, it can be passed as it stands.
+            let rate: f64 = format!("{:.2e}", rate * 1.005).parse().unwrap_or(rate);
             PyValueError::new_err(format!(
                 "the result would need a false-positive rate of {rate}, past the {limit} that was \
                  asked for. To keep that, make one filter for all the keys, and each part with its \
@@ -37,12 +38,51 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-/// An argument that may not be negative. PyO3 would refuse it without its name.
-pub fn whole<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
-    T::try_from(value).map_err(|_| {
-        let bits = 8 * size_of::<T>();
-        PyValueError::new_err(format!("{name} is {value}, but must be from 0 to 2**{bits} - 1"))
-    })
+/// A whole number as an argument. It may be written as a float, such as `1e6`.
+pub struct Whole(Result<i128, f64>);
+
+impl FromPyObject<'_, '_> for Whole {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        value
+            .extract()
+            .map(Ok)
+            .or_else(|error: PyErr| match value.extract::<f64>() {
+                Ok(float) if float.fract() == 0.0 && float.abs() < 1e38 => Ok(Ok(float as i128)),
+                Ok(float) => Ok(Err(float)),
+                Err(_) => Err(error),
+            })
+            .map(Whole)
+    }
+}
+
+impl Whole {
+    pub const fn of(number: i128) -> Whole {
+        Whole(Ok(number))
+    }
+
+    /// The number, which may not be negative. PyO3 would refuse it without its `name`.
+    #[inline]
+    pub fn named<T: TryFrom<i128>>(self, name: &str) -> PyResult<T> {
+        self.0.ok().and_then(|number| T::try_from(number).ok()).ok_or_else(|| {
+            let (value, bits) = (
+                self.0.map_or_else(|float| float.to_string(), |int| int.to_string()),
+                8 * size_of::<T>(),
+            );
+            PyValueError::new_err(format!(
+                "{name} is {value}, but must be a whole number from 0 to 2**{bits} - 1"
+            ))
+        })
+    }
+}
+
+/// `collect`, with a failed allocation as a `MemoryError`.
+pub fn collect<T>(items: impl Iterator<Item = T>) -> PyResult<Vec<T>> {
+    let mut all = Vec::new();
+    reserve(&mut all, items.size_hint().0)?;
+    items.into_iter().try_for_each(|item| push(&mut all, item)).map(|()| all)
 }
 
 /// `Vec::reserve`, with a failed allocation as a `MemoryError`.

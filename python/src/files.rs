@@ -2,19 +2,19 @@
 
 use crate::counter::Counter;
 use crate::errors::raise;
-use crate::filter::Filter;
+use crate::filter::{Filter, Layouts};
+use crate::header::{self, Header};
 use crate::map::Map;
 use crate::range::RangeFilter;
-use crate::shared::Shared;
+use crate::shared::{Noted, Shared};
 use crate::stored::{Either, Input, Open, Stored};
 use memmap2::Mmap;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMemoryView};
 use rsqf::Error;
-use rsqf_core::{Format, file};
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(IntoPyObject)]
@@ -26,14 +26,21 @@ pub enum Loaded {
     RangeFilter(RangeFilter),
 }
 
-/// The table of a `Filter`, which is a set or is removable as its types say.
-fn table<F: Open, G: Open>(input: Input<'_>, is_fixed: bool) -> io::Result<Either<F, G>> {
-    if is_fixed { F::open(input).map(Either::Left) } else { G::open(input).map(Either::Right) }
+/// The table of a `Filter`, which is a set or is removable as its types say. The kinds are the format's.
+fn table<B: Open, C: Open, S: Open>(
+    input: Input<'_>,
+    kind: Option<u8>,
+) -> io::Result<Layouts<B, C, S>> {
+    Ok(match kind {
+        Some(7) => Either::Left(Either::Left(B::open(input)?)),
+        Some(9) => Either::Right(S::open(input)?),
+        _ => Either::Left(Either::Right(C::open(input)?)),
+    })
 }
 
-/// Whether the `Filter` whose file starts with `head` is removable. The caller may have `claimed` that.
-fn is_removable(head: &[u8], claimed: Option<bool>) -> io::Result<bool> {
-    let message = match (file::holds_set(head), claimed) {
+/// Whether the `Filter` with this `header` is removable. The caller may have `claimed` that.
+fn is_removable(header: &Header<'_>, claimed: Option<bool>) -> io::Result<bool> {
+    let message = match (header.is_set(), claimed) {
         (None, claimed) => return Ok(claimed.unwrap_or(false)),
         (Some(true), Some(true)) => {
             "the filter was not saved as removable, and removing from it could lose keys; leave \
@@ -47,26 +54,28 @@ fn is_removable(head: &[u8], claimed: Option<bool>) -> io::Result<bool> {
 
 /// `head` is the start of `input`.
 fn open(head: &[u8], input: Input<'_>, removable: Option<bool>) -> io::Result<Loaded> {
-    let kind = file::format_of(head)?;
-    // One type may have several kinds of file.
-    let is = |other: &Format| kind.name == other.name;
-    Ok(if is(Format::COMPACT) || is(Format::SCALABLE) {
-        Loaded::Filter(Filter::of(match is_removable(head, removable)? {
-            false => Either::Left(table(input, is(Format::COMPACT))?),
-            true => Either::Right(table(input, is(Format::COMPACT))?),
-        }))
-    } else if is(Format::COUNTING) {
-        Loaded::Counter(Counter::of(Open::open(input)?))
-    } else if is(Format::MAP) {
-        Loaded::Map(Map::of(Open::open(input)?))
-    } else if is(Format::RANGE) {
-        Loaded::RangeFilter(RangeFilter::of(Either::Left(Open::open(input)?)))
-    } else if is(Format::BYTES_RANGE) {
-        Loaded::RangeFilter(RangeFilter::of(Either::Right(Open::open(input)?)))
-    } else {
-        let name = kind.name;
-        let message = format!("Python has no class for the file's kind, {name}; open it in Rust");
-        return Err(io::Error::new(ErrorKind::InvalidData, message));
+    fn noted<T: Stored>(table: T, header: &Header<'_>) -> Noted<T> {
+        let noted = Noted { table, kinds: header.kinds() };
+        Noted { kinds: noted.kinds(), ..noted }
+    }
+    let header = &Header(head);
+    Ok(match header.kind() {
+        Some(2) => Loaded::Counter(Counter::of(noted(Open::open(input)?, header))),
+        Some(8) => Loaded::Map(Map::of(noted(Open::open(input)?, header))),
+        Some(4) => {
+            Loaded::RangeFilter(RangeFilter::of(noted(Either::Left(Open::open(input)?), header)))
+        }
+        Some(5 | 11) => {
+            Loaded::RangeFilter(RangeFilter::of(noted(Either::Right(Open::open(input)?), header)))
+        }
+        // Whatever is no filter at all comes here too, for the crates to say so.
+        kind => Loaded::Filter(Filter::of(noted(
+            match is_removable(header, removable)? {
+                false => Either::Left(table(input, kind)?),
+                true => Either::Right(table(input, kind)?),
+            },
+            header,
+        ))),
     })
 }
 
@@ -89,14 +98,15 @@ pub fn load(
 ) -> PyResult<Loaded> {
     let read = || {
         let (file, mut head) = (File::open(&path)?, Vec::new());
-        (&file).take(file::COMMON_LEN as u64).read_to_end(&mut head)?;
-        file::format_of(&head)?;
-        if mmap {
+        (&file).take(header::LONGEST as u64).read_to_end(&mut head)?;
+        // An empty file cannot be mapped, and is refused below.
+        if mmap && !head.is_empty() {
             // SAFETY: the docstring asks the caller to leave the file as it is.
             return open(&head, Input::Mapping(unsafe { Mmap::map(&file) }?), removable);
         }
-        let loaded = open(&head, Input::Stream(&mut head.chain(&file)), removable)?;
-        match io::copy(&mut (&file).take(1), &mut io::sink())? {
+        let mut stream = head.as_slice().chain(&file);
+        let loaded = open(&head, Input::Stream(&mut stream), removable)?;
+        match io::copy(&mut stream.take(1), &mut io::sink())? {
             0 => Ok(loaded),
             _ => Err(io::Error::new(
                 ErrorKind::InvalidData,
@@ -126,12 +136,13 @@ pub fn to_bytes<'py, T: Stored>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     // Python's allocator may run Python's code, so the lock is not held meanwhile.
     loop {
-        let (len, mut written) = (shared.read(py, T::stored_len), false);
+        let (len, mut written) = (shared.get(py, T::stored_len)?, false);
         let bytes = PyBytes::new_with(py, len, |mut buffer| {
-            shared.read_long(py, |contents| {
-                written = contents.stored_len() == len;
-                if written { contents.write_to(&mut buffer).map_err(refused) } else { Ok(()) }
-            })
+            let fill = |noted: &Noted<T>| {
+                written = noted.table.stored_len() == len;
+                if written { write(noted, &mut buffer).map_err(refused) } else { Ok(()) }
+            };
+            shared.long(py, |call| call.read(fill)?)
         })?;
         if written {
             return Ok(bytes);
@@ -139,14 +150,30 @@ pub fn to_bytes<'py, T: Stored>(
     }
 }
 
-pub fn save(contents: &impl Stored, path: &Path) -> io::Result<()> {
+fn write(noted: &Noted<impl Stored>, output: &mut dyn Write) -> io::Result<()> {
+    let Noted { table, kinds } = noted;
+    header::write_noted(output, (*kinds, table.stored_len()), |file| table.write_to(file))
+}
+
+/// The file that `path` names through any symbolic links. It need not exist yet.
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    // This fails on a loop of links, so the one below ends.
+    fs::exists(&path)?;
+    while let Ok(target) = fs::read_link(&path) {
+        path = path.with_file_name(target);
+    }
+    Ok(path)
+}
+
+pub fn save(noted: &Noted<impl Stored>, path: &Path) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A pipe or a device is written to, never replaced.
-        return contents.write_to(&mut File::create(path)?);
+        return write(noted, &mut File::create(path)?);
     }
     // A symbolic link stays, and the file that it names is replaced.
-    let path = if old.is_some() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
+    let path = resolved(path)?;
     let folder = path.parent().unwrap_or(&path);
     // Made like any new file, so that the umask gives it its mode.
     let mut new =
@@ -154,7 +181,7 @@ pub fn save(contents: &impl Stored, path: &Path) -> io::Result<()> {
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }
-    contents.write_to(new.as_file_mut())?;
+    write(noted, new.as_file_mut())?;
     new.as_file().sync_all()?;
     new.persist(&path)?;
     Ok(())
@@ -163,6 +190,9 @@ pub fn save(contents: &impl Stored, path: &Path) -> io::Result<()> {
 /// An error that is about the bytes.
 fn refused(error: io::Error) -> PyErr {
     match error.downcast::<Error>() {
+        Ok(Error::WrongKind { found, .. }) => PyValueError::new_err(format!(
+            "Python has no class for the file's kind, {found}; open it in Rust"
+        )),
         Ok(error) => raise(error),
         Err(other) => PyValueError::new_err(other.to_string()),
     }

@@ -1,6 +1,8 @@
 //! What a key is, whatever carries it, and how one Python object becomes one.
 
-use pyo3::exceptions::{PyOverflowError, PyRecursionError, PyValueError};
+use crate::decimal;
+use crate::kinds::Kinds;
+use pyo3::exceptions::{PyOverflowError, PyRecursionError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyFloat, PyInt, PyString, PyTuple};
@@ -25,7 +27,8 @@ pub enum Value<'a> {
     /// An integer above `i128::MAX`.
     Huge(u128),
     Float(f64),
-    Bytes(&'a [u8]),
+    /// A key of any kind that is hashed as these bytes.
+    Bytes(Kinds, &'a [u8]),
     Time(Clock, i128),
     /// A key that is already hashed.
     Hash(u64),
@@ -40,7 +43,7 @@ impl Key for Value<'_> {
             Value::Huge(int) => int.hash_key(seed),
             Value::Float(float) if !float.is_nan() => float.hash_key(seed),
             Value::Float(_) | Value::Null => None::<u8>.hash_key(seed),
-            Value::Bytes(bytes) => bytes.hash_key(seed),
+            Value::Bytes(_, bytes) => bytes.hash_key(seed),
             Value::Time(clock, nanoseconds) => {
                 let mut bytes = [clock as u8; 17];
                 bytes[1..].copy_from_slice(&nanoseconds.to_le_bytes());
@@ -61,6 +64,20 @@ impl Value<'_> {
         }
     }
 
+    /// Its kind, unless it is null or only a hash.
+    #[inline]
+    pub fn kind(self) -> Kinds {
+        match self {
+            Value::Float(float) if float.is_nan() => Kinds::NONE,
+            Value::Null | Value::Hash(_) => Kinds::NONE,
+            Value::Int(_) | Value::Huge(_) | Value::Float(_) => Kinds::NUMBERS,
+            Value::Bytes(kind, _) => kind,
+            Value::Time(Clock::Instant, _) => Kinds::INSTANTS,
+            Value::Time(Clock::Duration, _) => Kinds::DURATIONS,
+            Value::Time(Clock::TimeOfDay, _) => Kinds::TIMES_OF_DAY,
+        }
+    }
+
     /// For messages.
     pub fn describe(self) -> String {
         match self {
@@ -68,73 +85,101 @@ impl Value<'_> {
             Value::Int(int) => int.to_string(),
             Value::Huge(int) => int.to_string(),
             Value::Float(float) => format!("the float {float}"),
-            Value::Bytes(_) => "a string".into(),
+            Value::Bytes(Kinds::NUMBERS, _) => "a decimal of over 15 digits".into(),
+            Value::Bytes(..) => "a string".into(),
             Value::Time(_, nanoseconds) => format!("a time of {nanoseconds} ns"),
-            Value::Hash(_) => "a hash".into(),
+            Value::Hash(_) => "a tuple".into(),
         }
     }
 }
 
-#[inline]
-pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<KeyHash> {
-    hash_bits(key, seed).map(KeyHash::assume_uniform)
+/// The hash of `key`, and its kind.
+#[inline(always)]
+pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<(KeyHash, Kinds)> {
+    hash_within(key, seed, 0).map(|(bits, kind)| (KeyHash::assume_uniform(bits), kind))
 }
 
-#[inline]
-pub fn hash_bits(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<u64> {
+#[inline(always)]
+fn hash_within(key: &Bound<'_, PyAny>, seed: u64, depth: usize) -> PyResult<(u64, Kinds)> {
     if let Ok(text) = key.cast_exact::<PyString>()
         && let Ok(text) = text.to_str()
     {
-        return Ok(text.hash_key(seed));
+        return Ok((text.hash_key(seed), Kinds::TEXT));
     } else if key.is_exact_instance_of::<PyInt>()
         && let Ok(int) = key.extract::<i64>()
     {
-        return Ok(int.hash_key(seed));
+        return Ok((int.hash_key(seed), Kinds::NUMBERS));
     }
-    hash_any(key, seed, 0)
+    hash_any(key, seed, depth)
 }
 
-fn hash_any(key: &Bound<'_, PyAny>, seed: u64, depth: usize) -> PyResult<u64> {
-    let Ok(tuple) = key.cast::<PyTuple>() else {
-        return with_value(key, |value| Ok(value.hash_key(seed)));
+#[inline(never)]
+fn hash_any(key: &Bound<'_, PyAny>, seed: u64, depth: usize) -> PyResult<(u64, Kinds)> {
+    let hash_value = |value: Value<'_>| Ok((value.hash_key(seed), value.kind()));
+    let hash_tuple = |tuple: &Bound<'_, PyTuple>| {
+        if depth == MAX_DEPTH {
+            let message = format!("a key's tuples may nest only {MAX_DEPTH} deep; flatten them");
+            return Err(PyRecursionError::new_err(message));
+        }
+        let fields = tuple.iter().map(|field| hash_within(&field, seed, depth + 1));
+        let fields = fields.collect::<PyResult<Vec<_>>>()?;
+        let hash = Sequence(fields.iter().map(|field| Value::Hash(field.0))).hash_key(seed);
+        Ok((hash, Kinds::of_tuples(fields.iter().map(|field| field.1))))
     };
-    if depth == MAX_DEPTH {
-        let message = format!("a key's tuples may nest only {MAX_DEPTH} deep; flatten them");
-        return Err(PyRecursionError::new_err(message));
-    }
-    let fields = tuple.iter().map(|field| hash_any(&field, seed, depth + 1).map(Value::Hash));
-    Ok(Sequence(&fields.collect::<PyResult<Vec<_>>>()?).hash_key(seed))
+    with_key(key, hash_value, hash_tuple)
 }
 
-/// Lends `visit` the value of `key`. A tuple has none.
+/// Lends `visit` the value of `key`, which must be no tuple.
 pub fn with_value<R>(
     key: &Bound<'_, PyAny>,
     visit: impl FnOnce(Value<'_>) -> PyResult<R>,
 ) -> PyResult<R> {
+    with_key(key, visit, |_| Err(no_tuples()))
+}
+
+#[cold]
+pub fn no_tuples() -> PyErr {
+    PyTypeError::new_err("a tuple, or a table's row, can be a key only in a Filter, Counter or Map")
+}
+
+fn with_key<R>(
+    key: &Bound<'_, PyAny>,
+    visit: impl FnOnce(Value<'_>) -> PyResult<R>,
+    visit_tuple: impl FnOnce(&Bound<'_, PyTuple>) -> PyResult<R>,
+) -> PyResult<R> {
     static PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     if let Some(value) = builtin(key)? {
         return visit(value);
+    } else if let Ok(tuple) = key.cast() {
+        return visit_tuple(tuple);
     }
-    let plain = PLAIN.import(key.py(), "rsqf._keys", "plain")?.call1((key,))?;
-    if let Some(value) = builtin(&plain)? {
-        return visit(value);
-    }
-    let (name, nanoseconds): (Bound<'_, PyString>, i128) = plain.extract()?;
-    let clock = match name.to_str()? {
-        "instant" => Clock::Instant,
-        "duration" => Clock::Duration,
-        "time of day" => Clock::TimeOfDay,
-        other => return Err(PyValueError::new_err(format!("no clock is called {other}"))),
+    let (form, plain): (Bound<'_, PyString>, Bound<'_, PyAny>) =
+        PLAIN.import(key.py(), "rsqf._keys", "plain")?.call1((key,))?.extract()?;
+    let bytes = |kind| PyResult::Ok(Value::Bytes(kind, plain.cast::<PyBytes>()?.as_bytes()));
+    let (time, mut scratch) =
+        (|clock| plain.extract().map(|ns| Value::Time(clock, ns)), Vec::new());
+    let value = match form.to_str()? {
+        "builtin" => return with_key(&plain, visit, visit_tuple),
+        "text" => bytes(Kinds::TEXT)?,
+        "uuid" => bytes(Kinds::UUIDS)?,
+        "address" => bytes(Kinds::ADDRESSES)?,
+        "instant" => time(Clock::Instant)?,
+        "duration" => time(Clock::Duration)?,
+        "time of day" => time(Clock::TimeOfDay)?,
+        _ => {
+            let (digits, exponent): (String, i64) = plain.extract()?;
+            decimal::of_digits(&digits, exponent, &mut scratch)
+        }
     };
-    visit(Value::Time(clock, nanoseconds))
+    visit(value)
 }
 
 /// The value of `key`, unless it is of a kind that is left to `rsqf._keys`.
 fn builtin<'a>(key: &'a Bound<'_, PyAny>) -> PyResult<Option<Value<'a>>> {
     Ok(if let Ok(bytes) = key.cast::<PyBytes>() {
-        Some(Value::Bytes(bytes.as_bytes()))
+        Some(Value::Bytes(Kinds::BYTES, bytes.as_bytes()))
     } else if let Ok(text) = key.cast::<PyString>() {
-        text.to_str().ok().map(|text| Value::Bytes(text.as_bytes()))
+        text.to_str().ok().map(|text| Value::Bytes(Kinds::TEXT, text.as_bytes()))
     } else if key.is_instance_of::<PyInt>() {
         let int = key.extract().map(Value::Int).or_else(|_| key.extract().map(Value::Huge));
         Some(int.map_err(|_| {

@@ -1,18 +1,28 @@
 //! The native module of the Python package `rsqf`: a thin layer over the crates.
 //!
-//! `keys` and `columns` turn Python's values into hashes, and `shared` lets threads use one
-//! filter. The doc comments on the classes are their docstrings.
+//! | Module | Job |
+//! |---|---|
+//! | `filter`, `counter`, `map`, `range` | The classes, whose doc comments are their docstrings |
+//! | `keys`, `decimal`, `columns`, `kinds` | From Python's values to hashes, and which kinds those were |
+//! | `shared`, `lock`, `signals` | One filter for many threads, and Ctrl-C |
+//! | `stored`, `files`, `header` | Bytes, files and copies |
+//! | `errors`, `refusals` | What goes wrong, in Python's terms |
 
 mod columns;
 mod counter;
+mod decimal;
 mod errors;
 mod files;
 mod filter;
+mod header;
 mod keys;
+mod kinds;
+mod lock;
 mod map;
 mod range;
+mod refusals;
 mod shared;
-mod sizing;
+mod signals;
 mod stored;
 
 #[pyo3::pymodule]

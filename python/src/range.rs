@@ -3,7 +3,8 @@
 use crate::columns::{PIECE, each_value, same_length};
 use crate::errors::{push, raise, reserve};
 use crate::keys::{Value, with_value};
-use crate::shared::Shared;
+use crate::kinds::Kinds;
+use crate::shared::{Noted, Shared};
 use crate::stored::{Either, Held, Numbers, Strings, either, held, stored_methods};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -31,12 +32,8 @@ pub struct RangeFilter {
 stored_methods!(RangeFilter);
 
 impl RangeFilter {
-    pub fn of(table: Table) -> Self {
-        RangeFilter { shared: Shared::new(table) }
-    }
-
-    fn is_removable(&self) -> bool {
-        false
+    pub fn of(noted: Noted<Table>) -> Self {
+        RangeFilter { shared: Shared::new(noted) }
     }
 }
 
@@ -50,18 +47,24 @@ fn owned(bytes: &[u8]) -> PyResult<Vec<u8>> {
 /// One end of a range.
 enum Limit {
     None,
-    Number(i128),
+    /// A number, or a time of this kind.
+    Number(Kinds, i128),
     String(Vec<u8>),
 }
 
 impl Limit {
     fn new(value: Value<'_>) -> PyResult<Limit> {
         Ok(match value.normalised() {
-            Value::Int(number) | Value::Time(_, number) => Limit::Number(number),
+            Value::Int(number) | Value::Time(_, number) => Limit::Number(value.kind(), number),
             // The keys are whole, so this moves the end past none of them.
-            Value::Float(float) => Limit::Number(float.ceil() as i128),
-            Value::Huge(_) => Limit::Number(i128::MAX),
-            Value::Bytes(bytes) => Limit::String(owned(bytes)?),
+            Value::Float(float) => Limit::Number(Kinds::NUMBERS, float.ceil() as i128),
+            Value::Huge(_) => Limit::Number(Kinds::NUMBERS, i128::MAX),
+            Value::Bytes(Kinds::NUMBERS, _) => {
+                return Err(PyValueError::new_err(
+                    "an end of the range is a decimal of over 15 digits; round it",
+                ));
+            }
+            Value::Bytes(_, bytes) => Limit::String(owned(bytes)?),
             Value::Null | Value::Hash(_) => Limit::None,
         })
     }
@@ -71,10 +74,11 @@ impl Limit {
         each_value(values, &mut |value| push(&mut all, Limit::new(value)?)).map(|()| all)
     }
 
-    fn number(&self, unbounded: i128) -> PyResult<i128> {
+    /// As a number, in a filter of these `kinds`.
+    fn number(&self, kinds: Kinds, unbounded: i128) -> PyResult<i128> {
         match self {
             Limit::None => Ok(unbounded),
-            Limit::Number(number) => Ok(*number),
+            Limit::Number(kind, number) => kinds.check(*kind).map(|()| *number),
             Limit::String(_) => Err(mismatch("numbers or times", "a string")),
         }
     }
@@ -83,7 +87,7 @@ impl Limit {
         match self {
             Limit::None => Ok(None),
             Limit::String(bytes) => Ok(Some(bytes)),
-            Limit::Number(_) => Err(mismatch("strings", "a number or a time")),
+            Limit::Number(..) => Err(mismatch("strings", "a number or a time")),
         }
     }
 }
@@ -92,9 +96,9 @@ fn mismatch(keys: &str, end: &str) -> PyErr {
     PyTypeError::new_err(format!("the filter's keys are {keys}, but an end of the range is {end}"))
 }
 
-fn numbers(low: &Limit, high: &Limit) -> PyResult<RangeInclusive<u64>> {
-    let first = u64::try_from(low.number(0)?.max(0));
-    let last = u64::try_from(high.number(i128::MAX)?.clamp(0, 1 << 64) - 1);
+fn numbers(kinds: Kinds, low: &Limit, high: &Limit) -> PyResult<RangeInclusive<u64>> {
+    let first = u64::try_from(low.number(kinds, 0)?.max(0));
+    let last = u64::try_from(high.number(kinds, i128::MAX)?.clamp(0, 1 << 64) - 1);
     Ok(first.and_then(|first| Ok(first..=last?)).unwrap_or(RangeInclusive::new(1, 0)))
 }
 
@@ -103,14 +107,20 @@ fn strings<'a>(low: &'a Limit, high: &'a Limit) -> PyResult<StringRange<'a>> {
     Ok((low.map_or(End::Unbounded, End::Included), high.map_or(End::Unbounded, End::Excluded)))
 }
 
-fn answer(table: &Table, lows: &[Limit], highs: &[Limit], found: &mut [bool]) -> PyResult<()> {
+fn answer(
+    noted: &Noted<Table>,
+    lows: &[Limit],
+    highs: &[Limit],
+    found: &mut [bool],
+) -> PyResult<()> {
     let ends = lows.iter().zip(highs);
-    match table {
+    match &noted.table {
         // With no keys, nothing says of which kind they would have been.
         Either::Left(side) if held!(side, filter => filter.is_empty()) => found.fill(false),
         Either::Left(side) => {
-            let ranges =
-                ends.map(|(low, high)| numbers(low, high)).collect::<PyResult<Vec<_>>>()?;
+            let ranges = ends
+                .map(|(low, high)| numbers(noted.kinds, low, high))
+                .collect::<PyResult<Vec<_>>>()?;
             held!(side, filter => filter.may_contain_many(&ranges, found));
         }
         Either::Right(side) => {
@@ -129,10 +139,12 @@ impl RangeFilter {
     fn new(keys: &Bound<'_, PyAny>, bits_per_key: f64) -> PyResult<Self> {
         // A bad budget is refused before the keys are used up.
         rsqf_range::RangeFilter::from_keys(&[], bits_per_key).map_err(raise)?;
-        let (mut numbers, mut strings) = (Vec::new(), Vec::new());
-        each_value(keys, &mut |key| match key.normalised() {
+        let (mut numbers, mut strings, mut kinds) = (Vec::new(), Vec::new(), Kinds::NONE);
+        let mut keep = |key: Value<'_>| match key.normalised() {
             Value::Null => Ok(()),
-            Value::Bytes(bytes) => push(&mut strings, owned(bytes)?),
+            Value::Bytes(kind, bytes) if kind != Kinds::NUMBERS => {
+                push(&mut strings, owned(bytes)?)
+            }
             Value::Int(int) | Value::Time(_, int) if u64::try_from(int).is_ok() => {
                 push(&mut numbers, int as u64)
             }
@@ -141,7 +153,8 @@ impl RangeFilter {
                  1970 on, or strings; shift or scale the keys and the ranges alike",
                 other.describe()
             ))),
-        })?;
+        };
+        each_value(keys, &mut |key| keep(key).map(|()| kinds |= key.kind()))?;
         if !numbers.is_empty() && !strings.is_empty() {
             return Err(PyTypeError::new_err("the keys mix strings with numbers or times"));
         }
@@ -151,14 +164,16 @@ impl RangeFilter {
             false => BytesRangeFilter::from_keys(&strings, bits_per_key)
                 .map(|filter| Either::Right(Held::Owned(filter))),
         });
-        table.map(RangeFilter::of).map_err(raise)
+        Ok(RangeFilter::of(Noted { table: table.map_err(raise)?, kinds }))
     }
 
     /// Return whether there may be a key with `low <= key < high`. An end of None is open.
+    ///
+    /// Raise TypeError if an end is of another kind than the keys, such as a time for numbers.
     fn may_contain(&self, low: &Bound<'_, PyAny>, high: &Bound<'_, PyAny>) -> PyResult<bool> {
         let (lows, highs) = ([with_value(low, Limit::new)?], [with_value(high, Limit::new)?]);
         let mut found = [false];
-        self.shared.read(low.py(), |table| answer(table, &lows, &highs, &mut found))?;
+        self.shared.read(low.py(), |noted| answer(noted, &lows, &highs, &mut found))??;
         Ok(found[0])
     }
 
@@ -177,17 +192,17 @@ impl RangeFilter {
         for ((lows, highs), found) in
             lows.chunks(STEP).zip(highs.chunks(STEP)).zip(found.chunks_mut(STEP))
         {
-            self.shared.read_long(py, |table| answer(table, lows, highs, found))?;
+            self.shared.long(py, |call| call.read(|noted| answer(noted, lows, highs, found))?)?;
             py.check_signals()?;
         }
         Ok(PyArray1::from_vec(py, found))
     }
 
-    fn __len__(&self, py: Python<'_>) -> usize {
-        self.shared.read(py, |table| either!(table, side => held!(side, filter => filter.len())))
+    fn __len__(&self, py: Python<'_>) -> PyResult<usize> {
+        self.shared.get(py, |table| either!(table, side => held!(side, filter => filter.len())))
     }
 
-    fn __repr__(&self, py: Python<'_>) -> String {
-        format!("<rsqf.RangeFilter len={}>", self.__len__(py))
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(format!("<rsqf.RangeFilter len={}>", self.__len__(py)?))
     }
 }

@@ -1,80 +1,78 @@
-//! One filter for many threads.
-//!
-//! Two rules keep it free of deadlocks. Nobody waits for the lock while holding the GIL. And
-//! nobody takes the GIL while holding the lock, but for a long change that looks for Ctrl-C: it
-//! holds the lock in a mode that still lets readers in.
+//! What each class holds: a table with the kinds of its keys, behind a lock. Columns reach it from here.
 
-use crate::columns::{Column, PIECE};
+use crate::columns::{Column, PIECE, answers, lazily, next_answers};
+use crate::kinds::Kinds;
+use crate::lock::Lock;
 use crate::stored::Stored;
 use numpy::{Element, PyArray1};
-use parking_lot::{Mutex, RwLock, RwLockUpgradableReadGuard as Upgradable};
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rsqf::KeyHash;
-use std::thread::{self, ThreadId};
-use std::time::{Duration, Instant};
 
-/// How often a long call looks for Ctrl-C. Each look may wait 5 ms for the GIL.
-const PATIENCE: Duration = Duration::from_millis(50);
-
-/// Runs Python's signal handlers now and then, for a call that does not hold the GIL.
-pub struct Signals(Instant);
-
-impl Signals {
-    pub fn new() -> Self {
-        Signals(Instant::now())
-    }
-
-    pub fn check(&mut self) -> PyResult<()> {
-        if self.0.elapsed() >= PATIENCE {
-            Python::attach(|py| py.check_signals())?;
-            self.0 = Instant::now();
-        }
-        Ok(())
-    }
+pub struct Noted<T> {
+    pub table: T,
+    pub kinds: Kinds,
 }
 
-pub struct Shared<T> {
-    lock: RwLock<T>,
-    /// The thread that is preparing a change. Its signal handlers would wait for it for ever.
-    preparing: Mutex<Option<ThreadId>>,
+pub type Shared<T> = Lock<Noted<T>>;
+
+impl<T: Stored> Noted<T> {
+    pub fn empty(table: T) -> Self {
+        Noted { table, kinds: Kinds::NONE }
+    }
+
+    /// Those that it may still have.
+    pub fn kinds(&self) -> Kinds {
+        if self.table.is_empty() { Kinds::NONE } else { self.kinds }
+    }
+
+    /// The copy is in memory, even if this is not.
+    pub fn try_copy(&self) -> PyResult<Self> {
+        Ok(Noted { table: self.table.try_copy()?, kinds: self.kinds })
+    }
+
+    /// Runs a change that adds keys of these `kinds`, and notes them unless it fails.
+    #[inline(always)]
+    pub fn add<R>(&mut self, kinds: Kinds, add: impl FnOnce(&mut T) -> PyResult<R>) -> PyResult<R> {
+        add(&mut self.table).inspect(|_| self.kinds |= kinds)
+    }
+
+    /// What `combine` makes of the tables of `all`.
+    pub fn combined(all: &[&Self], combine: impl FnOnce(&[&T]) -> PyResult<T>) -> PyResult<Self> {
+        let kinds = all.iter().fold(Kinds::NONE, |kinds, one| kinds | one.kinds());
+        Ok(Noted { table: combine(&Vec::from_iter(all.iter().map(|one| &one.table)))?, kinds })
+    }
 }
 
 impl<T: Stored> Shared<T> {
-    pub fn new(contents: T) -> Self {
-        Shared { lock: RwLock::new(contents), preparing: Mutex::new(None) }
+    /// A short look at the table.
+    #[inline(always)]
+    pub fn get<R: Send>(&self, py: Python<'_>, get: impl FnOnce(&T) -> R + Send) -> PyResult<R> {
+        self.read(py, move |noted| get(&noted.table))
     }
 
-    /// A short read, which keeps the GIL unless it must wait.
-    #[inline]
-    pub fn read<R: Send>(&self, py: Python<'_>, read: impl FnOnce(&T) -> R + Send) -> R {
-        match self.lock.try_read() {
-            Some(contents) => read(&contents),
-            None => self.read_long(py, read),
-        }
+    /// Fails if the table can have no key of `column`, whatever it holds.
+    pub fn check_kinds(&self, py: Python<'_>, column: &Column) -> PyResult<()> {
+        self.read(py, Noted::kinds)?.check(column.kinds)
     }
 
-    #[inline(never)]
-    pub fn read_long<R: Send>(&self, py: Python<'_>, read: impl FnOnce(&T) -> R + Send) -> R {
-        py.detach(|| read(&self.lock.read()))
-    }
-
-    /// Reads several at once, which need not be different. Call it without the GIL.
-    pub fn read_all<R>(all: &[&Self], read: impl FnOnce(&[&T]) -> R) -> R {
-        // Queueing behind a writer, with another lock in hand, could close a cycle.
-        let guards: Vec<_> = all.iter().map(|one| one.lock.read_recursive()).collect();
-        read(&guards.iter().map(|guard| &**guard).collect::<Vec<_>>())
-    }
-
-    /// An array with the answer of `ask` for each of `column`.
+    /// An array with the answer of `ask` for each of `keys`. For a Polars expression it is another,
+    /// which calls this `method` of `owner`.
     pub fn ask<'py, A: Element + Copy + Default>(
         &self,
-        py: Python<'py>,
-        column: &Column,
+        (owner, method): (&Bound<'py, PyAny>, &str),
+        (keys, seed): (&Bound<'py, PyAny>, u64),
         ask: impl Fn(&T, &[KeyHash], &mut [A]) + Sync,
-    ) -> PyResult<Bound<'py, PyArray1<A>>> {
-        let piece = |hashes: &[KeyHash], answers: &mut [A]| ask(&self.lock.read(), hashes, answers);
-        Ok(PyArray1::from_vec(py, py.detach(|| column.answers(piece))?))
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(expression) = lazily(owner, method, keys)? {
+            return Ok(expression);
+        }
+        let column = Column::new(keys, seed)?;
+        let mut found = answers(column.len())?;
+        self.scan(keys.py(), &column, |table, _, hashes| {
+            ask(table, hashes, next_answers(&mut found, hashes.len()));
+            Ok(())
+        })?;
+        Ok(PyArray1::from_vec(keys.py(), found).into_any())
     }
 
     /// Passes `visit` each piece of `column`, with the row of its first hash.
@@ -84,91 +82,71 @@ impl<T: Stored> Shared<T> {
         column: &Column,
         mut visit: impl FnMut(&T, usize, &[KeyHash]) -> PyResult<()> + Send,
     ) -> PyResult<()> {
-        py.detach(|| column.in_pieces(|row, hashes| visit(&self.lock.read(), row, hashes)))
+        self.check_kinds(py, column)?;
+        self.long(py, |call| {
+            column.in_pieces(|row, hashes| call.read(|noted| visit(&noted.table, row, hashes))?)
+        })
     }
 
-    /// A short change, which keeps the GIL unless it must wait.
-    #[inline]
-    pub fn write<R: Send>(
-        &self,
-        py: Python<'_>,
-        change: impl FnOnce(&mut T) -> PyResult<R> + Send,
-    ) -> PyResult<R> {
-        match self.lock.try_write() {
-            Some(mut contents) => change(&mut contents),
-            None => self.write_long(py, change),
-        }
-    }
-
-    #[inline(never)]
-    pub fn write_long<R: Send>(
-        &self,
-        py: Python<'_>,
-        change: impl FnOnce(&mut T) -> PyResult<R> + Send,
-    ) -> PyResult<R> {
-        py.detach(|| change(&mut *self.wait(|| self.lock.try_write_for(PATIENCE))?))
-    }
-
-    /// Makes the change for each piece of `column`, or for none.
+    /// Makes the change for each piece of `column`, or for none. It adds keys of these `kinds`.
     ///
     /// `change` must do all or nothing. A column that is too long to be one piece is applied to a
     /// copy, which costs little beside its keys, and can be dropped at Ctrl-C.
     pub fn update(
         &self,
         py: Python<'_>,
-        column: &Column,
+        (column, kinds): (&Column, Kinds),
         mut change: impl FnMut(&mut T, usize, &[KeyHash]) -> PyResult<()> + Send,
     ) -> PyResult<()> {
         /// A key takes about as long as copying this many bytes, at most.
         const BYTES_A_KEY: usize = 64;
-        if column.len() <= PIECE.max(self.read(py, T::memory_bytes) / BYTES_A_KEY) {
-            let hashes = py.detach(|| column.hashes())?;
-            let hashes = KeyHash::assume_uniform_slice(&hashes);
-            return self.write_long(py, |contents| change(contents, 0, hashes));
-        }
-        self.replace(py, |contents| {
-            let mut copy = contents.try_copy()?;
-            column.in_pieces(|row, hashes| change(&mut copy, row, hashes)).map(|()| copy)
+        let bytes =
+            self.get(py, |table| table.check_writable().map(|()| table.memory_bytes()))??;
+        self.long(py, |call| {
+            if column.len() <= PIECE.max(bytes / BYTES_A_KEY) {
+                let hashes = column.hashes()?;
+                let hashes = KeyHash::assume_uniform_slice(&hashes);
+                return call.write(|noted| noted.add(kinds, |table| change(table, 0, hashes)));
+            }
+            call.replace(|noted| {
+                let mut copy = noted.try_copy()?;
+                copy.add(kinds, |table| {
+                    column.in_pieces(|row, hashes| change(table, row, hashes))
+                })?;
+                Ok(copy)
+            })
         })
     }
 
-    /// Changes the contents by those of `other`, which may be the same.
+    /// Changes the table by that of `other`, which may be the same.
     ///
-    /// It works from a copy of those. Holding both locks could close a cycle.
+    /// It works from a copy of that. Holding both locks could close a cycle.
     pub fn change_by(
         &self,
         py: Python<'_>,
         other: &Self,
         change: impl FnOnce(&mut T, &T) -> PyResult<()> + Send,
     ) -> PyResult<()> {
-        self.read(py, T::check_writable)?;
-        let other = other.read_long(py, T::try_copy)?;
-        self.write_long(py, |own| change(own, &other))
-    }
-
-    /// Swaps in what `make` makes of the contents. Meanwhile readers go on, and writers wait.
-    fn replace(&self, py: Python<'_>, make: impl FnOnce(&T) -> PyResult<T> + Send) -> PyResult<()> {
-        py.detach(|| {
-            let contents = self.wait(|| self.lock.try_upgradable_read_for(PATIENCE))?;
-            contents.check_writable()?;
-            *self.preparing.lock() = Some(thread::current().id());
-            let made = make(&contents);
-            *self.preparing.lock() = None;
-            made.map(|made| *Upgradable::upgrade(contents) = made)
+        self.get(py, T::check_writable)??;
+        let other = other.long(py, |call| call.read(Noted::try_copy)?)?;
+        self.long(py, |call| {
+            call.write(|own| own.add(other.kinds(), |own| change(own, &other.table)))
         })
     }
 
-    /// Tries for the lock until it comes, or Ctrl-C does.
-    fn wait<G>(&self, try_lock: impl Fn() -> Option<G>) -> PyResult<G> {
-        loop {
-            if let Some(guard) = try_lock() {
-                return Ok(guard);
-            } else if *self.preparing.lock() == Some(thread::current().id()) {
-                return Err(PyRuntimeError::new_err(
-                    "a signal handler cannot change the filter whose update it interrupted",
-                ));
-            }
-            Python::attach(|py| py.check_signals())?;
-        }
+    /// A new table, from those of `all`.
+    pub fn combine(
+        py: Python<'_>,
+        all: &[&Self],
+        combine: impl FnOnce(&[&T]) -> PyResult<T> + Send,
+    ) -> PyResult<Noted<T>> {
+        Lock::read_all(py, all, |all| Noted::combined(all, combine))
+    }
+
+    /// Empties the table through `clear`, and forgets the kinds.
+    pub fn clear(&self, py: Python<'_>, clear: fn(&mut T) -> PyResult<()>) -> PyResult<()> {
+        self.long(py, |call| {
+            call.write(|noted| clear(&mut noted.table).map(|()| noted.kinds = Kinds::NONE))
+        })
     }
 }

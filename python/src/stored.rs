@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 
 /// The contents of a class.
 pub trait Stored: Sized + Send + Sync {
+    fn is_empty(&self) -> bool;
     fn memory_bytes(&self) -> usize;
     fn stored_len(&self) -> usize;
     fn write_to(&self, writer: &mut dyn Write) -> io::Result<()>;
@@ -75,6 +76,10 @@ macro_rules! kinds {
         }
 
         impl Stored for $name {
+            fn is_empty(&self) -> bool {
+                held!(self, filter => filter.is_empty())
+            }
+
             fn memory_bytes(&self) -> usize {
                 held!(self, filter => filter.memory_bytes())
             }
@@ -107,8 +112,10 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Fixed: rsqf::Rsqf, rsqf::RsqfView<'static>, to_rsqf;
-    FixedSet: rsqf::RsqfSet, rsqf::RsqfView<'static>, to_set;
+    Blocked: rsqf::BlockedRsqf, rsqf::BlockedRsqfView<'static>, to_blocked_rsqf;
+    BlockedSet: rsqf::BlockedRsqfSet, rsqf::BlockedRsqfView<'static>, to_set;
+    Compact: rsqf::Rsqf, rsqf::RsqfView<'static>, to_rsqf;
+    CompactSet: rsqf::RsqfSet, rsqf::RsqfView<'static>, to_set;
     GrowingSet: rsqf::ScalableRsqfSet, rsqf::ScalableRsqfView<'static>, to_set;
     Growing: rsqf::ScalableRsqf, rsqf::ScalableRsqfView<'static>, to_scalable;
     Counts: cqf::Cqf, cqf::CqfView<'static>, to_cqf;
@@ -134,6 +141,10 @@ macro_rules! either {
 }
 
 impl<A: Stored, B: Stored> Stored for Either<A, B> {
+    fn is_empty(&self) -> bool {
+        either!(self, side => side.is_empty())
+    }
+
     fn memory_bytes(&self) -> usize {
         either!(self, side => side.memory_bytes())
     }
@@ -166,17 +177,31 @@ impl<A: Stored, B: Stored> Stored for Either<A, B> {
     }
 }
 
-/// The methods of a class with a field `shared`, and the methods `of` and `is_removable`.
+/// The methods of a class with a field `shared` and a method `of`. `$removable` is what its pickle passes
+/// to `from_bytes`. A class that gives that has its own comparisons too.
 macro_rules! stored_methods {
     ($class:ident) => {
+        stored_methods!($class, |_| false);
+
+        #[pymethods]
+        impl $class {
+            fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+                $crate::lock::Lock::read_all(py, &[&self.shared, &other.shared], |both| {
+                    Ok($crate::stored::Stored::equals(&both[0].table, &both[1].table))
+                })
+            }
+        }
+    };
+    ($class:ident, $removable:expr) => {
         #[pymethods]
         impl $class {
             /// Write the filter to a file, which `rsqf.load` and the Rust crates read.
             ///
             /// A file that is already there is replaced only once the new one is whole and synced.
             fn save(&self, py: Python<'_>, path: std::path::PathBuf) -> PyResult<()> {
-                let write = |contents: &_| $crate::files::save(contents, &path);
-                self.shared.read_long(py, write).map_err(|e| $crate::files::failed(py, e, &path))
+                let write = |noted: &_| $crate::files::save(noted, &path);
+                let saved = self.shared.long(py, |call| call.read(write))?;
+                saved.map_err(|error| $crate::files::failed(py, error, &path))
             }
 
             /// Return the bytes that `save` writes, for `rsqf.from_bytes`.
@@ -186,17 +211,19 @@ macro_rules! stored_methods {
 
             /// Return an independent copy, in memory.
             fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-                self.shared.read_long(py, $crate::stored::Stored::try_copy).map(Self::of)
+                self.shared
+                    .long(py, |call| call.read($crate::shared::Noted::try_copy)?)
+                    .map(Self::of)
             }
 
             /// The memory that the table takes. A mapped file does not count.
             #[getter]
-            fn nbytes(&self, py: Python<'_>) -> usize {
-                self.shared.read(py, $crate::stored::Stored::memory_bytes)
+            fn nbytes(&self, py: Python<'_>) -> PyResult<usize> {
+                self.shared.get(py, $crate::stored::Stored::memory_bytes)
             }
 
-            fn __sizeof__(&self, py: Python<'_>) -> usize {
-                size_of::<Self>() + self.nbytes(py)
+            fn __sizeof__(&self, py: Python<'_>) -> PyResult<usize> {
+                Ok(size_of::<Self>() + self.nbytes(py)?)
             }
 
             fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
@@ -212,18 +239,26 @@ macro_rules! stored_methods {
                 &self,
                 py: Python<'py>,
             ) -> PyResult<Bound<'py, pyo3::types::PyTuple>> {
-                let open = py.import("rsqf")?.getattr("from_bytes")?;
-                (open, (self.to_bytes(py)?, self.is_removable())).into_pyobject(py)
-            }
-
-            fn __eq__(&self, py: Python<'_>, other: &Self) -> bool {
-                let equal = |both: &[&_]| $crate::stored::Stored::equals(both[0], both[1]);
-                py.detach(|| {
-                    $crate::shared::Shared::read_all(&[&self.shared, &other.shared], equal)
-                })
+                let (open, removable): (_, fn(&Self) -> bool) =
+                    (py.import("rsqf")?.getattr("from_bytes")?, $removable);
+                (open, (self.to_bytes(py)?, removable(self))).into_pyobject(py)
             }
         }
     };
 }
 
-pub(crate) use {either, held, stored_methods};
+/// The sum of `$all`, which are counters or maps. It promises `$rate`, or else the highest of theirs.
+macro_rules! sum {
+    ($all:expr, $rate:expr) => {{
+        let views: Vec<_> = $all.iter().map(|one| held!(one, filter => filter.as_view())).collect();
+        let largest = views.iter().max_by_key(|one| one.max_capacity()).unwrap_or(&views[0]);
+        let highest = views.iter().map(|one| one.promised_rate()).fold(0.0, f64::max);
+        let mut sum = largest.empty_like().map_err(raise)?;
+        if $rate.is_some() || highest > sum.promised_rate() {
+            sum.set_rate($rate.unwrap_or(highest)).map_err(raise)?;
+        }
+        sum.merge_all(&views).map(|()| Held::Owned(sum)).map_err(raise)
+    }};
+}
+
+pub(crate) use {either, held, stored_methods, sum};

@@ -1,7 +1,6 @@
 """Every kind of column gives the hashes of its values, one at a time."""
 
 import datetime as dt
-import decimal
 import subprocess
 import sys
 import tracemalloc
@@ -19,6 +18,7 @@ from rsqf._native import _hashes
 
 NUMBERS = [*"bBhHiIqQefdg"]
 TEXT = ["", "a", "a\0b", "naïve", "日本語", "🦀", "longer than twelve bytes, and than sixteen"]
+PERIODS = pa.DictionaryArray.from_arrays([0], pa.array(pd.period_range("2024", periods=1)))
 TIMES = [dt.datetime(1969, 12, 31, 23, 59, 59), dt.datetime(2024, 2, 29, 12)]
 SPANS = [dt.timedelta(seconds=-1), dt.timedelta(days=400)]
 DATES = [dt.date(1900, 1, 1), dt.date(2024, 1, 1)]
@@ -133,7 +133,7 @@ def test_a_misaligned_arrow_buffer():
     ("dtype", "values"),
     [
         ("int32", [1, -2]),
-        ("float64", [1, 2**53, None]),
+        ("float64", [1, 2**53 - 1, None]),
         ("Int64", [1, 2**62 + 1, None]),
         ("UInt8", [1, 255]),
         ("Float32", [0.5, None]),
@@ -211,17 +211,15 @@ def test_answers_keep_their_order_across_pieces_and_chunks():
         (b"abc", "bare bytes"),
         (5, "int"),
         (np.zeros(1, complex), "complex128"),
-        (np.zeros(1, "i4,i4"), "f0"),
         (np.zeros(1, "m8[Y]"), "timedelta64"),
         (pa.array([[1]]), "List"),
         (pa.chunked_array([], pa.list_(pa.int8())), "List"),
-        (pa.array([decimal.Decimal(1)]), "Decimal128"),
         (pa.array(pd.period_range("2024", periods=1)), "pandas.period"),
-        (pa.table({"a": [1]}), "Table"),
-        (pd.DataFrame({"a": [1]}), "DataFrame"),
         (pd.period_range("2024", periods=1), "Period"),
-        (pl.DataFrame({"a": [1]}), "DataFrame"),
-        (pl.Series([{"a": 1}]), "Struct"),
+        (pl.LazyFrame({"a": [1]}), "LazyFrame"),
+        (PERIODS, "pandas.period"),
+        (pa.chunked_array([PERIODS]), "pandas.period"),
+        (pa.table({"a": PERIODS}), "pandas.period"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

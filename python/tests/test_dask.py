@@ -1,9 +1,11 @@
 """rsqf.dask, on a cluster of processes that these tests start on 127.0.0.1."""
 
+import datetime
 import functools
 import os
 import subprocess
 import sys
+import uuid
 from operator import iadd, ior
 from pathlib import Path
 
@@ -12,6 +14,8 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from distributed import Client
 
@@ -166,21 +170,49 @@ def test_bad_arguments_are_refused_before_any_work():
     series = series_of([range(1)], lambda _: pytest.fail("a partition was made"))
     with pytest.raises(ValueError, match="rate is 2"):
         rsqf.dask.build(series, 2)
-    with pytest.raises(TypeError, match="DataFrame"):
-        rsqf.dask.count(series.to_frame())
     with pytest.raises(TypeError, match="pandas Series"):
         rsqf.dask.build(pd.Series([1]))
     with pytest.raises(TypeError, match="set"):
         rsqf.dask.isin(series, {1})
 
 
-def test_the_example_gives_the_exact_join(tmp_path):
-    large = pd.DataFrame({"id": np.arange(50_000) % 20_000, "row": range(50_000)})
-    small = pd.DataFrame({"id": np.arange(0, 30_000, 7)})
-    large.to_parquet(tmp_path / "large.parquet")
-    small.to_parquet(tmp_path / "small.parquet")
+def test_a_frame_is_a_column_of_tuples(client):
+    table = pd.DataFrame({"tenant": ["a", "b"] * 500, "id": range(1000)})
+    frame = dd.from_pandas(table, npartitions=4)
+    wanted = rsqf.dask.build(frame[frame.id < 10], 1e-9)
+    assert frame[rsqf.dask.isin(frame, wanted)].compute().id.tolist() == list(range(10))
+    assert rsqf.dask.count(frame[["tenant"]], 1e-9)[("a",)] == 500
+    assert wanted.contains(frame).sum() == 10 and wanted.add(("c", 1))
+    direct = rsqf.Filter(1000)
+    direct.update(frame)
+    assert direct.contains(table).all()
+
+
+@pytest.mark.parametrize("key", [uuid.UUID(int=7), datetime.date(2024, 2, 29), ("a", 1)], ids=type)
+def test_keys_that_dask_has_made_text_are_refused(key):
+    column, f = pd.Series([key] * 4), rsqf.Filter(10)
+    f.update(column)
+    with dask.config.set(scheduler="sync"):
+        converted = dd.from_pandas(column, npartitions=2)
+        with pytest.raises(TypeError, match=r"dataframe\.convert-string"):
+            rsqf.dask.isin(converted, f).compute()
+        with pytest.raises(TypeError, match=r"dataframe\.convert-string"):
+            rsqf.dask.build(converted).contains(column)
+        with dask.config.set({"dataframe.convert-string": False}):
+            assert rsqf.dask.isin(dd.from_pandas(column, npartitions=2), f).compute().all()
+
+
+def test_the_example_gives_the_exact_join_on_two_columns_with_large_ids_and_a_null(tmp_path):
+    def write(name, numbers, **more):
+        ids = [None, *(2**60 + numbers[1:]).tolist()]
+        table = pa.table({"tenant": (numbers % 3).astype(str), "id": ids, **more})
+        pq.write_table(table, tmp_path / name)
+        return pd.read_parquet(tmp_path / name, dtype_backend="pyarrow")
+
+    large = write("large.parquet", np.arange(50_000) % 20_000, row=range(50_000))
+    small = write("small.parquet", np.arange(0, 30_000, 7))
     example = Path(__file__).parents[1] / "examples" / "parquet_join.py"
-    options = ["large.parquet", "small.parquet", "--on", "id", "--output", "joined"]
+    options = ["large.parquet", "small.parquet", "--on", "tenant", "id", "--output", "joined"]
     subprocess.run([sys.executable, example, *options], cwd=tmp_path, check=True)
     joined = pd.read_parquet(tmp_path / "joined")
-    assert sorted(joined.row) == sorted(large.merge(small).row)
+    assert len(joined) > 7000 and sorted(joined.row) == sorted(large.merge(small).row)

@@ -5,6 +5,8 @@ import os
 import pickle
 import subprocess
 import sys
+import uuid
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ def filled(filter, *columns):
 
 KINDS = {
     "fixed": lambda: filled(rsqf.Filter(2000, seed=9)),
+    "compact": lambda: filled(rsqf.Filter(2000, compact=True)),
     "growing": lambda: filled(rsqf.Filter(seed=9)),
     "removable": lambda: filled(rsqf.Filter(2000, removable=True)),
     "counter": lambda: filled(rsqf.Counter(2000), np.arange(1, 1001)),
@@ -190,3 +193,37 @@ def test_rusts_files_answer_and_are_written_back_the_same(mmap, version):
     assert load("bytes-range-hashed").may_contain(None, None)
     with pytest.raises(ValueError, match=r"no class for .* ExactCqf"):
         load("exact-cqf")
+
+
+@pytest.mark.parametrize("mmap", [False, True])
+@pytest.mark.parametrize(
+    "name", ["blocked-bytes-v1", "blocked-wide-v1", "blocked-v2", "blocked-set-v2"]
+)
+def test_files_of_the_blocked_layout_load(name, mmap):
+    f = rsqf.load(GOLDEN / f"{name}.bin", mmap)
+    assert not f.compact and f.removable == (name == "blocked-v2")
+    assert f.contains(["apple", *range(100)]).all()
+    assert f | rsqf.Filter(seed=f.seed) and f.copy() == f
+
+
+def test_pickles_with_kinds_of_keys_load():
+    stored = pickle.loads((GOLDEN / "python-v2.pickle").read_bytes())
+    rows = [(n, uuid.UUID(int=n), Decimal(n) / 7) for n in range(100)]
+    for name in "blocked", "compact", "growing", "counter", "map":
+        assert stored[name].contains(rows).all()
+        with pytest.raises(TypeError, match=r"column 2 .* UUIDs"):
+            stored[name].contains([(n, str(key), part) for n, key, part in rows])
+    with pytest.raises(TypeError, match="instants"):
+        stored["times"].may_contain(0, 1)
+
+
+@POSIX
+def test_a_link_whose_target_does_not_exist_is_written_through(tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "first").symlink_to("folder/second")
+    (tmp_path / "folder" / "second").symlink_to("../target")
+    rsqf.Filter(10).save(tmp_path / "first")
+    assert (tmp_path / "first").is_symlink() and rsqf.load(tmp_path / "target").capacity == 10
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(OSError, match="symbolic links"):
+        rsqf.Filter(10).save(tmp_path / "loop")

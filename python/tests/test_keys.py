@@ -1,12 +1,12 @@
 """Which values are one key, checked against the bytes in docs/format.md."""
 
 import datetime as dt
-import decimal
 import enum
 import ipaddress
 import struct
 import uuid
 import zoneinfo
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,22 @@ SAME = [
         [dt.timedelta(hours=1), pd.Timedelta("1h"), np.timedelta64(HOUR * 1000, "ps")],
     ),
     (tagged(0xFC, HOUR + 5000), [dt.time(1, 0, 0, 5)]),
+    (tagged(0xFC, 123456789), [pa.scalar(123456789, pa.time64("ns"))]),
+    (tagged(0xFE, 10**6), [pa.array([1]).view(pa.date64())[0], pa.scalar(1, pa.timestamp("ms"))]),
+    (small(1200), [Decimal("1200.00"), Decimal("12e2"), pa.scalar(Decimal("1200.0"))]),
+    (small(0), [Decimal("-0.00"), Decimal("0e999999")]),
+    (tagged(0, 10**37 + 1), [Decimal(10**37 + 1)]),
+    (xxh3(b"\xff" + struct.pack("<d", -19.99)), [Decimal("-19.99"), Decimal("-19.9900"), -19.99]),
+    (xxh3(b"\xff" + struct.pack("<d", 1e50)), [Decimal("1e50"), Decimal(10**50)]),
+    (xxh3(b"\xfb-1000000000000001e-15"), [Decimal("-1.00000000000000100")]),
+    (xxh3(b"\xfb1e-400"), [Decimal("10e-401")]),
+    (NULL, [Decimal("NaN"), Decimal("sNaN"), pa.scalar(None, pa.time64("ns"))]),
+    (xxh3(b"a\0"), [np.void(b"a\0"), np.array([97, 0], np.uint8)]),
+    (xxh3(b"a"), [pa.array(["a"]).dictionary_encode()[0]]),
+    (
+        xxh3(struct.pack("<QQ", xxh3(b"a"), small(7))),
+        [np.rec.fromrecords([("a", 7)])[0], pa.scalar({"name": "a", "id": 7})],
+    ),
 ]
 
 
@@ -89,9 +105,7 @@ def test_a_key_has_the_hash_that_the_format_gives(expected, key):
     assert key in many
 
 
-@pytest.mark.parametrize(
-    "key", [[1], {1}, {}, object(), 1j, np.complex64(1), decimal.Decimal(1), pd.Period("2024")]
-)
+@pytest.mark.parametrize("key", [[1], {1}, {}, object(), 1j, np.complex64(1), pd.Period("2024")])
 def test_any_other_type_is_named(key):
     f = rsqf.Filter(10)
     for call in f.add, f.__contains__, lambda key: f.update([1, key]), lambda k: f.add((1, k)):

@@ -2,7 +2,9 @@
 
 import contextlib
 import itertools
+import os
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -124,3 +126,49 @@ def test_a_signal_handler_may_read_but_not_change():
 
 def test_the_size_counts_the_table():
     assert sys.getsizeof(rsqf.Filter(10**6)) > rsqf.Filter(10**6).nbytes > 10**6
+
+
+BUSY = """
+import os, threading, time
+import numpy as np, rsqf
+f, keys = rsqf.Filter(10), np.broadcast_to(np.array("x" * 1000), 10**9)
+f.add("before")
+threading.Thread(target=f.{call}, args=[keys], daemon=True).start()
+time.sleep(0.2)
+"""
+
+
+def run(script):
+    done = subprocess.run(
+        [sys.executable, "-W", "ignore", "-c", script], capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize("call", ["contains", "update"])
+def test_python_exits_cleanly_under_a_daemon_thread(call):
+    slow_exit = """
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+        print("ended")
+slow = np.slow = Slow()
+"""
+    assert run(BUSY.format(call=call) + slow_exit) in ("ended\n", "")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_does_not_wait_for_a_thread_that_it_lacks():
+    child = """
+if os.fork() == 0:
+    assert "before" in f and f.contains(["before"]).all() and f.copy().add("after")
+    for change in lambda: f.add("after"), lambda: f.update(np.zeros(10**5)), f.clear:
+        try:
+            change()
+        except RuntimeError as error:
+            print("forked" in str(error), flush=True)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    assert run(BUSY.format(call="update") + child) == "True\n" * 3

@@ -1,11 +1,11 @@
-"""Filters for Dask series, which may be larger than any one machine.
+"""Filters for Dask series and frames, which may be larger than any one machine.
 
 Keys stay on the workers, and only filters travel. No task changes its inputs, so one that is run
 again after a worker has died counts nothing twice.
 """
 
 import hashlib
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 try:
     import dask.dataframe as dd
@@ -18,15 +18,18 @@ from rsqf._native import Counter, Filter, from_bytes
 
 __all__ = ["build", "count", "isin"]
 
+_Keys: TypeAlias = dd.Series | dd.DataFrame
 _Kind = TypeVar("_Kind", Filter, Counter)
 # How many parts one task merges. More would copy each key less often, and need more memory.
 _FAN_IN = 8
 
 
 def build(
-    series: dd.Series, rate: float = 0.01, *, seed: int = 0, like: Filter | None = None
+    series: _Keys, rate: float = 0.01, *, seed: int = 0, like: Filter | None = None
 ) -> Filter:
     """Compute a Filter of the values in `series`, with a false-positive rate of at most `rate`.
+
+    It may be a frame of the key's columns instead, whose rows are tuples.
 
     The rate holds however the keys are partitioned, and however often they repeat. The series is
     computed twice, first to count its rows: persist it if that is dear. The filter is as small as
@@ -39,19 +42,19 @@ def build(
 
 
 def count(
-    series: dd.Series, rate: float = 0.01, *, seed: int = 0, like: Counter | None = None
+    series: _Keys, rate: float = 0.01, *, seed: int = 0, like: Counter | None = None
 ) -> Counter:
     """Compute a Counter of the values in `series`. Otherwise as `build`."""
     return _gather(Counter, series, rate, seed, like)
 
 
-def isin(series: dd.Series, filter: Filter | Counter) -> dd.Series:
-    """Return a lazy series of bool: whether each value may be in `filter`, as that is now.
+def isin(series: _Keys, filter: Filter | Counter) -> dd.Series:
+    """Return a lazy series of bool: whether each value or row may be in `filter`, as that is now.
 
     The filter is one task of the graph, so each worker gets it once, whatever the number of
     partitions, and a new worker can still get it after others have died.
     """
-    _check_series(series)
+    _check_keys(series)
     if not isinstance(filter, Filter | Counter):
         raise TypeError(f"expected a rsqf.Filter or Counter, but got a {type(filter).__name__}")
     data = filter.to_bytes()
@@ -61,21 +64,19 @@ def isin(series: dd.Series, filter: Filter | Counter) -> dd.Series:
     return series.map_partitions(_contains, shared, meta=meta)
 
 
-def _check_series(series: object) -> None:
-    if not isinstance(series, dd.Series):
+def _check_keys(series: object) -> None:
+    if not isinstance(series, dd.Series | dd.DataFrame):
         found = f"{type(series).__module__.partition('.')[0]} {type(series).__name__}"
-        raise TypeError(f"expected one column of a Dask DataFrame, but got a {found}")
+        raise TypeError(f"expected a Dask Series or DataFrame, but got a {found}")
 
 
-def _gather(
-    kind: type[_Kind], series: dd.Series, rate: float, seed: int, like: _Kind | None
-) -> _Kind:
-    _check_series(series)
+def _gather(kind: type[_Kind], series: _Keys, rate: float, seed: int, like: _Kind | None) -> _Kind:
+    _check_keys(series)
     if like is None:
         # Refuses bad settings before any work is done.
         kind._part(0, rate, seed)
         # Fingerprints for all the rows, in slots for each partition's keys alone.
-        empty = kind._part(len(series), rate, seed)
+        empty = kind._part(_with_room(len(series)), rate, seed)
     elif isinstance(like, kind):
         empty = like.empty_like()
     else:
@@ -98,13 +99,19 @@ def _merge(first: _Kind, *others: _Kind) -> _Kind:
     return first.union(*others) if isinstance(first, Filter) else first.merged(*others)
 
 
+def _with_room(keys: int) -> int:
+    return keys + keys // 100 + 16
+
+
 def _finish(rate: float, *parts: _Kind) -> _Kind:
+    """Rows that repeat a key asked for longer fingerprints than the rate needs, so this cuts them."""
     whole = _merge(*parts)
-    # Rows that repeat a key asked for longer fingerprints than the rate needs.
-    whole._shrink(rate)
-    return whole
+    cut = whole._part(_with_room(len(whole)), rate, whole.seed)
+    cut.update(whole)
+    return cut
 
 
 def _contains(keys: Any, filter: Filter | Counter) -> Any:
     index = keys if isinstance(keys, pd.Index) else keys.index
-    return pd.Series(filter.contains(keys), index=index, name=keys.name, copy=False)
+    name = None if isinstance(keys, pd.DataFrame) else keys.name
+    return pd.Series(filter.contains(keys), index=index, name=name, copy=False)

@@ -1,6 +1,7 @@
 //! NumPy arrays of any stride, alignment and byte order, read in place.
 
-use super::{Rows, numpy_strings, unsupported};
+use super::rows::{Rows, check_floats, is_inexact};
+use super::{numpy_strings, unsupported};
 use crate::keys::{Clock, Value};
 use half::f16;
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
@@ -30,10 +31,7 @@ unsafe impl Sync for Strided {}
 impl Strided {
     fn new(array: &Bound<'_, PyUntypedArray>) -> PyResult<Strided> {
         let (&[len], &[stride]) = (array.shape(), array.strides()) else {
-            return Err(PyValueError::new_err(format!(
-                "an array of keys must have one dimension, not {}; flatten it with ravel()",
-                array.ndim()
-            )));
+            return Err(PyValueError::new_err("an array of keys must have one dimension"));
         };
         Ok(Strided {
             // SAFETY: `array` is a live NumPy array.
@@ -76,7 +74,7 @@ impl<const N: usize, F: Fn([u8; N]) -> Value<'static> + Send + Sync> Rows for Sc
     }
 
     /// The same, with the checks taken out of the loop.
-    fn hash(&self, start: usize, seed: u64, hashes: &mut [u64]) {
+    fn hash(&self, start: usize, seed: u64, hashes: &mut [u64]) -> PyResult<()> {
         let Strided { stride, len, swapped, .. } = self.memory;
         assert!(hashes.len() <= len - start);
         let mut address = self.memory.address(start);
@@ -86,17 +84,22 @@ impl<const N: usize, F: Fn([u8; N]) -> Value<'static> + Send + Sync> Rows for Sc
             address = address.wrapping_offset(stride);
             bytes
         };
+        let mut inexact = false;
+        let mut hash_of = |bytes| {
+            let value = (self.read)(bytes);
+            inexact |= is_inexact(value);
+            value.hash_key(seed)
+        };
         if swapped {
             for hash in hashes {
                 let mut bytes = next();
                 bytes.reverse();
-                *hash = (self.read)(bytes).hash_key(seed);
+                *hash = hash_of(bytes);
             }
         } else {
-            for hash in hashes {
-                *hash = (self.read)(next()).hash_key(seed);
-            }
+            hashes.iter_mut().for_each(|hash| *hash = hash_of(next()));
         }
+        check_floats(inexact)
     }
 }
 
@@ -106,11 +109,6 @@ fn scalars<const N: usize>(
 ) -> Box<dyn Rows> {
     assert_eq!(memory.width, N);
     Box::new(Scalars { memory, read })
-}
-
-/// An array of `uint64` that are hashes already.
-pub fn hashes(array: &Bound<'_, PyUntypedArray>) -> PyResult<Box<dyn Rows>> {
-    Ok(scalars(Strided::new(array)?, |bytes| Value::Hash(u64::from_ne_bytes(bytes))))
 }
 
 pub fn values(array: &Bound<'_, PyUntypedArray>) -> PyResult<Box<dyn Rows>> {
@@ -145,7 +143,8 @@ pub fn values(array: &Bound<'_, PyUntypedArray>) -> PyResult<Box<dyn Rows>> {
                 }
             })
         }
-        (b'S', _) => Box::new(numpy_strings::Padded(memory)),
+        (b'V', _) if !dtype.has_fields() => Box::new(numpy_strings::Raw(memory)),
+        (b'S', _) => Box::new(numpy_strings::Padded::new(array.py(), memory)?),
         (b'U', _) => Box::new(numpy_strings::Wide(memory)),
         (b'T', _) => Box::new(numpy_strings::Packed::new(memory, dtype)?),
         _ => return Err(unsupported("NumPy", dtype)),

@@ -1,29 +1,92 @@
-//! NumPy's three kinds of string, each read as the bytes of its key.
+//! NumPy's raw bytes and its three kinds of string, each read as the bytes of its key.
 
-use super::Rows;
+use super::PIECE;
 use super::numpy::Strided;
+use super::rows::Rows;
 use crate::keys::Value;
+use crate::kinds::Kinds;
+use crate::signals::Signals;
 use numpy::PyArrayDescr;
 use numpy::npyffi::npy_static_string;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use std::ffi::{c_int, c_void};
 use std::{mem, ptr, slice};
 
-/// The kind `S`: bytes, padded with zeros.
-pub struct Padded(pub Strided);
+/// The kind `V`: bytes, all of which count.
+pub struct Raw(pub Strided);
 
-impl Rows for Padded {
+impl Raw {
+    #[inline]
+    fn bytes<'a>(&self, row: usize, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        scratch.resize(self.0.width, 0);
+        // SAFETY: the row and `scratch` both have `width` bytes.
+        unsafe { self.0.address(row).copy_to_nonoverlapping(scratch.as_mut_ptr(), self.0.width) };
+        scratch
+    }
+}
+
+impl Rows for Raw {
     fn len(&self) -> usize {
         self.0.len
     }
 
     #[inline]
     fn value<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Value<'a> {
-        scratch.resize(self.0.width, 0);
-        // SAFETY: the row and `scratch` both have `width` bytes.
-        unsafe { self.0.address(row).copy_to_nonoverlapping(scratch.as_mut_ptr(), self.0.width) };
-        Value::Bytes(&scratch[..scratch.iter().rposition(|&byte| byte != 0).map_or(0, |i| i + 1)])
+        Value::Bytes(Kinds::BYTES, self.bytes(row, scratch))
+    }
+}
+
+/// The kind `S`: bytes, padded with zeros.
+pub struct Padded(Raw);
+
+impl Padded {
+    /// Nothing tells a digest that ends in a zero from a shorter key, so binary items must fill their rows.
+    pub fn new(py: Python<'_>, memory: Strided) -> PyResult<Padded> {
+        let (width, padded) = (memory.width, Padded(Raw(memory)));
+        let is_control = |byte: &u8| matches!(byte, 1..=8 | 14..=26 | 28..=31);
+        let is_binary = |item: &[u8]| {
+            item.starts_with(&[0]) || item.iter().any(is_control) || str::from_utf8(item).is_err()
+        };
+        let is_unclear =
+            || PyResult::Ok(padded.any(|item| item.len() < width)? && padded.any(is_binary)?);
+        if py.detach(is_unclear)? {
+            return Err(PyValueError::new_err(format!(
+                "this S{width} array is not text, and NumPy drops the zeros at the end of some of its \
+                 items; for keys of {width} bytes each pass .view(\"V{width}\"), or else .tolist()"
+            )));
+        }
+        Ok(padded)
+    }
+
+    #[inline]
+    fn item<'a>(&self, row: usize, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        let bytes = self.0.bytes(row, scratch);
+        &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+    }
+
+    fn any(&self, test: impl Fn(&[u8]) -> bool) -> PyResult<bool> {
+        let (mut scratch, mut signals) = (Vec::new(), Signals::new());
+        for row in 0..self.len() {
+            if test(self.item(row, &mut scratch)) {
+                return Ok(true);
+            } else if row % PIECE == 0 {
+                signals.check()?;
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Rows for Padded {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    fn value<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Value<'a> {
+        Value::Bytes(Kinds::BYTES, self.item(row, scratch))
     }
 }
 
@@ -46,7 +109,7 @@ impl Rows for Wide {
         let len = points.clone().rposition(|point| point != 0).map_or(0, |last| last + 1);
         scratch.clear();
         points.take(len).for_each(|point| encode(point, scratch));
-        Value::Bytes(scratch)
+        Value::Bytes(Kinds::TEXT, scratch)
     }
 }
 
@@ -114,6 +177,6 @@ impl Rows for Packed {
             (self.release)(allocator);
             missing
         };
-        if missing { Value::Null } else { Value::Bytes(scratch) }
+        if missing { Value::Null } else { Value::Bytes(Kinds::TEXT, scratch) }
     }
 }

@@ -1,56 +1,34 @@
 //! The class `Filter`.
 
-use crate::columns::Column;
-use crate::errors::{raise, whole};
-use crate::keys;
-use crate::shared::Shared;
-use crate::stored::{
-    Either, Fixed, FixedSet, Growing, GrowingSet, Held, either, held, stored_methods,
-};
-use numpy::PyArray1;
-use pyo3::exceptions::{PyKeyError, PyTypeError};
-use pyo3::prelude::*;
-use rsqf::{Error, Rsqf, RsqfSet, ScalableRsqf, ScalableRsqfSet};
-
-/// A set, or a filter that is removable. Each has a capacity, or grows.
-type Table = Either<Either<FixedSet, GrowingSet>, Either<Fixed, Growing>>;
-
-macro_rules! reading {
-    ($table:expr, $filter:ident => $call:expr) => {
-        either!($table, sizes => either!(sizes, side => held!(side, $filter => $call)))
-    };
-}
-
-/// Changes a set, or a removable filter, of either size.
-macro_rules! changing {
-    ($sizes:expr, $filter:ident => $call:expr) => {
-        either!($sizes, side => side.owned().map(|$filter| $call))
-    };
-}
-
-/// Runs one call if the table has a capacity, and another if it has none.
-macro_rules! by_size {
-    ($table:expr, $fixed:pat => $with:expr, $growing:pat => $without:expr $(,)?) => {
-        either!($table, sizes => match sizes {
-            Either::Left($fixed) => $with,
-            Either::Right($growing) => $without,
-        })
-    };
-}
-
-// After the macros, which they use.
-mod adding;
 mod combining;
+mod comparing;
+mod table;
+
+pub use table::Layouts;
+
+use crate::columns::{Column, answers, next_answers};
+use crate::errors::Whole;
+use crate::keys;
+use crate::kinds::Kinds;
+use crate::refusals::{NO_DIFFERENCE, NO_KEYS, refuse};
+use crate::shared::{Noted, Shared};
+use crate::stored::{Either, either, held, stored_methods};
+use numpy::PyArray1;
+use pyo3::exceptions::PyKeyError;
+use pyo3::prelude::*;
+use rsqf::RsqfSet;
+use table::{Table, by_size, changing, copies, reading};
 
 /// A compact set that may say "yes" wrongly, at a rate you choose, and never says "no" wrongly.
 ///
 /// It holds `capacity` keys, and then raises OverflowError. With no capacity it grows without
 /// limit, and is somewhat larger and slower. An absent key seems present with a chance of at most
 /// `rate`. A `removable` filter keeps a copy for each `add`, which `remove` takes out again.
+/// A `compact` one takes up to a fifth less memory, and is slower.
 /// Filters combine only if they have one `seed`; make it a secret if keys come from strangers.
 ///
 /// Keys are numbers, strings, bytes, None, dates and times, UUIDs, IP addresses, and tuples of
-/// those. Threads may share a filter.
+/// those, such as the rows of a table. Threads may share a filter.
 ///
 /// >>> seen = rsqf.Filter(1000, rate=0.001)
 /// >>> seen.update(["ada", "grace"])
@@ -67,111 +45,68 @@ pub struct Filter {
     removable: bool,
 }
 
-stored_methods!(Filter);
+stored_methods!(Filter, |filter| filter.removable);
 
-fn fixed(filter: Result<Rsqf, Error>) -> PyResult<Table> {
-    Ok(Either::Right(Either::Left(Held::Owned(filter.map_err(raise)?))))
-}
-
-fn fixed_set(filter: Result<RsqfSet, Error>) -> PyResult<Table> {
-    Ok(Either::Left(Either::Left(Held::Owned(filter.map_err(raise)?))))
-}
-
-fn growing(filter: Result<ScalableRsqf, Error>) -> PyResult<Table> {
-    Ok(Either::Right(Either::Right(Held::Owned(filter.map_err(raise)?))))
-}
-
-fn growing_set(filter: Result<ScalableRsqfSet, Error>) -> PyResult<Table> {
-    Ok(Either::Left(Either::Right(Held::Owned(filter.map_err(raise)?))))
-}
-
-fn empty(capacity: Option<usize>, rate: f64, removable: bool, seed: u64) -> PyResult<Table> {
-    match (capacity, removable) {
-        (Some(capacity), true) => fixed(Rsqf::builder(capacity, rate).seed(seed).build()),
-        (Some(capacity), false) => fixed_set(RsqfSet::builder(capacity, rate).seed(seed).build()),
-        (None, true) => growing(ScalableRsqf::builder(rate).seed(seed).build()),
-        (None, false) => growing_set(ScalableRsqfSet::builder(rate).seed(seed).build()),
-    }
-}
-
-fn empty_like(table: &Table, removable: bool) -> PyResult<Table> {
-    by_size!(table,
-        side => match held!(side, filter => filter.as_view().empty_like()) {
-            empty if removable => fixed(empty),
-            empty => fixed_set(empty.and_then(Rsqf::into_set)),
-        },
-        side => match held!(side, filter => filter.as_view().empty_like()) {
-            empty if removable => growing(empty),
-            empty => growing_set(empty.and_then(ScalableRsqf::into_set)),
-        },
-    )
-}
-
-/// The side of `table` that can remove.
-fn copies(table: &mut Table) -> PyResult<&mut Either<Fixed, Growing>> {
-    match table {
-        Either::Left(_) => Err(not_removable()),
-        Either::Right(copies) => Ok(copies),
-    }
-}
-
-#[cold]
-fn not_removable() -> PyErr {
-    PyTypeError::new_err(
-        "this filter is not removable: keys may share one entry, so removing one could lose \
-         another; make it with removable=True",
-    )
+refuse! { Filter:
+    NO_KEYS => pop;
+    NO_DIFFERENCE => difference difference_update symmetric_difference symmetric_difference_update
+        [__sub__ "-" __xor__ "^"];
+    "large filters share fingerprints by chance; ask about the keys, as in f.contains(keys).any()" => isdisjoint;
 }
 
 impl Filter {
-    pub fn of(table: Table) -> Self {
-        let seed = reading!(&table, filter => filter.seed());
-        Filter { removable: matches!(table, Either::Right(_)), shared: Shared::new(table), seed }
+    pub fn of(noted: Noted<Table>) -> Self {
+        let seed = reading!(&noted.table, filter => filter.seed());
+        Filter {
+            removable: matches!(noted.table, Either::Right(_)),
+            shared: Shared::new(noted),
+            seed,
+        }
     }
 
-    fn is_removable(&self) -> bool {
-        self.removable
+    fn add_keys(&self, keys: &Bound<'_, PyAny>) -> PyResult<()> {
+        Column::in_batches(keys, self.seed, |column| {
+            self.shared.update(keys.py(), (column, column.kinds), |table, _, hashes| {
+                table::add_all(table, hashes)
+            })
+        })
     }
 }
 
 #[pymethods]
 impl Filter {
     #[new]
-    #[pyo3(signature = (capacity=None, rate=0.01, *, removable=false, seed=0))]
+    #[pyo3(
+        signature = (capacity=None, rate=0.01, *, removable=false, compact=false, seed=Whole::of(0)),
+        text_signature = "(capacity=None, rate=0.01, *, removable=False, compact=False, seed=0)"
+    )]
     fn new(
         py: Python<'_>,
-        capacity: Option<i128>,
+        capacity: Option<Whole>,
         rate: f64,
         removable: bool,
-        seed: i128,
+        compact: bool,
+        seed: Whole,
     ) -> PyResult<Self> {
-        let capacity = capacity.map(|capacity| whole("capacity", capacity)).transpose()?;
-        let seed = whole("seed", seed)?;
-        py.detach(|| empty(capacity, rate, removable, seed)).map(Filter::of)
+        let capacity = capacity.map(|capacity| capacity.named("capacity")).transpose()?;
+        let seed = seed.named("seed")?;
+        let table = py.detach(|| table::empty(capacity, rate, [removable, compact], seed))?;
+        Ok(Filter::of(Noted::empty(table)))
     }
 
-    /// For `rsqf.dask`: a filter that starts small, with fingerprints for the whole `capacity`.
+    /// For `rsqf.dask`: a compact filter that starts small, with fingerprints for the whole `capacity`.
     #[staticmethod]
-    fn _part(capacity: usize, rate: f64, seed: i128) -> PyResult<Self> {
-        let builder = RsqfSet::builder(0, rate).grow_to(capacity).seed(whole("seed", seed)?);
-        fixed_set(builder.build()).map(Filter::of)
-    }
-
-    /// For `rsqf.dask`: take the least memory that has this rate.
-    fn _shrink(&self, py: Python<'_>, rate: f64) -> PyResult<()> {
-        self.shared.write_long(py, |table| {
-            by_size!(table,
-                side => crate::sizing::shrink!(side.owned()?, rate),
-                side => side.owned()?.shrink_to_fit().map_err(raise),
-            )
-        })
+    fn _part(capacity: usize, rate: f64, seed: Whole) -> PyResult<Self> {
+        let builder = RsqfSet::builder(0, rate).grow_to(capacity).seed(seed.named("seed")?);
+        table::made(builder.build()).map(Noted::empty).map(Filter::of)
     }
 
     /// Return an empty part: a filter that merges into this one, and with other parts, at its rate.
     ///
     /// It starts small, and grows as keys come.
     fn empty_like(&self, py: Python<'_>) -> PyResult<Filter> {
-        self.shared.read(py, |table| empty_like(table, self.removable)).map(Filter::of)
+        let part = self.shared.get(py, |table| table::empty_like(table, self.removable))??;
+        Ok(Filter::of(Noted::empty(part)))
     }
 
     /// Add a key, and return True unless it seemed to be there already.
@@ -179,44 +114,57 @@ impl Filter {
     /// Of many threads that add one new key, exactly one gets True.
     #[pyo3(signature = (key, /))]
     fn add(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let hash = keys::hash(key, self.seed)?;
-        self.shared.write(key.py(), move |table| {
-            let added = match table {
-                Either::Left(set) => changing!(set, filter => filter.insert(hash)),
-                Either::Right(copies) => changing!(copies, filter => {
-                    let is_new = !filter.contains(hash);
-                    filter.insert(hash).map(|()| is_new)
-                }),
-            };
-            added?.map_err(raise)
+        let (hash, kind) = keys::hash(key, self.seed)?;
+        self.shared.write(key.py(), move |noted| noted.add(kind, |table| table::add(table, hash)))
+    }
+
+    /// Add the keys of an iterable, of a NumPy, pandas, Polars or Arrow column, or of another filter.
+    /// The keys of a table are its rows, as tuples.
+    ///
+    /// If it fails or is interrupted, none is added. Only an iterable of over 2**24 keys is added
+    /// in batches of that size, each whole or not at all. Each of `more` is then added in turn.
+    #[pyo3(signature = (keys, *more))]
+    fn update(
+        &self,
+        py: Python<'_>,
+        keys: Bound<'_, PyAny>,
+        more: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<()> {
+        [&keys].into_iter().chain(&more).try_for_each(|keys| match keys.cast::<Filter>() {
+            Ok(other) => self.take_in(py, other.get()),
+            Err(_) => self.add_keys(keys),
         })
     }
 
-    /// Add the keys of an iterable, or of a NumPy, pandas, Polars or Arrow column.
+    /// `update`, which returns a NumPy array of bool: whether each key was new, as `add` would say.
     ///
-    /// If it fails or is interrupted, none is added. Only an iterable of over 2**24 keys is added
-    /// in batches of that size, each whole or not at all.
-    fn update(&self, keys: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (py, shared) = (keys.py(), &self.shared);
-        Column::in_batches(keys, self.seed, |column| {
-            if shared.read(py, |table| adding::suits_sorting(table, column.len())) {
-                let hashes = py.detach(|| column.hashes())?;
-                return shared.write_long(py, |table| adding::insert_by_sorting(table, hashes));
-            }
-            shared.update(py, column, |table, _, hashes| adding::insert(table, hashes))
-        })
+    /// So of equal keys only the first is new. It adds all or none.
+    fn add_many<'py>(&self, keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let column = Column::new(keys, self.seed)?;
+        let mut new = answers(column.len())?;
+        self.shared.update(keys.py(), (&column, column.kinds), |table, _, hashes| {
+            table::add_and_mark(table, hashes, next_answers(&mut new, hashes.len()))
+        })?;
+        Ok(PyArray1::from_vec(keys.py(), new))
     }
 
     fn __contains__(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let hash = keys::hash(key, self.seed)?;
-        Ok(self.shared.read(key.py(), move |table| reading!(table, f => f.contains(hash))))
+        let (hash, _) = keys::hash(key, self.seed)?;
+        self.shared.get(key.py(), move |table| reading!(table, filter => filter.contains(hash)))
     }
 
-    /// Return a NumPy array of bool: whether each key of an iterable or a column may be present.
-    fn contains<'py>(&self, keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        self.shared.ask(
-            keys.py(),
-            &Column::new(keys, self.seed)?,
+    /// Return a NumPy array of bool: whether each key of an iterable, a column or a table may be
+    /// present. Given a Polars expression, return one, which asks the filter when it is run.
+    ///
+    /// Raise TypeError if none is of a kind that the filter was given, such as text for UUIDs.
+    fn contains<'py>(
+        this: &Bound<'py, Self>,
+        keys: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let Filter { shared, seed, .. } = this.get();
+        shared.ask(
+            (this, "contains"),
+            (keys, *seed),
             |table, hashes, found| reading!(table, filter => filter.contains_many(hashes, found)),
         )
     }
@@ -232,19 +180,22 @@ impl Filter {
     /// As `remove`, but return whether there was a copy.
     #[pyo3(signature = (key, /))]
     fn discard(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        let hash = keys::hash(key, self.seed)?;
-        self.shared
-            .write(key.py(), |table| changing!(copies(table)?, filter => filter.remove(hash)))
+        let (hash, _) = keys::hash(key, self.seed)?;
+        self.shared.write(
+            key.py(),
+            |noted| changing!(copies(&mut noted.table)?, filter => filter.remove(hash)),
+        )
     }
 
-    /// `discard` each key of an iterable or a column, and return how many copies went.
+    /// `discard` each key of an iterable, a column or a table, and return how many copies went.
     fn discard_many(&self, keys: &Bound<'_, PyAny>) -> PyResult<usize> {
         if !self.removable {
-            return Err(not_removable());
+            return Err(table::not_removable());
         }
         let mut removed = 0;
         Column::in_batches(keys, self.seed, |column| {
-            self.shared.update(keys.py(), column, |table, _, hashes| {
+            self.shared.check_kinds(keys.py(), column)?;
+            self.shared.update(keys.py(), (column, Kinds::NONE), |table, _, hashes| {
                 changing!(copies(table)?, filter => removed += filter.remove_many(hashes))
             })
         })?;
@@ -253,38 +204,46 @@ impl Filter {
 
     /// Remove every key.
     fn clear(&self, py: Python<'_>) -> PyResult<()> {
-        self.shared
-            .write_long(py, |table| either!(table, sizes => changing!(sizes, f => f.clear())))
+        self.shared.clear(
+            py,
+            |table| either!(table, layouts => changing!(layouts, filter => filter.clear())),
+        )
     }
 
-    fn __len__(&self, py: Python<'_>) -> usize {
-        self.shared.read(py, |table| reading!(table, filter => filter.len()))
+    fn __len__(&self, py: Python<'_>) -> PyResult<usize> {
+        self.shared.get(py, |table| reading!(table, filter => filter.len()))
     }
 
     /// The most keys that it takes, or None if it grows without limit.
     #[getter]
-    fn capacity(&self, py: Python<'_>) -> Option<usize> {
-        self.shared.read(
+    fn capacity(&self, py: Python<'_>) -> PyResult<Option<usize>> {
+        self.shared.get(
             py,
             |table| by_size!(table, side => Some(held!(side, f => f.max_capacity())), _ => None),
         )
     }
 
+    /// Whether it has the smaller and slower layout, as every filter with no capacity does.
+    #[getter]
+    fn compact(&self, py: Python<'_>) -> PyResult<bool> {
+        self.shared.get(py, |table| !table::is_blocked(table))
+    }
+
     /// The rate that it was asked for, which it keeps whatever is added or merged.
     #[getter]
-    fn rate(&self, py: Python<'_>) -> f64 {
-        self.shared.read(py, |table| reading!(table, filter => filter.promised_rate()))
+    fn rate(&self, py: Python<'_>) -> PyResult<f64> {
+        self.shared.get(py, |table| reading!(table, filter => filter.promised_rate()))
     }
 
     /// The chance that an absent key seems present, with the keys that it has now.
     #[getter]
-    fn false_positive_rate(&self, py: Python<'_>) -> f64 {
-        self.shared.read(py, |table| reading!(table, filter => filter.false_positive_rate()))
+    fn false_positive_rate(&self, py: Python<'_>) -> PyResult<f64> {
+        self.shared.get(py, |table| reading!(table, filter => filter.false_positive_rate()))
     }
 
-    fn __repr__(&self, py: Python<'_>) -> String {
-        let capacity = self.capacity(py).map_or("None".into(), |capacity| capacity.to_string());
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let capacity = self.capacity(py)?.map_or("None".into(), |capacity| capacity.to_string());
         let removable = if self.removable { " removable" } else { "" };
-        format!("<rsqf.Filter len={} capacity={capacity}{removable}>", self.__len__(py))
+        Ok(format!("<rsqf.Filter len={} capacity={capacity}{removable}>", self.__len__(py)?))
     }
 }

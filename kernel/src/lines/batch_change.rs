@@ -7,6 +7,7 @@ use crate::arch::Cpu;
 use crate::bits::set_bits;
 use crate::{AnyWidth, Changes, Obstacle, Tuning, rarely};
 use core::convert::Infallible;
+use core::slice::IterMut;
 
 impl Lines<'_> {
     #[inline(always)]
@@ -49,33 +50,95 @@ impl Lines<'_> {
         }
     }
 
-    /// Passes the number and the spot of each hash to `change`, in order, with its line prefetched.
+    /// As [`Changes::insert_each_absent`], but it says how many hashes it has done.
     #[inline(always)]
-    pub(super) fn in_turn<E>(
+    pub(super) fn insert_each_absent_on(
         &mut self,
         on: impl Tuning,
         hashes: &[u64],
-        mut change: impl FnMut(&mut Self, usize, Spot) -> Result<(), E>,
-    ) -> Result<(), E> {
+        limit: usize,
+        added: &mut [u64],
+    ) -> (usize, Result<(), Obstacle>) {
         self.prefetch_first(hashes);
-        let staged = self.sizes.layout.in_stages(
+        let (mut done, mut added) = (0, added.iter_mut());
+        let stopped = self.sizes.layout.in_stages(
             on,
             hashes,
             #[inline(always)]
             |start, stage, coming| {
-                let coming = coming.placed();
-                for i in 0..STAGE {
-                    coming.prefetch(self.plane.bytes(), i);
-                    change(self, start + i, stage.spot(i))?;
+                let stages = [stage, coming.placed()];
+                while done < start + STAGE {
+                    done = start
+                        + self.add_absent_to_lines(on, stages, done - start, limit, |i| {
+                            added.next().into_iter().for_each(|slot| *slot = hashes[start + i]);
+                        });
+                    if done < start + STAGE {
+                        let (spot, hash) = (stage.spot(done - start), hashes[done]);
+                        self.insert_absent(on, (spot, hash), limit, &mut added)?;
+                        done += 1;
+                    }
                 }
                 Ok(())
             },
-        )?;
-        for (i, &hash) in hashes.iter().enumerate().skip(staged) {
-            self.prefetch_ahead(hashes, i);
-            change(self, i, self.sizes.layout.spot(on, hash))?;
+        );
+        let mut outcome = stopped.map(drop);
+        while outcome.is_ok() && done < hashes.len() {
+            self.prefetch_ahead(hashes, done);
+            let key = (self.sizes.layout.spot(on, hashes[done]), hashes[done]);
+            outcome = self.insert_absent(on, key, limit, &mut added);
+            done += usize::from(outcome.is_ok());
         }
+        (done, outcome.or_else(|stop| stop.map_or(Ok(()), Err)))
+    }
+
+    /// Adds one hash unless it is there. It stops at an obstacle, or with none at the limit.
+    #[inline(always)]
+    fn insert_absent(
+        &mut self,
+        on: impl Tuning,
+        (spot, hash): (Spot, u64),
+        limit: usize,
+        added: &mut IterMut<'_, u64>,
+    ) -> Result<(), Option<Obstacle>> {
+        if self.contains_at(on, spot, hash) {
+            return Ok(());
+        } else if self.len >= limit {
+            return Err(None);
+        }
+        self.insert_on(on, spot, hash)?;
+        added.next().into_iter().for_each(|slot| *slot = hash);
         Ok(())
+    }
+
+    /// Goes through a stage from number `next` on, and touches nothing but the lines. It tells `note` of
+    /// each that it adds, and returns the number of the first that needs more: the spill, or the limit.
+    #[inline(always)]
+    fn add_absent_to_lines(
+        &mut self,
+        on: impl Tuning,
+        [stage, coming]: [&Stage; 2],
+        mut next: usize,
+        limit: usize,
+        mut note: impl FnMut(usize),
+    ) -> usize {
+        let (shape, bytes, mut len) =
+            (self.sizes.layout.shape(on), self.plane.bytes_mut(), self.len);
+        while next < STAGE {
+            coming.prefetch(bytes, next);
+            let (line, spot) = (stage.line_mut(bytes, next), stage.spot(next));
+            let bits = shape.bits(line);
+            if shape.is_full(bits) | (len >= limit) {
+                break;
+            } else if shape.find(on, line, bits.run(on.cpu(), spot.home), spot.remainder).is_none()
+            {
+                shape.add(on, line, bits, spot);
+                len += 1;
+                note(next);
+            }
+            next += 1;
+        }
+        self.len = len;
+        next
     }
 
     #[inline(always)]

@@ -25,27 +25,9 @@ impl Changes for Lines<'_> {
         limit: usize,
         added: &mut [u64],
     ) -> Result<(), Obstacle> {
-        let (hashes, before) = (*rest, self.len);
-        let stopped = tuned!(self, |on| {
-            self.in_turn(
-                on,
-                hashes,
-                #[inline(always)]
-                |this, i, spot| {
-                    if this.contains_at(on, spot, hashes[i]) {
-                        return Ok(());
-                    } else if this.len >= limit {
-                        return Err((i, Ok(())));
-                    }
-                    this.insert_on(on, spot, hashes[i]).map_err(|obstacle| (i, Err(obstacle)))?;
-                    if let Some(slot) = added.get_mut(this.len - 1 - before) {
-                        *slot = hashes[i];
-                    }
-                    Ok(())
-                },
-            )
-        });
-        let (done, outcome) = stopped.err().unwrap_or((hashes.len(), Ok(())));
+        let hashes = *rest;
+        let (done, outcome) =
+            tuned!(self, |on| self.insert_each_absent_on(on, hashes, limit, added));
         *rest = &hashes[done..];
         outcome
     }

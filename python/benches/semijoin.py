@@ -65,8 +65,13 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         measure(*sys.argv[1:])
     else:
-        print(f"{ROWS:,} rows by {KEYS:,} keys; Polars {pl.__version__}. Times include the build.\n")
-        print("| Keys | Way | Seconds | Added peak, MB | Rows kept |\n|---|---|---|---|---|", flush=True)
+        print(
+            f"{ROWS:,} rows by {KEYS:,} keys; Polars {pl.__version__}. Times include the build.\n"
+        )
+        print(
+            "| Keys | Way | Seconds | Added peak, MB | Rows kept |\n|---|---|---|---|---|",
+            flush=True,
+        )
         for kind in "integers", "strings":
             for way in WAYS:
                 subprocess.run([sys.executable, __file__, way, kind], check=True)

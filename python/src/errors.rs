@@ -96,5 +96,9 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> PyResult<()> {
 /// `Vec::push`, with a failed allocation as a `MemoryError`.
 #[inline]
 pub fn push<T>(items: &mut Vec<T>, item: T) -> PyResult<()> {
-    reserve(items, 1).map(|()| items.push(item))
+    if items.len() == items.capacity() {
+        reserve(items, 1)?;
+    }
+    items.push(item);
+    Ok(())
 }

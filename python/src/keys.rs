@@ -101,16 +101,20 @@ pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<(KeyHash, Kinds)> {
 
 #[inline(always)]
 fn hash_within(key: &Bound<'_, PyAny>, seed: u64, depth: usize) -> PyResult<(u64, Kinds)> {
-    if let Ok(text) = key.cast_exact::<PyString>()
-        && let Ok(text) = text.to_str()
-    {
-        return Ok((text.hash_key(seed), Kinds::TEXT));
-    } else if key.is_exact_instance_of::<PyInt>()
-        && let Ok(int) = key.extract::<i64>()
-    {
-        return Ok((int.hash_key(seed), Kinds::NUMBERS));
+    hash_common(key, seed).map_or_else(|| hash_any(key, seed, depth), Ok)
+}
+
+/// The same for a plain string or a small integer. With no error to carry, it stays in registers.
+#[inline(always)]
+fn hash_common(key: &Bound<'_, PyAny>, seed: u64) -> Option<(u64, Kinds)> {
+    // A cast that fails takes longer than asking first.
+    if key.is_exact_instance_of::<PyInt>() {
+        Some((key.extract::<i64>().ok()?.hash_key(seed), Kinds::NUMBERS))
+    } else if key.is_exact_instance_of::<PyString>() {
+        Some((key.cast_exact::<PyString>().ok()?.to_str().ok()?.hash_key(seed), Kinds::TEXT))
+    } else {
+        None
     }
-    hash_any(key, seed, depth)
 }
 
 #[inline(never)]

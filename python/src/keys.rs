@@ -1,6 +1,7 @@
 //! What a key is, whatever carries it, and how one Python object becomes one.
 
 use crate::decimal;
+use crate::exit;
 use crate::kinds::Kinds;
 use pyo3::exceptions::{PyOverflowError, PyRecursionError, PyTypeError};
 use pyo3::prelude::*;
@@ -158,7 +159,7 @@ fn with_key<R>(
         return visit_tuple(tuple);
     }
     let (form, plain): (Bound<'_, PyString>, Bound<'_, PyAny>) =
-        PLAIN.import(key.py(), "rsqf._keys", "plain")?.call1((key,))?.extract()?;
+        exit::call(PLAIN.import(key.py(), "rsqf._keys", "plain")?, (key,))?.extract()?;
     let bytes = |kind| PyResult::Ok(Value::Bytes(kind, plain.cast::<PyBytes>()?.as_bytes()));
     let (time, mut scratch) =
         (|clock| plain.extract().map(|ns| Value::Time(clock, ns)), Vec::new());

@@ -12,6 +12,7 @@ mod columns;
 mod counter;
 mod decimal;
 mod errors;
+mod exit;
 mod files;
 mod filter;
 mod header;

@@ -133,7 +133,7 @@ import os, threading, time
 import numpy as np, rsqf
 f, keys = rsqf.Filter(10), np.broadcast_to(np.array("x" * 1000), 10**9)
 f.add("before")
-threading.Thread(target=f.{call}, args=[keys], daemon=True).start()
+threading.Thread(target=f.update, args=[keys], daemon=True).start()
 time.sleep(0.2)
 """
 
@@ -147,15 +147,31 @@ def run(script):
 
 
 @pytest.mark.parametrize("call", ["contains", "update"])
-def test_python_exits_cleanly_under_a_daemon_thread(call):
-    slow_exit = """
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "np.broadcast_to(np.array('x' * 1000), 10**9)",
+        "map(time.sleep, [0.001] * 10**4)",
+        "[uuid.UUID(int=1)] * 10**6",
+    ],
+    ids=["without the GIL", "in an iterator", "in our Python"],
+)
+def test_python_exits_cleanly_under_a_daemon_thread(call, keys):
+    """The exit starts before the first look for Ctrl-C, and lasts until after it."""
+    script = f"""
+import os, threading, time, uuid
+import numpy as np, rsqf
+f = rsqf.Filter(10)
+f.contains(np.array(["the first call imports modules"]))
+threading.Thread(target=f.{call}, args=[{keys}], daemon=True).start()
+time.sleep(0.02)
 class Slow:
-    def __del__(self, sleep=time.sleep):
+    def __del__(self, sleep=time.sleep, write=os.write):
         sleep(0.3)
-        print("ended")
-slow = np.slow = Slow()
+        write(1, b"ended")
+slow = Slow()
 """
-    assert run(BUSY.format(call=call) + slow_exit) in ("ended\n", "")
+    assert run(script) == "ended"
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -171,4 +187,4 @@ if os.fork() == 0:
     os._exit(0)
 assert os.wait()[1] == 0
 """
-    assert run(BUSY.format(call="update") + child) == "True\n" * 3
+    assert run(BUSY + child) == "True\n" * 3

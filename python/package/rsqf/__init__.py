@@ -8,6 +8,8 @@ columns. `rsqf.dask` builds and applies them across a cluster.
 import importlib
 from typing import TYPE_CHECKING
 
+# Imported now, so that no call has to import it while Python may be exiting.
+from rsqf import _columns  # noqa: F401
 from rsqf._native import Counter, Filter, Map, RangeFilter, __version__, from_bytes, load
 
 __all__ = ["Counter", "Filter", "Map", "RangeFilter", "__version__", "from_bytes", "load"]

@@ -13,6 +13,7 @@ mod rows;
 mod source;
 
 use crate::errors::{push, reserve};
+use crate::exit;
 use crate::keys::{self, Value};
 use crate::kinds::Kinds;
 use crate::signals::Signals;
@@ -141,8 +142,8 @@ pub fn lazily<'py>(
     keys: &Bound<'py, PyAny>,
 ) -> PyResult<Option<Bound<'py, PyAny>>> {
     static LAZILY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let lazy =
-        LAZILY.import(keys.py(), "rsqf._columns", "lazily")?.call1((filter, method, keys))?;
+    let lazily = LAZILY.import(keys.py(), "rsqf._columns", "lazily")?;
+    let lazy = exit::call(lazily, (filter, method, keys))?;
     Ok((!lazy.is_none()).then_some(lazy))
 }
 

@@ -2,6 +2,7 @@
 
 use super::rows::{Rows, check_floats, is_inexact};
 use super::{numpy_strings, unsupported};
+use crate::exit;
 use crate::keys::{Clock, Value};
 use half::f16;
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
@@ -133,7 +134,7 @@ pub fn values(array: &Bound<'_, PyUntypedArray>) -> PyResult<Box<dyn Rows>> {
         (b'f', 8) => numbers!(f64, Float),
         (kind @ (b'M' | b'm'), 8) => {
             let clock = if kind == b'M' { Clock::Instant } else { Clock::Duration };
-            let tick = array.py().import("rsqf._keys")?.call_method1("tick", (&dtype,))?;
+            let tick = exit::call(&array.py().import("rsqf._keys")?.getattr("tick")?, (&dtype,))?;
             let (nanoseconds, per): (i128, i128) = tick.extract()?;
             scalars(memory, move |bytes| match i64::from_ne_bytes(bytes) {
                 i64::MIN => Value::Null,

@@ -3,11 +3,13 @@
 use super::rows::{Coded, Hashed, Joined, Masked, Rows, Zipped};
 use super::{PIECE, arrow, numpy};
 use crate::errors::{push, reserve};
+use crate::exit;
 use crate::keys;
 use crate::kinds::Kinds;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyIterator, PyList, PyString};
+use std::iter;
 
 /// How many objects are read before other threads get a turn with the GIL.
 const TURN: usize = 1 << 20;
@@ -26,14 +28,19 @@ impl<'py> Source<'py> {
         }
         let source = SOURCE.import(keys.py(), "rsqf._columns", "source")?;
         let (form, data): (Bound<'_, PyString>, Bound<'_, PyAny>) =
-            source.call1((keys, seed))?.extract()?;
+            exit::call(source, (keys, seed))?.extract()?;
         // With no seed, no part is of objects.
         let part = |part: PyResult<Bound<'_, PyAny>>| rows(&part?, seed.unwrap_or_default());
         Ok(Source::Rows(match form.to_str()? {
             "numpy" => numpy::values(data.cast()?)?,
             "arrow" => arrow::open(&data)?,
             "chunks" => Joined::new(data.try_iter()?.map(part))?,
-            "partitions" => Joined::new(data.try_iter()?.map(|keys| hashed(&keys?, seed)))?,
+            "partitions" => {
+                let mut parts = data.try_iter()?;
+                Joined::new(
+                    iter::from_fn(|| exit::next(&mut parts)).map(|keys| hashed(&keys?, seed)),
+                )?
+            }
             "table" => Zipped::new(data.try_iter()?.map(part))?,
             "coded" => {
                 Box::new(Coded { codes: part(data.get_item(0))?, values: part(data.get_item(1))? })
@@ -87,7 +94,11 @@ impl Objects<'_> {
         limit: usize,
         mut visit: impl FnMut(&Bound<'_, PyAny>) -> PyResult<()>,
     ) -> PyResult<()> {
-        for (number, object) in (0..limit).zip(&mut self.keys) {
+        // Only a list has a known length, and it runs no Python code.
+        let keys = iter::from_fn(|| {
+            if self.known > 0 { self.keys.next() } else { exit::next(&mut self.keys) }
+        });
+        for (number, object) in (0..limit).zip(keys) {
             let object = object?;
             visit(&object)?;
             if number % PIECE == PIECE - 1 {

@@ -84,6 +84,7 @@ impl Counter {
     /// `add` each key once, all or none. Return a NumPy array of uint64: the counts that `add` would.
     fn add_many<'py>(&self, keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<u64>>> {
         let column = Column::new(keys, self.seed)?;
+        self.shared.check_kinds(keys.py(), &column)?;
         let mut counts = answers(column.len())?;
         self.shared.update(keys.py(), (&column, column.kinds), |table, _, hashes| {
             let counter = table.owned()?;

@@ -21,9 +21,9 @@ pub fn raise(error: Error) -> PyErr {
             // Rounded up to three digits, it can be passed as it stands.
             let rate: f64 = format!("{:.2e}", rate * 1.005).parse().unwrap_or(rate);
             PyValueError::new_err(format!(
-                "the result would need a false-positive rate of {rate}, past the {limit} that was \
-                 asked for. To keep that, make one filter for all the keys, and each part with its \
-                 empty_like(). To accept up to 0.25, pass rate= to union or merged"
+                "the result would need a false-positive rate of {rate} when full, past the {limit} \
+                 that was asked for. To keep that, make one filter with a capacity for all the keys, \
+                 and each part with its empty_like(). To accept up to 0.25, pass rate= to union or merged"
             ))
         }
         Error::InvalidParameter { name, value, expected, .. } => {

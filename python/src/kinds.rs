@@ -74,22 +74,20 @@ impl Kinds {
         if (self | asked).0 & Kinds::UNKNOWN.0 != 0 {
             return Ok(());
         } else if self.excludes(asked) {
-            return Err(mismatch("the filter's keys are", self, asked));
+            let advice = "convert one side to the other's type";
+            return Err(mismatch("the filter's keys are", [self, asked], advice));
         }
         let common = self.shared_with(asked);
         if !common.is_power_of_two() || common & SCALARS != 0 {
             return Ok(());
         }
-        // Only tuples of one length can match. The same kinds in another order are just other keys.
-        let fields = 0..FIELDS.min((common.ilog2() - FIRST_TUPLE) as usize);
-        let all = |of: Kinds| fields.clone().map(|i| of.field(i)).fold(Kinds::NONE, BitOr::bitor);
-        match fields.clone().find(|&i| self.field(i).excludes(asked.field(i))) {
-            Some(i) if all(self) != all(asked) => {
-                let subject = format!("in column {} of its tuples, the filter has", i + 1);
-                Err(mismatch(&subject, self.field(i), asked.field(i)))
-            }
-            _ => Ok(()),
-        }
+        // Only tuples of one length can match.
+        let mut fields = 0..FIELDS.min((common.ilog2() - FIRST_TUPLE) as usize);
+        fields.find(|&i| self.field(i).excludes(asked.field(i))).map_or(Ok(()), |i| {
+            let subject = format!("in column {} of its tuples, the filter has", i + 1);
+            let advice = "put the columns in one order, or convert one side to the other's type";
+            Err(mismatch(&subject, [self.field(i), asked.field(i)], advice))
+        })
     }
 
     fn describe(self) -> String {
@@ -105,14 +103,16 @@ impl Kinds {
 }
 
 #[cold]
-fn mismatch(subject: &str, own: Kinds, asked: Kinds) -> PyErr {
+fn mismatch(subject: &str, [own, asked]: [Kinds; 2], advice: &str) -> PyErr {
     let has = |bits: u64| (own | asked).0 & bits != 0;
-    let mut advice = String::from("convert one side to the other's type");
+    let mut advice = String::from(advice);
     if has(2 << FIRST_TUPLE) {
         advice +=
             ". The rows of a table or a cursor are tuples, even with one column: pick that out";
+    } else if own.0 & OUTER & !SCALARS != 0 {
+        advice += ". For one tuple, use `in`";
     }
-    if has(Kinds::TEXT.0) && has(!(Kinds::TEXT | Kinds::NUMBERS).0) {
+    if has(Kinds::TEXT.0) {
         advice += ". DuckDB turns UUIDs into text unasked, and Dask any column of objects, unless \
                    its setting dataframe.convert-string is off";
     }

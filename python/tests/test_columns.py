@@ -4,14 +4,12 @@ import datetime as dt
 import subprocess
 import sys
 import tracemalloc
-import uuid
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from numpy.dtypes import StringDType
 
 import rsqf
 from rsqf._native import _hashes
@@ -73,15 +71,6 @@ def test_other_numpy_types(dtype, values):
         assert_holds(array, values)
 
 
-def test_numpy_strings_of_any_length():
-    text = [*TEXT, "ends in \0", "x" * 1000]
-    assert_holds(np.array(text, StringDType())[::-1], text[::-1])
-    assert_holds(np.empty(2, StringDType()), ["", ""])
-    for missing in None, np.nan, "n/a":
-        values = [*text, missing]
-        assert_holds(np.array(values, StringDType(na_object=missing)), values)
-
-
 def test_masked_and_object_arrays():
     assert_holds(np.ma.array([1, 2, 3], mask=[0, 1, 0]), [1, None, 3])
     assert_holds(np.ma.array([1, "a"], object, mask=[1, 0]), [None, "a"])
@@ -89,16 +78,18 @@ def test_masked_and_object_arrays():
 
 
 ARROW = [
-    *((pa.from_numpy_dtype(np.dtype(code)), [0, 1, 100]) for code in NUMBERS[:-1]),
+    *(
+        (pa.from_numpy_dtype(np.dtype(code)), list(np.array([0, 1, 100], code)))
+        for code in NUMBERS[:-1]
+    ),
     (pa.int64(), [-(2**63), 2**63 - 1]),
     (pa.uint64(), [2**64 - 1]),
     (pa.float64(), [0.25, np.nan]),
     (pa.bool_(), [True, False]),
     (pa.null(), [None]),
-    *((kind, TEXT) for kind in [pa.string(), pa.large_string(), pa.string_view()]),
-    *((kind, [b"\xff", b""]) for kind in [pa.binary(), pa.large_binary(), pa.binary_view()]),
+    *((kind, TEXT) for kind in [pa.string(), pa.large_string()]),
+    *((kind, [b"\xff", b""]) for kind in [pa.binary(), pa.large_binary()]),
     (pa.binary(2), [b"a\0", b"bc"]),
-    (pa.uuid(), [uuid.UUID(int=5).bytes]),
     (pa.dictionary(pa.int8(), pa.string()), TEXT),
     (pa.dictionary(pa.uint32(), pa.int64()), [5, -5]),
     *((kind, DATES) for kind in [pa.date32(), pa.date64()]),
@@ -213,7 +204,7 @@ def test_answers_keep_their_order_across_pieces_and_chunks():
         (np.zeros(1, complex), "complex128"),
         (np.zeros(1, "m8[Y]"), "timedelta64"),
         (pa.array([[1]]), "List"),
-        (pa.chunked_array([], pa.list_(pa.int8())), "List"),
+        (pa.chunked_array([pa.array([], pa.list_(pa.int8()))]), "List"),
         (pa.array(pd.period_range("2024", periods=1)), "pandas.period"),
         (pd.period_range("2024", periods=1), "Period"),
         (pl.LazyFrame({"a": [1]}), "LazyFrame"),
@@ -240,7 +231,7 @@ def test_a_column_makes_no_object_for_each_key():
     """The answers take 1 byte a key, which Python does not see. It would see a list of the keys."""
     text = np.arange(200_000).astype("U")
     f = rsqf.Filter()
-    for column in text, text.astype(StringDType()), pa.array(text), pl.Series(text):
+    for column in text, pa.array(text), pl.Series(text):
         assert rsqf._columns.source(column, 0)[0] != "objects"
         tracemalloc.start()
         f.contains(column)

@@ -216,3 +216,10 @@ def test_the_example_gives_the_exact_join_on_two_columns_with_large_ids_and_a_nu
     subprocess.run([sys.executable, example, *options], cwd=tmp_path, check=True)
     joined = pd.read_parquet(tmp_path / "joined")
     assert len(joined) > 7000 and sorted(joined.row) == sorted(large.merge(small).row)
+
+
+@pytest.mark.parametrize("setting", [{"rate": 1e-6}, {"seed": 1}])
+def test_a_part_cannot_have_settings_of_its_own(setting):
+    keys = dd.from_pandas(pd.Series([1]), npartitions=1)
+    with pytest.raises(ValueError, match="leave out"):
+        rsqf.dask.build(keys, like=rsqf.Filter(10), **setting)

@@ -203,7 +203,7 @@ def test_files_of_the_blocked_layout_load(name, mmap):
     f = rsqf.load(GOLDEN / f"{name}.bin", mmap)
     assert not f.compact and f.removable == (name == "blocked-v2")
     assert f.contains(["apple", *range(100)]).all()
-    assert f | rsqf.Filter(seed=f.seed) and f.copy() == f
+    assert f <= f.copy() <= f <= f | rsqf.Filter(seed=f.seed)
 
 
 def test_pickles_with_kinds_of_keys_load():

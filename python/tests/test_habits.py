@@ -47,7 +47,7 @@ def test_add_many_adds_all_or_none(new):
     before = f.to_bytes()
     for size in 100, 100_000:
         with pytest.raises(OverflowError):
-            f.add_many(np.arange(size).astype(str))
+            f.add_many(np.arange(size) + 10)
         assert f.to_bytes() == before
 
 

@@ -90,7 +90,7 @@ SAME = [
     (xxh3(b"a"), [pa.array(["a"]).dictionary_encode()[0]]),
     (
         xxh3(struct.pack("<QQ", xxh3(b"a"), small(7))),
-        [np.rec.fromrecords([("a", 7)])[0], pa.scalar({"name": "a", "id": 7})],
+        [np.rec.fromrecords([("a", 7)])[0], pa.scalar({"a": "a", "b": 7})],
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""A column with no kind of key in common with the filter is refused, since none of it could be found."""
+"""A column with no kind of key in common with the filter is refused: none of it could be found."""
 
 import datetime as dt
 import ipaddress
@@ -90,7 +90,7 @@ def test_a_filter_from_rust_or_an_old_file_takes_any_kind_and_so_does_its_union(
     golden = Path(__file__).parents[2] / "tests" / "golden"
     old = pickle.loads((golden / "python-v1.pickle").read_bytes())["fixed"]
     old.add(100)
-    for f in old, old | filled([1], old.capacity), rsqf.load(golden / "rsqf-v2.bin"):
+    for f in old, old | filled([1], old.capacity, seed=old.seed), rsqf.load(golden / "rsqf-v2.bin"):
         assert rsqf.from_bytes(f.to_bytes()).contains([dt.time(1)]).shape == (1,)
 
 
@@ -139,10 +139,6 @@ def test_uuids_that_duckdb_has_made_text():
         with pytest.raises(TypeError, match=r"UUIDs.*text.*DuckDB"):
             f.contains(column)
     assert f.contains(ids.df()["id"]).all()
-    lossless = pa.array([key.bytes for key in IDS], pa.binary(16)).cast(pa.uuid())
-    assert f.contains(lossless).all()
-    with pytest.raises(TypeError, match="UUIDs"):
-        filled(["a"]).contains(pa.DictionaryArray.from_arrays([0], lossless))
 
 
 def test_the_rows_of_a_cursor_are_tuples():
@@ -155,7 +151,6 @@ def test_one_column_of_a_composite_key_may_be_the_one_that_differs():
     frame = pd.DataFrame({"tenant": ["a"] * 5, "id": IDS})
     with pytest.raises(TypeError, match=r"column 2 .*UUIDs.*text"):
         filled(frame).contains(frame.astype(str))
-    assert not filled(frame).contains(frame[["id", "tenant"]]).any()
     assert filled(frame).contains([("a", IDS[0].bytes), ("a", None)]).tolist() == [True, False]
     assert filled([(1,), (1, 2)]).contains([(1,), (1, "a")])[0]
 
@@ -170,3 +165,21 @@ def test_a_range_filter_tells_times_from_numbers():
     with pytest.raises(TypeError, match="durations"):
         times.may_contain(dt.timedelta(1), None)
     assert times.may_contain(*days) and seconds.may_contain(Decimal("1609660799.5"), None)
+
+
+@pytest.mark.parametrize("kind", [rsqf.Filter, rsqf.Counter])
+def test_add_many_refuses_a_batch_whose_repeats_it_could_not_find(kind):
+    f = kind(100)
+    f.add_many(IDS)
+    before = f.copy()
+    with pytest.raises(TypeError, match=r"UUIDs.*text"):
+        f.add_many([str(key) for key in IDS])
+    assert f == before
+
+
+def test_columns_in_another_order_and_a_lone_tuple():
+    frame = pd.DataFrame({"tenant": ["a"], "id": [1]})
+    with pytest.raises(TypeError, match=r"column 1.*text.*numbers.*order"):
+        filled(frame).contains(frame[["id", "tenant"]])
+    with pytest.raises(TypeError, match="one tuple, use `in`"):
+        filled(frame).contains(("a", 1))

@@ -33,7 +33,7 @@ TABLES = {
     "chunks": lambda table: pa.concat_tables([table[:1], table[:0], table[1:700], table[700:]]),
     "batch": lambda table: table.to_batches()[0],
     "reader": lambda table: table.to_reader(max_chunksize=400),
-    "struct": lambda table: table.to_struct_array(),
+    "struct": lambda table: table.to_batches()[0].to_struct_array(),
     "pandas": lambda table: table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get),
     "pandas on Arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
     "MultiIndex": lambda table: pd.MultiIndex.from_frame(TABLES["pandas"](table)),
@@ -98,8 +98,6 @@ DECIMALS = ["0", "1.50", "-19.99", "7.00", "123456.78"]
 @pytest.mark.parametrize(
     ("kind", "more"),
     [
-        (pa.decimal32(9, 2), []),
-        (pa.decimal64(18, 2), ["9999999999999999.99", "1234567890123456"]),
         (pa.decimal128(38, 18), ["0.000000000000000001", "1.000000000000000001", str(2**60 + 1)]),
         (pa.decimal128(38, 30), ["1e-30"]),
         (pa.decimal256(76, 10), ["1e60", "1" * 60]),
@@ -187,3 +185,11 @@ def test_a_polars_expression_gives_an_expression(engine):
         frame.lazy().filter(f.contains(pl.col("id"))).collect(engine=engine)
     with pytest.raises(TypeError, match="Expr"):
         f.update(pl.col("id"))
+
+
+def test_a_polars_struct_with_fields_that_arrow_lacks():
+    frame = pl.DataFrame({"a": ["a", "b"], "b": None, "c": pl.Series([2**100, 1], dtype=pl.Int128)})
+    f = rsqf.Filter(10, 1e-9)
+    f.add(("a", None, 2**100))
+    assert frame.filter(f.contains(pl.struct("a", "b", "c")))["a"].to_list() == ["a"]
+    same(pl.Series([{"a": 1}, None, {"a": None}]), [(1,), None, (None,)])

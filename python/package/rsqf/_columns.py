@@ -48,6 +48,13 @@ def source(keys: Any, seed: int | None) -> Source:
         plain = ("Object", "Null", "Int128", "UInt128")
         if isinstance(keys, polars.Series) and str(keys.dtype) in plain:
             return "objects", keys
+        # A field may be one of those.
+        if (
+            isinstance(keys, polars.Series)
+            and isinstance(keys.dtype, polars.Struct)
+            and keys.struct.fields
+        ):
+            return "masked", (keys.struct.unnest(), keys.is_null().to_numpy())
     if (dask := sys.modules.get("dask.dataframe")) and isinstance(
         keys, dask.DataFrame | dask.Series
     ):
@@ -66,7 +73,7 @@ def source(keys: Any, seed: int | None) -> Source:
 
 
 def lazily(filter: Any, method: str, keys: Any) -> Any:
-    """If `keys` is a Polars expression, return one that calls a method of `filter` on its values."""
+    """If `keys` is a Polars expression, return one that calls `method` on its values."""
     polars = sys.modules.get("polars")
     if not (polars and isinstance(keys, polars.Expr)):
         return None

@@ -11,7 +11,7 @@ import numpy as np
 
 Clock = Literal["instant", "duration", "time of day"]
 # A form, and what that takes. A "builtin" is None, a number, bytes, a str or a tuple of keys. A
-# "decimal" is its digits and their exponent, a time its nanoseconds, and each of the rest its bytes.
+# "decimal" is its digits and their exponent, a time its nanoseconds, and the rest their bytes.
 Plain = tuple[Literal["builtin", "decimal", "text", "uuid", "address"] | Clock, Any]
 
 _EPOCH = datetime.datetime(1970, 1, 1)

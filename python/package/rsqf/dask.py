@@ -25,11 +25,13 @@ _FAN_IN = 8
 
 
 def build(
-    series: _Keys, rate: float = 0.01, *, seed: int = 0, like: Filter | None = None
+    series: _Keys, rate: float | None = None, *, seed: int | None = None, like: Filter | None = None
 ) -> Filter:
     """Compute a Filter of the values in `series`, with a false-positive rate of at most `rate`.
 
-    It may be a frame of the key's columns instead, whose rows are tuples.
+    That is 0.01 by default, and `seed` is 0.
+
+    `series` may be a frame of the key's columns instead, whose rows are tuples.
 
     The rate holds however the keys are partitioned, and however often they repeat. The series is
     computed twice, first to count its rows: persist it if that is dear. The filter is as small as
@@ -42,7 +44,11 @@ def build(
 
 
 def count(
-    series: _Keys, rate: float = 0.01, *, seed: int = 0, like: Counter | None = None
+    series: _Keys,
+    rate: float | None = None,
+    *,
+    seed: int | None = None,
+    like: Counter | None = None,
 ) -> Counter:
     """Compute a Counter of the values in `series`. Otherwise as `build`."""
     return _gather(Counter, series, rate, seed, like)
@@ -70,14 +76,19 @@ def _check_keys(series: object) -> None:
         raise TypeError(f"expected a Dask Series or DataFrame, but got a {found}")
 
 
-def _gather(kind: type[_Kind], series: _Keys, rate: float, seed: int, like: _Kind | None) -> _Kind:
+def _gather(
+    kind: type[_Kind], series: _Keys, rate: float | None, seed: int | None, like: _Kind | None
+) -> _Kind:
     _check_keys(series)
     if like is None:
+        rate, seed = 0.01 if rate is None else rate, 0 if seed is None else seed
         # Refuses bad settings before any work is done.
         kind._part(0, rate, seed)
         # Fingerprints for all the rows, in slots for each partition's keys alone.
         empty = kind._part(_with_room(len(series)), rate, seed)
     elif isinstance(like, kind):
+        if rate not in (None, like.rate) or seed not in (None, like.seed):
+            raise ValueError("a part has the rate and the seed of like; leave out rate and seed")
         empty = like.empty_like()
     else:
         raise TypeError(f"like must be a rsqf.{kind.__name__}, but is a {type(like).__name__}")
@@ -104,7 +115,7 @@ def _with_room(keys: int) -> int:
 
 
 def _finish(rate: float, *parts: _Kind) -> _Kind:
-    """Rows that repeat a key asked for longer fingerprints than the rate needs, so this cuts them."""
+    """Rows that repeat a key asked for longer fingerprints than the rate needs. This cuts them."""
     whole = _merge(*parts)
     cut = whole._part(_with_room(len(whole)), rate, whole.seed)
     cut.update(whole)

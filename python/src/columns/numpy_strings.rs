@@ -54,7 +54,8 @@ impl Padded {
         if py.detach(is_unclear)? {
             return Err(PyValueError::new_err(format!(
                 "this S{width} array is not text, and NumPy drops the zeros at the end of some of its \
-                 items; for keys of {width} bytes each pass .view(\"V{width}\"), or else .tolist()"
+                 items; for keys of {width} bytes each pass .view(\"V{width}\"). Only if their lengths \
+                 differ, and none ends in a zero byte, pass .tolist()"
             )));
         }
         Ok(padded)

@@ -138,9 +138,11 @@ impl Filter {
 
     /// `update`, which returns a NumPy array of bool: whether each key was new, as `add` would say.
     ///
-    /// So of equal keys only the first is new. It adds all or none.
+    /// So of equal keys only the first is new. It adds all or none. Like `contains`, it refuses keys
+    /// that are all of other kinds than the filter's.
     fn add_many<'py>(&self, keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<bool>>> {
         let column = Column::new(keys, self.seed)?;
+        self.shared.check_kinds(keys.py(), &column)?;
         let mut new = answers(column.len())?;
         self.shared.update(keys.py(), (&column, column.kinds), |table, _, hashes| {
             table::add_and_mark(table, hashes, next_answers(&mut new, hashes.len()))

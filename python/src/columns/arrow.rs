@@ -44,7 +44,7 @@ pub fn open(column: &Bound<'_, PyAny>) -> PyResult<Box<dyn Rows>> {
         return Err(broken(ArrowError::CDataInterface("it has no schema".into())));
     }
     checked_type(&schema)?;
-    Joined::new(reader.map(|chunk| rows(&chunk.map_err(broken)?, &schema)))
+    Joined::of(reader.map(|chunk| rows(&chunk.map_err(broken)?, &schema)))
 }
 
 fn unknown(error: ArrowError) -> PyErr {
@@ -213,7 +213,7 @@ fn rows(array: &dyn Array, schema: &FFI_ArrowSchema) -> PyResult<Box<dyn Rows>> 
         }
         DataType::Struct(_) => {
             let fields = array.as_struct().columns().iter().zip(schema.children());
-            let values = Zipped::new(fields.map(|(field, schema)| rows(field, schema)))?;
+            let values = Zipped::of(fields.map(|(field, schema)| rows(field, schema)))?;
             match array.nulls() {
                 None => values,
                 Some(valid) => {

@@ -87,7 +87,7 @@ pub struct Joined {
 }
 
 impl Joined {
-    pub fn new(all: impl Iterator<Item = PyResult<Box<dyn Rows>>>) -> PyResult<Box<dyn Rows>> {
+    pub fn of(all: impl Iterator<Item = PyResult<Box<dyn Rows>>>) -> PyResult<Box<dyn Rows>> {
         let (mut chunks, mut len) = (Vec::new(), 0);
         for chunk in all {
             let (chunk, start) = (chunk?, len);
@@ -215,7 +215,7 @@ impl Rows for Masked {
 pub struct Zipped(Vec<Box<dyn Rows>>);
 
 impl Zipped {
-    pub fn new(columns: impl Iterator<Item = PyResult<Box<dyn Rows>>>) -> PyResult<Box<dyn Rows>> {
+    pub fn of(columns: impl Iterator<Item = PyResult<Box<dyn Rows>>>) -> PyResult<Box<dyn Rows>> {
         let columns = columns.collect::<PyResult<Vec<_>>>()?;
         if columns.is_empty() || columns.iter().any(|column| column.len() != columns[0].len()) {
             return Err(PyValueError::new_err("a table of keys needs columns, all of one length"));

@@ -34,14 +34,14 @@ impl<'py> Source<'py> {
         Ok(Source::Rows(match form.to_str()? {
             "numpy" => numpy::values(data.cast()?)?,
             "arrow" => arrow::open(&data)?,
-            "chunks" => Joined::new(data.try_iter()?.map(part))?,
+            "chunks" => Joined::of(data.try_iter()?.map(part))?,
             "partitions" => {
                 let mut parts = data.try_iter()?;
-                Joined::new(
+                Joined::of(
                     iter::from_fn(|| exit::next(&mut parts)).map(|keys| hashed(&keys?, seed)),
                 )?
             }
-            "table" => Zipped::new(data.try_iter()?.map(part))?,
+            "table" => Zipped::of(data.try_iter()?.map(part))?,
             "coded" => {
                 Box::new(Coded { codes: part(data.get_item(0))?, values: part(data.get_item(1))? })
             }

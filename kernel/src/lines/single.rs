@@ -22,12 +22,14 @@ impl Layout {
         let shape = self.shape(on);
         let (lanes, occupieds) = (shape.lanes, word(7).wrapping_shr(shape.home_shift));
         let bits = Bits { runends: word(0), occupieds };
-        if shape.spill_flag(on, bits, spot.home) {
-            return None;
-        }
+        let may_spill = shape.spill_flag(on, bits, spot.home);
         let run = bits.stored_run(on.cpu(), spot.home);
         if On::BYTE_VECTORS {
-            return Some(shape.probe(Copied(on), &line(), run, spot.remainder).0);
+            let found = shape.probe(Copied(on), &line(), run, spot.remainder).0;
+            // This is `found | !may_spill`, in a form that compiles to no branch on `found`.
+            return (u8::from(may_spill) <= u8::from(found)).then_some(found);
+        } else if may_spill {
+            return None;
         }
         let (len, bit) =
             (run.slots.count_ones(), shape.first_bit + run.first.trailing_zeros() * lanes.bits);

@@ -5,7 +5,8 @@ use crate::file::{Body, Fields, Sink};
 use crate::store::Growth;
 use crate::{Config, Error, Format, Result, sizing};
 use rsqf_kernel::arch::{Reuse, Token};
-use rsqf_kernel::{CHUNK, Geometry, Item, MAX_COPIES, Obstacle, OutOfMemory, Place, Source, Table};
+use rsqf_kernel::{CHUNK, Geometry, Item, MAX_COPIES, Obstacle, OutOfMemory};
+use rsqf_kernel::{Place, Put, Source, Table};
 
 /// Fills a chunk with the next entries for a table, ascending, and says how many. 0 means the end.
 pub type Feed<'f, I> = &'f mut dyn FnMut(&mut [I; CHUNK]) -> Result<usize>;
@@ -122,8 +123,13 @@ pub trait Slots {
 
 /// Contents whose file can be told from their entries, with no table in memory.
 pub trait Encode<'a>: Contents<'a> {
-    /// Passes on the place of each slot that `entry` takes: at most [`CHUNK`].
-    fn encode(geometry: &Geometry, entry: Self::Item, put: impl FnMut(Place));
+    /// Passes on the places of all that `feed` gives. It says how many entries those make, and the sum
+    /// of their counts.
+    fn encode(
+        geometry: &Geometry,
+        feed: Feed<'_, Self::Item>,
+        put: Put<'_, Place, Error>,
+    ) -> Result<(usize, u128)>;
 
     /// The [weight](Contents::weight) and the [fields](Contents::fields) of `len` entries in `used`
     /// slots, whose counts come to `total`.

@@ -71,7 +71,7 @@ pub use format::Format;
 pub use key::{Hashed, Key, Sequence};
 pub use layout::{Blocked, Compact, Layout};
 pub use membership::Membership;
-pub use mixer::Mixer;
+use mixer::Mixer;
 pub use parts::{Fingerprinted, Parts};
 pub use rsqf_kernel::arch::KeyHash;
 pub use scalable::Scalable;

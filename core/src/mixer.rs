@@ -17,7 +17,7 @@ const fn inverse(odd: u64) -> u64 {
 }
 
 /// Maps keys of `bits` bits to fingerprints of as many.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mixer {
     /// From 1 to 64.
     pub bits: u32,

@@ -4,6 +4,7 @@
 //! a slot that fails to rise marks a counter, and no metadata is spent on it. docs/format.md has the
 //! table. An entry never gets longer when its count falls.
 
+use core::hint::select_unpredictable;
 use rsqf_kernel::Lanes;
 
 /// The longest entry: 64 binary digits, with a remainder on each side and a zero.
@@ -43,6 +44,16 @@ pub fn encode(remainder: u64, count: u64, bits: u32, mut put: impl FnMut(u64)) {
     if count > 1 {
         put(remainder);
     }
+}
+
+/// [`encode`] without a branch on the count: three slots, and how many of them it takes. It is for a
+/// count of 1 or 2, or one whose only digit is below the remainder. If remainders are wide, nearly all are.
+#[inline(always)]
+pub(crate) fn encode_short(remainder: u64, count: u64) -> Option<([u64; 3], usize)> {
+    // The digit for 3 is stored as 0, and the digits from 4 on skip the stored value 1.
+    let digit = select_unpredictable(count == 3, 0, count.wrapping_sub(2));
+    let second = select_unpredictable(count == 2, remainder, digit);
+    (count <= remainder.max(2)).then_some(([remainder, second, remainder], count.min(3) as usize))
 }
 
 /// The number of slots for `count`, which may be 0.
@@ -104,7 +115,7 @@ pub(crate) fn short_len(lanes: Lanes, word: u64, last_in_run: bool) -> u32 {
     let again = lanes.first_equal(rest, lanes.splat(remainder));
     let between = lanes.before(again);
     let single = last_in_run | (rest & lanes.mask > remainder);
-    core::hint::select_unpredictable(single, 1, between + 2)
+    select_unpredictable(single, 1, between + 2)
 }
 
 /// [`decode`] without a branch, for an entry of at most [`SHORT_LEN`] lanes of at most 15 bits at

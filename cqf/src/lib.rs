@@ -30,9 +30,6 @@ mod counters;
 #[doc(hidden)]
 pub mod encoding;
 mod filters;
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub mod sorted;
 
 use rsqf_core::error::Result;
 
@@ -40,6 +37,6 @@ use rsqf_core::error::Result;
 pub use counters::Counters;
 pub use filters::*;
 #[doc(inline)]
-pub use rsqf_core::filter::Operand;
+pub use rsqf_core::filter::{KeyOrder, Operand};
 #[doc(inline)]
 pub use rsqf_core::{Backend, Error, Fingerprint, Hashed, Key, KeyHash, Sequence, generic};

@@ -111,7 +111,7 @@ pub use table::Table;
 pub use tuning::{
     AnyWidth, ByteWidth, Copied, Tuned, Tuning, Width, enter_apart, has_byte_copy, rarely,
 };
-pub use unwritten::{Places, Unwritten};
+pub use unwritten::{Places, Put, Unwritten};
 pub use validate::Fault;
 pub use window::Window;
 pub use writer::Writer;

@@ -44,6 +44,11 @@ impl<S: Source<Item: Item>> Merged<S> {
         });
         Ok(merged)
     }
+
+    /// The sources, which have been read a few chunks ahead.
+    pub fn sources_mut(&mut self) -> &mut [S] {
+        &mut self.sources
+    }
 }
 
 /// Fills `chunk` from `node`. `ready` holds the chunks of the nodes from number `first` on.

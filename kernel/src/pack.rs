@@ -61,23 +61,29 @@ impl Table<'_> {
     pub(crate) fn pack(&mut self, number: usize, values: &[u64; BLOCK_SLOTS]) {
         let (bits, start) = (self.lanes.bits, self.offset(AnyWidth, number * BLOCK_SLOTS).0);
         let bytes = &mut self.remainders.bytes_mut()[start..start + 8 * bits as usize + 16];
-        if bits == 8 {
-            bytes.iter_mut().zip(values).for_each(|(byte, &value)| *byte = value as u8);
-        } else if bits <= 16 {
-            // Eight remainders take `bits` whole bytes, and four fit a word.
-            let word_of = |four: &[u64]| four.iter().rfold(0, |word, value| word << bits | value);
-            for (i, eight) in values.as_chunks::<8>().0.iter().enumerate() {
-                let (low, high) = (word_of(&eight[..4]), word_of(&eight[4..]));
-                let packed = u128::from(low) | u128::from(high) << (4 * bits);
-                bytes[i * bits as usize..][..16].copy_from_slice(&packed.to_le_bytes());
-            }
-        } else {
-            pack_wide(bytes, values, bits);
-        }
+        pack_block(bytes, values, bits);
     }
 }
 
-/// [`Table::pack`] for over 16 bits. It gains nothing from any back end, so there is one copy.
+/// Packs `values` of so many `bits` at the start of `bytes`, and may clear 16 more.
+#[inline(always)]
+pub(crate) fn pack_block(bytes: &mut [u8], values: &[u64; BLOCK_SLOTS], bits: u32) {
+    if bits == 8 {
+        bytes.iter_mut().zip(values).for_each(|(byte, &value)| *byte = value as u8);
+    } else if bits <= 16 {
+        // Eight remainders take `bits` whole bytes, and four fit a word.
+        let word_of = |four: &[u64]| four.iter().rfold(0, |word, value| word << bits | value);
+        for (i, eight) in values.as_chunks::<8>().0.iter().enumerate() {
+            let (low, high) = (word_of(&eight[..4]), word_of(&eight[4..]));
+            let packed = u128::from(low) | u128::from(high) << (4 * bits);
+            bytes[i * bits as usize..][..16].copy_from_slice(&packed.to_le_bytes());
+        }
+    } else {
+        pack_wide(bytes, values, bits);
+    }
+}
+
+/// [`pack_block`] for over 16 bits. It gains nothing from any back end, so there is one copy.
 #[inline(never)]
 fn pack_wide(bytes: &mut [u8], values: &[u64; BLOCK_SLOTS], bits: u32) {
     // `pending` holds the `filled` bits that byte `at` has so far.

@@ -58,6 +58,13 @@ pub struct Items<S: Source> {
     len: usize,
 }
 
+impl<S: Source> Items<S> {
+    /// The source, which has been read up to a chunk ahead.
+    pub fn source_mut(&mut self) -> &mut S {
+        &mut self.source
+    }
+}
+
 impl<S: Source> Iterator for Items<S> {
     type Item = S::Item;
 

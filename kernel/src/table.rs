@@ -194,7 +194,7 @@ impl<'a> Table<'a> {
     pub fn is_crowded(&self) -> bool {
         let blocks = self.metadata.bytes().as_chunks::<BLOCK_BYTES>().0;
         let saturated = blocks.iter().filter(|bytes| Block::read(*bytes).open == SATURATED).count();
-        saturated > (blocks.len() / 16).max(128)
+        are_many_saturated(saturated, &self.geometry)
     }
 
     /// Whether 128 slots can be added anywhere without running off the end.
@@ -212,4 +212,9 @@ impl<'a> Table<'a> {
         let planes = [self.metadata.bytes(), self.remainders.bytes()];
         Table::copied(self.geometry, self.token, planes, blocks)
     }
+}
+
+/// Whether so many saturated blocks make a table crowded.
+pub(crate) fn are_many_saturated(blocks: usize, geometry: &Geometry) -> bool {
+    blocks > (geometry.slots() / BLOCK_SLOTS / 16).max(128)
 }

@@ -4,37 +4,54 @@
 //! plane takes a pass of its own, and goes out in pieces as soon as they are final.
 
 use crate::bits::next_block_start;
-use crate::block::saturate;
+use crate::block::{SATURATED, saturate};
+use crate::pack::pack_block;
+use crate::table::are_many_saturated;
+use crate::writer::Pen;
 use crate::{BLOCK_BYTES, BLOCK_SLOTS, Block, Geometry, OutOfMemory, Place};
 use alloc::collections::VecDeque;
 
 /// The most bytes in a piece.
 const PIECE: usize = 1 << 14;
 
-/// Passes places in order to the function that it is given. Each call gives the same ones.
-pub trait Places {
-    /// Stops at the first error.
-    fn visit<E>(&self, each: impl FnMut(Place) -> Result<(), E>) -> Result<(), E>;
-}
+/// Takes the next few of some items.
+pub type Put<'p, T, E> = &'p mut dyn FnMut(&[T]) -> Result<(), E>;
 
-/// A table that is known only by its places.
-pub struct Unwritten<P> {
+/// Passes a table's places, in order, to the function that it is given. Each call gives the same ones.
+pub type Places<'p, E> = &'p dyn Fn(Put<'_, Place, E>) -> Result<(), E>;
+
+/// The sizes of a table that is known only by its places.
+pub struct Unwritten {
     geometry: Geometry,
-    places: P,
     blocks: usize,
     used: usize,
+    /// The blocks whose first slot is so far from home that they may be saturated.
+    far_blocks: usize,
 }
 
-impl<P: Places> Unwritten<P> {
+impl Unwritten {
     /// Measures the table, in one pass.
-    pub fn new(geometry: Geometry, places: P) -> Self {
-        let (mut next, mut used) = (0, 0);
-        let Ok(()) = places.visit(|place| {
-            (next, used) = (place.quotient.max(next) + 1, used + 1);
-            Ok::<_, core::convert::Infallible>(())
-        });
-        let blocks = geometry.slots().max(next).div_ceil(BLOCK_SLOTS);
-        Unwritten { geometry, places, blocks, used }
+    pub fn new<E>(geometry: Geometry, places: Places<'_, E>) -> Result<Self, E> {
+        let (mut end, mut used, mut far_blocks) = (0, 0, 0);
+        places(&mut |places| {
+            let mut next = end;
+            for &Place { quotient: home, .. } in places {
+                if next >= home + usize::from(SATURATED) {
+                    crate::rarely();
+                    far_blocks += usize::from(next.is_multiple_of(BLOCK_SLOTS));
+                }
+                next = home.max(next) + 1;
+            }
+            (end, used) = (next, used + places.len());
+            Ok(())
+        })?;
+        let blocks = geometry.slots().max(end).div_ceil(BLOCK_SLOTS);
+        Ok(Unwritten { geometry, blocks, used, far_blocks })
+    }
+
+    /// Its geometry.
+    pub fn geometry(&self) -> Geometry {
+        self.geometry
     }
 
     /// The slots in use.
@@ -47,79 +64,91 @@ impl<P: Places> Unwritten<P> {
         self.blocks * self.geometry.block_bytes() as usize
     }
 
+    /// What [`Table::is_crowded`](crate::Table::is_crowded) would say. It seldom needs a pass.
+    pub fn is_crowded<E: From<OutOfMemory>>(&self, places: Places<'_, E>) -> Result<bool, E> {
+        if !are_many_saturated(self.far_blocks, &self.geometry) {
+            return Ok(false);
+        }
+        let mut nowhere = Output { piece: [0; PIECE], len: 0, put: &mut |_| Ok(()) };
+        Ok(are_many_saturated(self.metadata(places, &mut nowhere)?, &self.geometry))
+    }
+
     /// Passes both planes to `put`, in pieces.
-    pub fn emit<E>(
+    pub fn emit<E: From<OutOfMemory>>(
         &self,
-        put: &mut dyn FnMut(&[u8]) -> Result<(), E>,
-        no_memory: impl Fn(OutOfMemory) -> E,
+        places: Places<'_, E>,
+        put: Put<'_, u8, E>,
     ) -> Result<(), E> {
         let mut output = Output { piece: [0; PIECE], len: 0, put };
-        self.metadata(&mut output, no_memory)?;
-        self.remainders(&mut output)?;
+        self.metadata(places, &mut output)?;
+        self.remainders(places, &mut output)?;
         output.flush()
     }
 
     /// A block is final once the homes have passed it. Those that the slots have run ahead into wait.
-    fn metadata<E>(
+    /// It says how many were saturated.
+    fn metadata<E: From<OutOfMemory>>(
         &self,
+        places: Places<'_, E>,
         output: &mut Output<'_, E>,
-        no_memory: impl Fn(OutOfMemory) -> E,
-    ) -> Result<(), E> {
-        let mut blocks = Blocks { output, waiting: VecDeque::new(), sent: 0, open: 0 };
-        let (mut next, mut last_home, mut runends, mut occupieds) = (0usize, usize::MAX, 0, 0);
-        let mut slots_end = BLOCK_SLOTS;
-        self.places.visit(
-            #[inline(always)]
-            |Place { quotient: home, .. }| {
-                runends ^= u64::from(home == last_home) << (next.wrapping_sub(1) % BLOCK_SLOTS);
-                let slot = home.max(next);
-                if slot >= slots_end {
-                    blocks.hold(core::mem::take(&mut runends)).map_err(&no_memory)?;
-                    slots_end = next_block_start(slot);
+    ) -> Result<usize, E> {
+        let mut blocks = Blocks { output, waiting: VecDeque::new(), sent: 0, open: 0, saturated: 0 };
+        let mut pen = Pen::START;
+        places(&mut |places| {
+            // A local copy stays in registers.
+            let mut local = pen;
+            for &Place { quotient, .. } in places {
+                let slot = local.slot_for(quotient);
+                if slot >= local.slots_end {
+                    blocks.hold(core::mem::take(&mut local.runends))?;
+                    local.slots_end = next_block_start(slot);
                 }
-                if home / BLOCK_SLOTS > blocks.sent {
-                    blocks.send_until(home / BLOCK_SLOTS, core::mem::take(&mut occupieds))?;
+                if quotient >= local.homes_end {
+                    let occupieds = core::mem::take(&mut local.occupieds);
+                    blocks.send_until(quotient / BLOCK_SLOTS, occupieds)?;
+                    local.homes_end = next_block_start(quotient);
                 }
-                runends |= 1 << (slot % BLOCK_SLOTS);
-                occupieds |= 1 << (home % BLOCK_SLOTS);
-                (next, last_home) = (slot + 1, home);
-                Ok(())
-            },
-        )?;
-        blocks.hold(runends).map_err(no_memory)?;
-        blocks.send_until(self.blocks, occupieds)
+                local.mark(slot, quotient);
+            }
+            pen = local;
+            Ok(())
+        })?;
+        blocks.hold(pen.runends)?;
+        blocks.send_until(self.blocks, pen.occupieds).map(|()| blocks.saturated)
     }
 
     /// Remainders are put in a *sheet* of zeros, so empty slots cost nothing.
-    fn remainders<E>(&self, output: &mut Output<'_, E>) -> Result<(), E> {
+    fn remainders<E>(&self, places: Places<'_, E>, output: &mut Output<'_, E>) -> Result<(), E> {
         const SHEET: usize = 16 * BLOCK_SLOTS;
-        let width = self.geometry.remainder_bits() as usize;
-        // A block is `width` whole words, so no remainder lies across two sheets.
-        let mut send = |words: &mut [u64; SHEET + 1], slots: usize| {
-            let mut words = words[..slots / BLOCK_SLOTS * width].iter_mut();
-            words.try_for_each(|word| output.push(&core::mem::take(word).to_le_bytes()))
+        let width = self.geometry.remainder_bits();
+        let mut send = |sheet: &mut [u64; SHEET], slots: usize| {
+            let mut bytes = [0; 8 * BLOCK_SLOTS + 16];
+            for block in sheet[..slots].as_chunks().0 {
+                pack_block(&mut bytes, block, width);
+                output.push(&bytes[..8 * width as usize])?;
+            }
+            sheet.fill(0);
+            Ok(())
         };
-        let (mut words, mut first, mut next) = ([0; SHEET + 1], 0, 0);
-        self.places.visit(
-            #[inline(always)]
-            |Place { quotient: home, remainder }| {
+        let (mut sheet, mut first, mut end) = ([0; SHEET], 0, 0);
+        places(&mut |places| {
+            let mut next = end;
+            for &Place { quotient: home, remainder } in places {
                 let slot = home.max(next);
                 while slot - first >= SHEET {
-                    send(&mut words, SHEET)?;
+                    crate::rarely();
+                    send(&mut sheet, SHEET)?;
                     first += SHEET;
                 }
-                let bit = (slot - first) * width;
-                let spread = u128::from(remainder) << (bit % 64);
-                words[bit / 64] |= spread as u64;
-                words[bit / 64 + 1] = (spread >> 64) as u64;
-                next = slot + 1;
-                Ok(())
-            },
-        )?;
+                (sheet[slot % SHEET], next) = (remainder, slot + 1);
+            }
+            end = next;
+            Ok(())
+        })?;
         let slots = self.blocks * BLOCK_SLOTS;
         (first..slots)
             .step_by(SHEET)
-            .try_for_each(|first| send(&mut words, SHEET.min(slots - first)))
+            .try_for_each(|first| send(&mut sheet, SHEET.min(slots - first)))
     }
 }
 
@@ -130,6 +159,7 @@ struct Blocks<'o, 'a, E> {
     waiting: VecDeque<u64>,
     sent: usize,
     open: usize,
+    saturated: usize,
 }
 
 impl<E> Blocks<'_, '_, E> {
@@ -148,6 +178,7 @@ impl<E> Blocks<'_, '_, E> {
             let mut bytes = [0; BLOCK_BYTES];
             block.write(&mut bytes);
             self.output.push(&bytes)?;
+            self.saturated += usize::from(block.open == SATURATED);
             (self.sent, self.open, occupieds) = (self.sent + 1, block.open_after(self.open), 0);
         }
         Ok(())
@@ -158,7 +189,7 @@ impl<E> Blocks<'_, '_, E> {
 struct Output<'a, E> {
     piece: [u8; PIECE],
     len: usize,
-    put: &'a mut dyn FnMut(&[u8]) -> Result<(), E>,
+    put: Put<'a, u8, E>,
 }
 
 impl<E> Output<'_, E> {

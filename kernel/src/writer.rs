@@ -21,26 +21,52 @@ pub struct Writer {
 
 /// What changes with every slot, apart so that it stays in registers.
 #[derive(Clone, Copy)]
-struct Pen {
+pub(crate) struct Pen {
     /// The slot after the last one written.
     next: usize,
     /// The last quotient written.
     quotient: usize,
     /// The run ends of the block being filled, which ends before `slots_end`.
-    runends: u64,
-    slots_end: usize,
+    pub runends: u64,
+    pub slots_end: usize,
     /// The occupied bits of the block that ends before `homes_end`.
-    occupieds: u64,
-    homes_end: usize,
+    pub occupieds: u64,
+    pub homes_end: usize,
+}
+
+impl Pen {
+    pub const START: Pen = Pen {
+        next: 0,
+        quotient: usize::MAX,
+        runends: 0,
+        slots_end: BLOCK_SLOTS,
+        occupieds: 0,
+        homes_end: BLOCK_SLOTS,
+    };
+
+    /// The slot for the next place, which has this quotient.
+    #[inline(always)]
+    pub fn slot_for(&mut self, quotient: usize) -> usize {
+        // Every slot is marked as a run end, and unmarked if its run turns out to go on.
+        let goes_on = u64::from(quotient == self.quotient);
+        self.runends ^= goes_on << (self.next.wrapping_sub(1) % BLOCK_SLOTS);
+        self.next.max(quotient)
+    }
+
+    /// Takes that slot, once the pen has moved on to its block and its home's.
+    #[inline(always)]
+    pub fn mark(&mut self, slot: usize, quotient: usize) {
+        self.runends |= 1 << (slot % BLOCK_SLOTS);
+        self.occupieds |= 1 << (quotient % BLOCK_SLOTS);
+        (self.next, self.quotient) = (slot + 1, quotient);
+    }
 }
 
 impl Writer {
     /// Starts a table.
     pub fn new(geometry: Geometry, token: Token) -> Result<Writer, OutOfMemory> {
-        let (slots_end, homes_end) = (BLOCK_SLOTS, BLOCK_SLOTS);
-        let pen =
-            Pen { next: 0, quotient: usize::MAX, runends: 0, slots_end, occupieds: 0, homes_end };
-        Ok(Writer { table: Table::new(geometry, token)?, remainders: [0; BLOCK_SLOTS], pen })
+        let table = Table::new(geometry, token)?;
+        Ok(Writer { table, remainders: [0; BLOCK_SLOTS], pen: Pen::START })
     }
 
     /// Appends one copy of each hash's fingerprint.
@@ -65,10 +91,7 @@ impl Writer {
     ) -> Result<(), OutOfMemory> {
         let mut pen = self.pen;
         for Place { quotient, remainder } in places {
-            // Every slot is written as a run end, and unmarked if its run turns out to go on.
-            let goes_on = u64::from(quotient == pen.quotient);
-            pen.runends ^= goes_on << (pen.next.wrapping_sub(1) % BLOCK_SLOTS);
-            let slot = pen.next.max(quotient);
+            let slot = pen.slot_for(quotient);
             if slot >= pen.slots_end {
                 self.leave_block(on.cpu(), pen.slots_end, pen.runends)?;
                 (pen.runends, pen.slots_end) = (0, next_block_start(slot));
@@ -79,9 +102,7 @@ impl Writer {
                 (pen.occupieds, pen.homes_end) = (0, next_block_start(quotient));
             }
             self.remainders[slot % BLOCK_SLOTS] = remainder;
-            pen.runends |= 1 << (slot % BLOCK_SLOTS);
-            pen.occupieds |= 1 << (quotient % BLOCK_SLOTS);
-            (pen.next, pen.quotient) = (slot + 1, quotient);
+            pen.mark(slot, quotient);
         }
         self.pen = pen;
         Ok(())

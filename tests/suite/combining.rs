@@ -158,6 +158,9 @@ fn a_part_of_the_range_keeps_the_room_that_it_needs() {
             );
             made.validate().unwrap();
         }
+        let mut file = Vec::new();
+        Rsqf::merge_to(&mut file, [&part]).unwrap();
+        assert!(file == Rsqf::merged([&part]).unwrap().to_bytes());
         let mut blocked = rsqf::BlockedRsqf::from_rsqf(&part).unwrap();
         blocked.shrink_to_fit().unwrap();
         assert_eq!(blocked.as_view().slots() > 150_000, *slots.start() > 0, "{blocked:?}");

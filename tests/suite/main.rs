@@ -27,6 +27,7 @@ mod scalable;
 mod seeds;
 mod sizes;
 mod snapshots;
+mod streams;
 mod support;
 mod threads;
 mod threads_blocked;

@@ -72,6 +72,27 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
         with_inputs(filters, |all| Store::merged(all, format_of::<K, Store<C>>(), M::IS_SET))
             .map(filter_of)
     }
+
+    /// Writes the file of [`Self::merged`], byte for byte, in memory that does not grow with the keys:
+    /// under 10 KiB for each filter. With views of mapped files, the result may be larger than memory.
+    ///
+    /// It reads the filters three times or a few more, and does not flush. It fails as `merged` does,
+    /// before it has written anything, and then the error wraps an [`Error`](crate::Error). The blocked
+    /// layout can be among the filters, but cannot be the result.
+    #[cfg(feature = "std")]
+    pub fn merge_to(
+        mut writer: impl std::io::Write,
+        filters: impl IntoIterator<Item: Operand<K>>,
+    ) -> std::io::Result<()>
+    where
+        C: crate::contents::Encode<'static>,
+    {
+        let kind = (format_of::<K, Store<C>>(), M::IS_SET);
+        let mut write = |all: &[Input<'_, K::Entry>]| {
+            crate::file::to_writer(&mut writer, &|sink| Store::<C>::write_merged(all, kind, sink))
+        };
+        with_inputs(filters, |all| Ok(write(all)))?
+    }
 }
 
 /// Taking a higher rate.

@@ -10,6 +10,7 @@
 //! | `keys` | On each filter that takes any key: hashes, and the promised rate |
 //! | `members`, `layouts`, `scalable` | Membership: on keys, and what one table or several add to that |
 //! | `counts`, `exact`, `map` | Approximate counts, exact counts, and values on keys |
+//! | `sorted` | Exact counts as streams, in the order of their table |
 //! | `ranges`, `short_ranges` | The range filters |
 
 mod counts;
@@ -25,6 +26,7 @@ mod merges;
 mod ranges;
 mod scalable;
 mod short_ranges;
+mod sorted;
 mod tables;
 mod traits;
 
@@ -35,6 +37,7 @@ pub use members::Contains;
 pub use merges::Operand;
 pub(crate) use merges::with_inputs;
 pub use scalable::ScalableOperand;
+pub use sorted::KeyOrder;
 
 use crate::{Format, Parts, Store};
 use core::marker::PhantomData;

@@ -1,12 +1,12 @@
 //! The header fields and the body of a file of lines. docs/format.md is their specification.
 
 use super::{Compact, load_table};
-use crate::contents::{Entries, Slots};
+use crate::contents::{Encode, Entries, Slots};
 use crate::error::corrupt;
 use crate::file::{Body, Fields, Sink};
 use crate::{Contents, Error, Result, sizing};
 use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Shape, Sizes};
-use rsqf_kernel::{AnyWidth, Geometry, Place, Places, Source, Unwritten};
+use rsqf_kernel::{AnyWidth, Geometry, Place, Put, Source, Unwritten};
 
 const USED: usize = 26;
 const RESERVED: usize = 30;
@@ -49,14 +49,10 @@ pub fn load<'a>(
     Ok(Lines::new(plane, sizes, Compact::new(load_table(geometry, body)?, spilled), len))
 }
 
-/// The places of a spill's fingerprints in a table of another size.
-struct Moved<'s>(&'s Compact<'s>, Geometry);
-
-impl Places for Moved<'_> {
-    fn visit<E>(&self, each: impl FnMut(Place) -> Result<(), E>) -> Result<(), E> {
-        let hashes = Entries::new(self.0.lend()).items();
-        hashes.map(|hash| self.1.place(AnyWidth, hash)).try_for_each(each)
-    }
+/// Passes on the places of the spill's fingerprints in a table of another size.
+fn move_spill(lines: &Lines<'_>, geometry: &Geometry, put: Put<'_, Place, Error>) -> Result<()> {
+    let mut hashes = Entries::new(lines.spill().lend());
+    Compact::encode(geometry, &mut |chunk| Ok(hashes.fill(chunk)), put).map(drop)
 }
 
 /// The spill's size in a file, if that in memory is larger: it grew, and removes never shrink it.
@@ -65,8 +61,10 @@ pub fn stored_spill(lines: &Lines<'_>) -> Option<Geometry> {
     lines.sizes().spill_for(spill.len()).filter(|stored| stored != spill.table().geometry())
 }
 
-fn shrunken_spill<'s>(lines: &'s Lines<'_>) -> Option<Unwritten<Moved<'s>>> {
-    stored_spill(lines).map(|geometry| Unwritten::new(geometry, Moved(lines.spill(), geometry)))
+fn shrunken_spill(lines: &Lines<'_>) -> Option<Unwritten> {
+    let geometry = stored_spill(lines)?;
+    // Nothing in it can fail.
+    Unwritten::new(geometry, &|put| move_spill(lines, &geometry, put)).ok()
 }
 
 pub fn body_len(lines: &Lines<'_>) -> usize {
@@ -78,7 +76,7 @@ pub fn body_len(lines: &Lines<'_>) -> usize {
 pub fn write_body(lines: &Lines<'_>, sink: &mut dyn Sink) -> Result<()> {
     sink.put(lines.plane().bytes())?;
     match shrunken_spill(lines) {
-        Some(spill) => spill.emit(&mut |piece| sink.put(piece), Error::from),
+        Some(spill) => spill.emit(&|put| move_spill(lines, &spill.geometry(), put), &mut |piece| sink.put(piece)),
         None => lines.spill().table().write_body(sink),
     }
 }

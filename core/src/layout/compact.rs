@@ -7,10 +7,10 @@ use crate::contents::{Encode, Encoding, Feed, Slots, lent};
 use crate::error::require;
 use crate::file::{Body, Fields, Sink};
 use crate::store::ByKeys;
-use crate::{Config, Contents, Format, Result, sizing};
+use crate::{Config, Contents, Error, Format, Result, sizing};
 use rsqf_kernel::arch::{Plane, Reuse, Token};
 use rsqf_kernel::{AnyWidth, BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, HashReader, MAX_SLOTS};
-use rsqf_kernel::{OutOfMemory, Place, Table, Writer};
+use rsqf_kernel::{OutOfMemory, Place, Put, Table, Writer};
 
 pub use rsqf_kernel::Multiset as Compact;
 
@@ -158,8 +158,17 @@ impl<'a> Contents<'a> for Compact<'a> {
 
 impl<'a> Encode<'a> for Compact<'a> {
     #[inline]
-    fn encode(geometry: &Geometry, hash: u64, mut put: impl FnMut(Place)) {
-        put(geometry.place(AnyWidth, hash));
+    fn encode(
+        geometry: &Geometry,
+        feed: Feed<'_, u64>,
+        put: Put<'_, Place, Error>,
+    ) -> Result<(usize, u128)> {
+        let (mut chunk, mut written) = ([0; CHUNK], 0);
+        while let len @ 1.. = feed(&mut chunk)? {
+            put(&chunk.map(|hash| geometry.place(AnyWidth, hash))[..len])?;
+            written += len;
+        }
+        Ok((written, written as u128))
     }
 
     fn summary(len: usize, _: usize, _: u128) -> (usize, impl AsRef<[u8]>) {

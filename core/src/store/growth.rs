@@ -2,7 +2,6 @@
 //! filters.
 
 use super::{Store, write};
-use crate::contents::Slots;
 use crate::{Config, Contents, Fingerprinted, Format, Pause, Result, sizing};
 
 /// Crowds make a table at most this many times as large as its entries need. It bounds the memory
@@ -209,20 +208,6 @@ impl<'a, C: Contents<'a>> Store<C> {
             return Ok(None);
         }
         self.move_to(next.min(most))
-    }
-
-    /// Doubles a table that has just been written until it is not crowded, or has the `most` slots.
-    ///
-    /// Fingerprints from a part of their range need the slots that the whole range had.
-    pub(super) fn spread(mut self, most: usize) -> Result<Self> {
-        while self.size() < most && self.contents.slots().is_crowded() {
-            self.contents = write::moved(
-                &self.contents,
-                &self.config,
-                self.size().saturating_mul(2).min(most),
-            )?;
-        }
-        Ok(self)
     }
 
     /// Takes this room, which is more than it has.

@@ -1,7 +1,10 @@
 //! Merging any number of tables in one pass.
 
-use super::{Input, Store, write, write_new};
-use crate::contents::Slots;
+use super::input::Entries;
+use super::write::{Written, feed_new};
+use super::{Input, Pass, Planned, Store, write_new};
+use crate::contents::Encode;
+use crate::file::Sink;
 use crate::{Config, Contents, Error, Fingerprinted, Format, Result, error, sizing, vectors};
 use core::iter;
 use rsqf_kernel::{Folded, Item, MAX_COPIES, Merged};
@@ -35,6 +38,19 @@ pub fn check_alike<I>(own: &Config, all: &[Input<'_, I>]) -> Result<(u32, u32)> 
 
 fn total<I>(all: &[Input<'_, I>], size: fn(&Input<'_, I>) -> usize) -> usize {
     all.iter().map(size).fold(0, usize::saturating_add)
+}
+
+/// The settings for the sum of `all`, before its length is known.
+fn config_of_sum<I>(all: &[Input<'_, I>], format: &'static Format, is_set: bool) -> Result<Config> {
+    let first =
+        all.first().ok_or_else(|| error::invalid("the number of filters", 0, "at least 1"))?;
+    let rate = all.iter().map(|one| one.config.rate).fold(0.0, f64::max);
+    let config = Config { format, is_set, rate, ..first.config }.fitted(0);
+    Ok(Config { fingerprint_bits: check_alike(&config, all)?.0, ..config })
+}
+
+fn in_order<'s, I: Item>(all: &[Input<'s, I>]) -> Result<Merged<Entries<'s, I>>> {
+    Ok(Merged::new(vectors::collect_each(all.iter().map(|one| one.table.read()))?.into_iter())?)
 }
 
 /// What a merge makes of a fingerprint's counts.
@@ -81,11 +97,25 @@ impl<'a, C: Contents<'a>> Store<C> {
         format: &'static Format,
         is_set: bool,
     ) -> Result<Self> {
-        let first =
-            all.first().ok_or_else(|| error::invalid("the number of filters", 0, "at least 1"))?;
-        let rate = all.iter().map(|one| one.config.rate).fold(0.0, f64::max);
-        let config = Config { format, is_set, rate, ..first.config }.fitted(0);
-        Self::sum(Config { fingerprint_bits: check_alike(&config, all)?.0, ..config }, all)
+        Self::sum(config_of_sum(all, format, is_set)?, all)
+    }
+
+    /// Sends the file of [`Self::merged`] to `sink`, without making the table.
+    pub(crate) fn write_merged(
+        all: &[Input<'_, C::Item>],
+        (format, is_set): (&'static Format, bool),
+        sink: &mut dyn Sink,
+    ) -> Result<()>
+    where
+        C: Encode<'a>,
+    {
+        let config = config_of_sum(all, format, is_set)?;
+        let entries = |take: Pass<'_, C::Item>| {
+            feed_new(&config, MAX_COPIES, &mut in_order(all)?, take)
+        };
+        let plan = |slots| Planned::<C, _>::new(&config, slots, &entries);
+        let (planned, config) = Self::sized(config, config.capacity, all, Rule::Sum, plan)?;
+        planned.write_file(&config, sink)
     }
 
     /// The sum of `all`, which are alike, cut to the fingerprints of `config`.
@@ -95,6 +125,27 @@ impl<'a, C: Contents<'a>> Store<C> {
 
     /// A store of `all` with at least this `room`. Its capacity and maximum rise as far as they must.
     fn of_all(config: Config, room: usize, all: &[Input<'_, C::Item>], rule: Rule) -> Result<Self> {
+        let write = |slots| {
+            let mut merged = in_order(all)?;
+            let contents = if C::Item::HAS_COUNT && rule == Rule::Largest {
+                let mut folded = Folded::new(merged, config.fingerprint_bits, u64::max);
+                write_new(&config, slots, MAX_COPIES, &mut folded)?
+            } else {
+                write_new(&config, slots, MAX_COPIES, &mut merged)?
+            };
+            Ok(Store { contents, config })
+        };
+        Self::sized(config, room, all, rule, write).map(|(sum, config)| Store { config, ..sum })
+    }
+
+    /// The table and the settings of [`Self::of_all`]. `write` makes a table of so many slots, or more.
+    fn sized<T: Written>(
+        config: Config,
+        room: usize,
+        all: &[Input<'_, C::Item>],
+        rule: Rule,
+        write: impl FnOnce(usize) -> Result<T>,
+    ) -> Result<(T, Config)> {
         let (len, weight) = (total(all, |one| one.len), total(all, |one| one.weight));
         let unites = config.is_set || rule == Rule::Largest;
         // Where equal fingerprints become one entry, only the result tells the rate that to refuse with.
@@ -103,27 +154,14 @@ impl<'a, C: Contents<'a>> Store<C> {
         }
         // The tables of a union often have most in common, and then its own size is the likely one.
         let expected = if unites && weight / 2 <= room { room } else { weight.max(room) };
-        let slots = C::slots_for(expected, &config)?;
-        let mut merged = Merged::new(
-            vectors::collect_each(all.iter().map(|one| one.table.read()))?.into_iter(),
-        )?;
-        let mut contents: C = if C::Item::HAS_COUNT && rule == Rule::Largest {
-            write_new(
-                &config,
-                slots,
-                MAX_COPIES,
-                &mut Folded::new(merged, config.fingerprint_bits, u64::max),
-            )?
-        } else {
-            write_new(&config, slots, MAX_COPIES, &mut merged)?
-        };
-        sizing::check_capacity("the merged length", contents.len(), 0, "")?;
-        let config = config.holding(contents.len()).checked()?;
+        let mut table = write(C::slots_for(expected, &config)?)?;
+        sizing::check_capacity("the merged length", table.entry_count(), 0, "")?;
+        let config = config.holding(table.entry_count()).checked()?;
         // Filters with many keys in common need far less than their sum.
-        let fitting = C::slots_for(contents.weight().max(room), &config)?;
-        if contents.slots().size() > fitting + fitting / 2 {
-            contents = write::moved(&contents, &config, fitting)?;
+        let fitting = C::slots_for(table.weight().max(room), &config)?;
+        if table.size() > fitting + fitting / 2 {
+            table = table.moved(&config, fitting)?;
         }
-        Store { contents, config }.spread(total(all, |one| one.slots))
+        Ok((table.spread(&config, total(all, |one| one.slots))?, config))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `files`, `unwritten` | Its file: from a table, and from entries that are never in one |
+//! | `files`, `unwritten`, `sorted` | Its file: from a table, and from entries that are never in one |
 //! | `write`, `input` | Writing a fresh table, and reading any table as entries for that |
 //! | `growth` | When and how far a table grows by itself |
 //! | `undo`, `changes` | Changes that are done whole or not at all |
@@ -16,6 +16,8 @@ mod input;
 mod merge;
 mod resize;
 mod sets;
+#[cfg(feature = "std")]
+mod sorted;
 mod undo;
 mod unwritten;
 mod write;
@@ -25,10 +27,10 @@ pub use input::Input;
 pub(crate) use merge::check_alike;
 pub(crate) use sets::inner_product;
 pub use undo::Undo;
-pub use unwritten::write_entries;
+pub(crate) use unwritten::{Pass, Planned};
 pub(crate) use write::{NO_LIMIT, slots_to_fit, write, write_new};
 #[cfg(feature = "std")]
-pub(crate) use {files::Heading, growth::grown_to_hold, input::Readable};
+pub(crate) use {files::Heading, growth::grown_to_hold, input::Readable, sorted::write_sorted};
 
 use crate::contents::{Entries, Slots};
 use crate::file::{Body, Header, Sink};

@@ -1,6 +1,7 @@
 //! Rewriting one filter when its owner asks. The entries move to a fresh table in one pass.
 
 use super::{Growth, Input, NO_LIMIT, Store, slots_to_fit, write, write_new};
+use super::write::Written;
 use crate::contents::Slots;
 use crate::values::Unpacked;
 use crate::{Config, Contents, Fingerprinted, Result, sizing};
@@ -82,8 +83,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         if slots == self.size() && !self.contents.slots().has_excess() {
             return Ok(None);
         }
-        let contents = write::moved(&self.contents, config, slots)?;
-        Store { contents, config: *config }.spread(self.size()).map(Some)
+        self.moved(config, slots)?.spread(config, self.size()).map(Some)
     }
 
     fn take(&mut self, config: Config, moved: Option<Self>) {
@@ -99,6 +99,6 @@ impl<'a, C: Contents<'a>> Store<C> {
         let slots = slots_to_fit::<C, _>(&config, || self.entries())?;
         let entries = &mut Unpacked::new(&self.config, self.entries());
         Store { contents: write_new(&config, slots, NO_LIMIT, entries)?, config }
-            .spread(self.size())
+            .spread(&config, self.size())
     }
 }

@@ -1,6 +1,7 @@
 //! The set operations, which line up two tables fingerprint by fingerprint.
 
 use super::input::Entries;
+use super::write::Written;
 use super::{Input, Store, check_alike, write};
 use crate::{Config, Contents, Error, Result};
 use core::iter;
@@ -80,7 +81,7 @@ impl<'a, C: Contents<'a>> Store<C> {
         let mut source = Chunked(entries()?.flatten());
         let slots = C::slots_for(config.capacity, &config)?;
         let contents = write(&config, slots, &mut |chunk| Ok(source.fill(chunk)))?;
-        Store { contents, config }.spread(own.slots)
+        Store { contents, config }.spread(&config, own.slots)
     }
 
     /// What both have, as a filter like `like`. It keeps the longer fingerprints, so a key that only

@@ -1,63 +1,79 @@
 //! The file of a filter that is never in memory, from its entries in order.
 
 use super::files::Heading;
-use crate::contents::Encode;
+use super::write::Written;
+use crate::contents::{Encode, Feed};
 use crate::file::Sink;
 use crate::{Config, Error, Result, sizing};
+use core::cell::Cell;
 use core::marker::PhantomData;
-use rsqf_kernel::{CHUNK, Geometry, Place, Places, Unwritten};
+use rsqf_kernel::{Place, Put, Unwritten};
 
-/// The places of some entries in one table.
-struct Encoded<'e, C, F> {
-    entries: &'e F,
-    geometry: Geometry,
+/// Goes through all that a feed gives.
+pub type Pass<'p, I> = &'p mut dyn FnMut(Feed<'_, I>) -> Result<()>;
+
+/// Passes a feed of ascending entries to the function that it is given. Each call gives the same ones.
+pub type Replay<'r, I> = &'r dyn Fn(Pass<'_, I>) -> Result<()>;
+
+/// The sizes of contents like `C`, and the way to go through their entries again.
+pub struct Planned<'r, C, I> {
+    entries: Replay<'r, I>,
+    table: Unwritten,
+    len: usize,
+    total: u128,
     contents: PhantomData<C>,
 }
 
-impl<'a, C: Encode<'a>, F: Fn() -> I, I: Iterator<Item = C::Item>> Places for Encoded<'_, C, F> {
-    fn visit<E>(&self, mut each: impl FnMut(Place) -> Result<(), E>) -> Result<(), E> {
-        // Places are gathered first, so that each of the two loops is small and tight.
-        let (mut entries, mut places) = ((self.entries)(), [Place::default(); 2 * CHUNK]);
+impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
+    /// What [`write`](super::write()) would make of the same entries. Each size that it tries is a pass.
+    pub fn new(config: &Config, mut slots: usize, entries: Replay<'r, C::Item>) -> Result<Self> {
         loop {
-            let mut len = 0;
-            while len < CHUNK
-                && let Some(entry) = entries.next()
-            {
-                C::encode(&self.geometry, entry, |place| {
-                    places[len] = place;
-                    len += 1;
-                });
+            let (geometry, sums) = (config.geometry(slots), Cell::new((0, 0)));
+            let table = Unwritten::new(geometry, &|put| {
+                entries(&mut |feed| C::encode(&geometry, feed, put).map(|found| sums.set(found)))
+            })?;
+            let (len, total) = sums.get();
+            let planned = Planned { entries, table, len, total, contents: PhantomData };
+            if planned.weight() <= sizing::load_limit(slots) {
+                return Ok(planned);
             }
-            for &place in &places[..len] {
-                each(place)?;
-            }
-            if len < CHUNK {
-                return Ok(());
-            }
+            slots = C::slots_for(sizing::padded(planned.weight()), config)?;
         }
+    }
+
+    fn places(&self, put: Put<'_, Place, Error>) -> Result<()> {
+        let geometry = self.table.geometry();
+        (self.entries)(&mut |feed| C::encode(&geometry, feed, put).map(drop))
+    }
+
+    /// Sends the file to `sink`, in two more passes.
+    pub fn write_file(&self, config: &Config, sink: &mut dyn Sink) -> Result<()> {
+        let fields = C::summary(self.len, self.table.used(), self.total).1;
+        let heading = Heading { config, slots: self.size(), len: self.len, fields: fields.as_ref() };
+        heading.write(sink, Some(config.rate), self.table.stored_len(), &|sink| {
+            self.table.emit(&|put| self.places(put), &mut |piece| sink.put(piece))
+        })
     }
 }
 
-/// Sends to `sink` the file of `len` ascending entries whose counts come to `total`: in `slots`, or in a
-/// larger table if they overload that. Each call of `entries` gives the same ones.
-pub fn write_entries<'a, C: Encode<'a>, I: Iterator<Item = C::Item>>(
-    (config, mut slots): (Config, usize),
-    (len, total): (usize, u128),
-    entries: impl Fn() -> I,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    // The same sizes as `write` tries.
-    loop {
-        let geometry = config.geometry(slots);
-        let places = Encoded { entries: &entries, geometry, contents: PhantomData::<C> };
-        let table = Unwritten::new(geometry, places);
-        let (weight, fields) = C::summary(len, table.used(), total);
-        if weight <= sizing::load_limit(slots) {
-            let heading = Heading { config: &config, slots, len, fields: fields.as_ref() };
-            return heading.write(sink, Some(config.rate), table.stored_len(), &|sink| {
-                table.emit(&mut |piece| sink.put(piece), Error::from)
-            });
-        }
-        slots = C::slots_for(sizing::padded(weight), &config)?;
+impl<'a, C: Encode<'a>> Written for Planned<'_, C, C::Item> {
+    fn entry_count(&self) -> usize {
+        self.len
+    }
+
+    fn weight(&self) -> usize {
+        C::summary(self.len, self.table.used(), self.total).0
+    }
+
+    fn size(&self) -> usize {
+        self.table.geometry().slots()
+    }
+
+    fn is_crowded(&self) -> Result<bool> {
+        self.table.is_crowded(&|put| self.places(put))
+    }
+
+    fn moved(&self, config: &Config, slots: usize) -> Result<Self> {
+        Self::new(config, slots, self.entries)
     }
 }

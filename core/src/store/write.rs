@@ -1,6 +1,6 @@
 //! Writing a fresh table from entries in order. Growth, merges and bulk builds all end here.
 
-use super::Growth;
+use super::{Growth, Store};
 use crate::contents::{Entries, Feed, Slots};
 use crate::values::Packer;
 use crate::{Config, Contents, Error, Result, sizing};
@@ -34,6 +34,52 @@ pub(super) fn moved<'a, C: Contents<'a>>(contents: &C, config: &Config, slots: u
     write(config, slots, &mut |chunk| Ok(entries.fill(chunk)))
 }
 
+/// A fresh table, in memory or [not](super::Planned), as those who choose its size see it.
+pub(super) trait Written: Sized {
+    fn entry_count(&self) -> usize;
+
+    fn weight(&self) -> usize;
+
+    fn size(&self) -> usize;
+
+    fn is_crowded(&self) -> Result<bool>;
+
+    /// The same entries in a table of `slots`, or more.
+    fn moved(&self, config: &Config, slots: usize) -> Result<Self>;
+
+    /// Doubles it until it is not crowded, or has the `most` slots.
+    ///
+    /// Fingerprints from a part of their range need the slots that the whole range had.
+    fn spread(mut self, config: &Config, most: usize) -> Result<Self> {
+        while self.size() < most && self.is_crowded()? {
+            self = self.moved(config, self.size().saturating_mul(2).min(most))?;
+        }
+        Ok(self)
+    }
+}
+
+impl<'a, C: Contents<'a>> Written for Store<C> {
+    fn entry_count(&self) -> usize {
+        self.contents.len()
+    }
+
+    fn weight(&self) -> usize {
+        self.contents.weight()
+    }
+
+    fn size(&self) -> usize {
+        Store::size(self)
+    }
+
+    fn is_crowded(&self) -> Result<bool> {
+        Ok(self.contents.slots().is_crowded())
+    }
+
+    fn moved(&self, config: &Config, slots: usize) -> Result<Self> {
+        Ok(Store { contents: moved(&self.contents, config, slots)?, config: *config })
+    }
+}
+
 /// [`write`] for the entries of any [`Input`](super::Input), or of a bulk build, whose fingerprints may
 /// be longer than they are to be. A set keeps one copy of each, and other filters refuse over `limit`.
 pub fn write_new<'a, C: Contents<'a>>(
@@ -42,16 +88,26 @@ pub fn write_new<'a, C: Contents<'a>>(
     limit: usize,
     source: &mut dyn Source<Item = C::Item>,
 ) -> Result<C> {
+    feed_new(config, limit, source, |feed| write(config, slots, feed))
+}
+
+/// Runs `take` on the entries that [`write_new`] writes.
+pub(super) fn feed_new<I: Item, T>(
+    config: &Config,
+    limit: usize,
+    source: &mut dyn Source<Item = I>,
+    take: impl FnOnce(Feed<'_, I>) -> Result<T>,
+) -> Result<T> {
     let mut folded;
-    let source: &mut dyn Source<Item = C::Item> = if !C::Item::HAS_COUNT && config.is_set {
+    let source: &mut dyn Source<Item = I> = if !I::HAS_COUNT && config.is_set {
         folded = Folded::new(source, config.fingerprint_bits, u64::max);
         &mut folded
     } else {
         source
     };
     let (mut packer, mut copies) = (Packer::new(config), Copies::default());
-    write(config, slots, &mut |chunk| {
-        if C::Item::HAS_COUNT {
+    take(&mut |chunk| {
+        if I::HAS_COUNT {
             return Ok(source.fill(chunk));
         }
         let len =

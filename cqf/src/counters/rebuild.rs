@@ -3,11 +3,11 @@
 use super::hot::Hot;
 use super::{Counters, fields, weight};
 use crate::Result;
-use crate::encoding::{MAX_LEN, encode, encoded_len};
+use crate::encoding::{MAX_LEN, encode, encode_short, encoded_len};
 use rsqf_core::contents::{Encode, Encoding, Feed};
 use rsqf_core::store::ByWeight;
-use rsqf_core::{Config, Format, error};
-use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Geometry, Place, Source, Writer};
+use rsqf_core::{Config, Error, Format, error};
+use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Geometry, Place, Put, Source, Writer};
 
 /// Passes each distinct fingerprint that `feed` gives to `visit`, with the sum of its counts.
 #[inline]
@@ -58,17 +58,33 @@ impl Encoding for Counters<'_> {
     fn write(config: &Config, slots: usize, feed: Feed<'_, (u64, u64)>) -> Result<Self> {
         let geometry = config.geometry(slots);
         let mut writer = Writer::new(geometry, config.token)?;
+        let mut used = 0;
+        let (len, total) = Self::encode(&geometry, feed, &mut |places| {
+            used += places.len();
+            Ok(writer.push_places(places)?)
+        })?;
+        let counters = Counters::new(writer.finish()?, len, used - len, total);
+        Ok(Counters { hot: Hot::new(config.is_shard), ..counters })
+    }
+}
+
+impl<'a> Encode<'a> for Counters<'a> {
+    fn encode(
+        geometry: &Geometry,
+        feed: Feed<'_, (u64, u64)>,
+        put: Put<'_, Place, Error>,
+    ) -> Result<(usize, u128)> {
         let (mut places, mut staged) = ([Place::default(); CHUNK + MAX_LEN], 0);
-        let (mut len, mut used, mut total) = (0, 0, 0);
+        let (mut len, mut total) = (0, 0);
         for_each_sum(
             feed,
-            geometry,
+            *geometry,
             #[inline(always)]
             |place, count| {
-                if count <= 2 {
-                    // These are so many copies of the remainder, and need no branch between them.
-                    places[staged..staged + 2].fill(place);
-                    staged += count as usize;
+                if let Some((slots, used)) = encode_short(place.remainder, count) {
+                    let slots = slots.map(|remainder| Place { remainder, ..place });
+                    places[staged..staged + slots.len()].copy_from_slice(&slots);
+                    staged += used;
                 } else {
                     encode(
                         place.remainder,
@@ -83,24 +99,12 @@ impl Encoding for Counters<'_> {
                 }
                 (len, total) = (len + 1, total + u128::from(count));
                 if staged >= CHUNK {
-                    used += staged;
-                    writer.push_places(&places[..core::mem::take(&mut staged)])?;
+                    put(&places[..core::mem::take(&mut staged)])?;
                 }
                 Ok(())
             },
         )?;
-        writer.push_places(&places[..staged])?;
-        let counters = Counters::new(writer.finish()?, len, used + staged - len, total);
-        Ok(Counters { hot: Hot::new(config.is_shard), ..counters })
-    }
-}
-
-impl<'a> Encode<'a> for Counters<'a> {
-    #[inline(always)]
-    fn encode(geometry: &Geometry, (hash, count): (u64, u64), mut put: impl FnMut(Place)) {
-        let place = geometry.place(AnyWidth, hash);
-        let bits = geometry.remainder_bits();
-        encode(place.remainder, count, bits, |remainder| put(Place { remainder, ..place }));
+        put(&places[..staged]).map(|()| (len, total))
     }
 
     fn summary(len: usize, used: usize, total: u128) -> (usize, impl AsRef<[u8]>) {

@@ -110,11 +110,19 @@ macro_rules! filter {
     };
 }
 
-/// The merge of a filter and so many times another.
+/// The merge of a filter and so many times another. A type with `merge_to` must write the same.
 macro_rules! merged {
-    ($filter:ident, $open:expr, $other:ident, $times:ident) => {{
+    ($filter:ident, $open:expr, $other:ident, $times:ident $(, $merge_to:ident)?) => {{
         let other = $open($other.file)?;
-        Self::merged([$filter as &dyn Operand<_>].into_iter().chain(vec![&other as _; $times]))
+        let all = || [$filter as &dyn Operand<_>].into_iter().chain(vec![&other as _; $times]);
+        let merged = Self::merged(all());
+        $(
+            let mut file = Vec::new();
+            let error = Self::$merge_to(&mut file, all()).err().map(|error| error.to_string());
+            assert_eq!(error, merged.as_ref().err().map(Error::to_string));
+            assert!(file == merged.as_ref().map_or(Vec::new(), Self::to_bytes));
+        )?
+        merged
     }};
 }
 
@@ -133,7 +141,7 @@ filter! {
     |filter| {
         Make::IntoSet => filter.clone().into_set(),
         Make::OtherLayout => BlockedRsqf::from_rsqf(filter),
-        Make::Merged(other, times) => merged!(filter, members, other, times),
+        Make::Merged(other, times) => merged!(filter, members, other, times, merge_to),
         Make::Combine(other, Combination::Intersection) => filter.intersection(members(other.file)?),
         Make::Combine(other, Combination::Difference) => filter.difference(members(other.file)?),
         Make::Rebuilt => rebuilt!(filter),
@@ -145,7 +153,7 @@ filter! {
     shared as SyncRsqfSet, from_rsqf, to_rsqf;
     |filter| {
         Make::OtherLayout => BlockedRsqfSet::from_rsqf(filter),
-        Make::Merged(other, times) => merged!(filter, members, other, times),
+        Make::Merged(other, times) => merged!(filter, members, other, times, merge_to),
         Make::Combine(other, Combination::Intersection) => filter.intersection(members(other.file)?),
         Make::Rebuilt => rebuilt!(filter),
     }
@@ -193,7 +201,7 @@ filter! {
 filter! {
     RsqfMap: RsqfMapView::new_unverified, [pairs sizes rates cuts common]
     |map| {
-        Make::Merged(other, times) => merged!(map, RsqfMapView::new_unverified, other, times),
+        Make::Merged(other, times) => merged!(map, RsqfMapView::new_unverified, other, times, merge_to),
         Make::Rebuilt => {
             let (rate, bits) = (rate_for(map.len(), map.fingerprint_bits()), map.value_bits());
             let mut bulk = RsqfMap::builder(0, rate, bits).seed(map.seed()).bulk();
@@ -207,7 +215,7 @@ filter! {
     shared as SyncCqf, from_cqf, to_cqf;
     inner product by inner_product;
     |filter| {
-        Make::Merged(other, times) => merged!(filter, CqfView::new_unverified, other, times),
+        Make::Merged(other, times) => merged!(filter, CqfView::new_unverified, other, times, merge_to),
         Make::Combine(other, Combination::Intersection) => filter.intersection(CqfView::new_unverified(other.file)?),
         Make::Combine(other, Combination::Difference) => filter.difference(CqfView::new_unverified(other.file)?),
         Make::Rebuilt => {
@@ -223,7 +231,7 @@ filter! {
     shared as SyncExactCqf, from_exact_cqf, to_exact_cqf;
     inner product by inner_product;
     |map| {
-        Make::Merged(other, times) => merged!(map, ExactCqfView::new_unverified, other, times),
+        Make::Merged(other, times) => merged!(map, ExactCqfView::new_unverified, other, times, merge_to),
         Make::Combine(other, combination) => {
             let other = ExactCqfView::new_unverified(other.file)?;
             match combination {

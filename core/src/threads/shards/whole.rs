@@ -4,7 +4,7 @@ use super::{Shards, Whole};
 use crate::batch::CACHED_KEYS;
 use crate::contents::{Encode, Entries};
 use crate::file::Sink;
-use crate::store::{Growth, Input, Readable, grown_to_hold, write, write_entries};
+use crate::store::{Growth, Input, Pass, Planned, Readable, grown_to_hold, write};
 use crate::threads::locks::{Locks, Snapshot, lock};
 use crate::threads::room::Room;
 use crate::threads::split::{Split, cores, purses};
@@ -145,8 +145,12 @@ impl<C: Encode<'static>> Sharing for Shards<C> {
 
     fn write_file(&self, sink: &mut dyn Sink) -> Result<()> {
         let snapshot = self.tables.snapshot();
-        let sums = (snapshot.sum(C::len), snapshot.sum(C::total));
-        write_entries::<C, _>(self.grown(&snapshot)?, sums, || snapshot.entries().items(), sink)
+        let replay = |take: Pass<'_, C::Item>| {
+            let mut entries = snapshot.entries();
+            take(&mut |chunk| Ok(entries.fill(chunk)))
+        };
+        let (config, slots) = self.grown(&snapshot)?;
+        Planned::<C, _>::new(&config, slots, &replay)?.write_file(&config, sink)
     }
 
     fn rewrite(&self, change: Rewrite<'_, C>) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::store::Growth;
 use crate::{Config, Error, Format, Result, sizing};
 use rsqf_kernel::arch::{Reuse, Token};
 use rsqf_kernel::{CHUNK, Geometry, Item, MAX_COPIES, Obstacle, OutOfMemory};
-use rsqf_kernel::{Place, Put, Source, Table};
+use rsqf_kernel::{Extent, Place, Put, Source, Table};
 
 /// Fills a chunk with the next entries for a table, ascending, and says how many. 0 means the end.
 pub type Feed<'f, I> = &'f mut dyn FnMut(&mut [I; CHUNK]) -> Result<usize>;
@@ -129,6 +129,13 @@ pub trait Encode<'a>: Contents<'a> {
         geometry: &Geometry,
         feed: Feed<'_, Self::Item>,
         put: Put<'_, Place, Error>,
+    ) -> Result<(usize, u128)>;
+
+    /// The same for just their extents, which is quicker.
+    fn measure(
+        geometry: &Geometry,
+        feed: Feed<'_, Self::Item>,
+        put: Put<'_, Extent, Error>,
     ) -> Result<(usize, u128)>;
 
     /// The [weight](Contents::weight) and the [fields](Contents::fields) of `len` entries in `used`

@@ -92,7 +92,7 @@ pub use copies::{Changes, Lookups};
 #[cfg(feature = "meter")]
 pub use crowd::meter;
 pub use crowd::{CROWD, Crowding};
-pub use cursor::{Cursor, Slot};
+pub use cursor::{Ahead, Cursor, Slot};
 pub use decode::HashReader;
 pub use gather::Gathered;
 pub use geometry::{Geometry, MAX_REMAINDER_BITS, MAX_SLOTS, MIN_REMAINDER_BITS, Place};
@@ -111,7 +111,7 @@ pub use table::Table;
 pub use tuning::{
     AnyWidth, ByteWidth, Copied, Tuned, Tuning, Width, enter_apart, has_byte_copy, rarely,
 };
-pub use unwritten::{Places, Put, Unwritten};
+pub use unwritten::{Extent, Put, Unwritten};
 pub use validate::Fault;
 pub use window::Window;
 pub use writer::Writer;

@@ -6,7 +6,7 @@ use crate::{AnyWidth, BLOCK_SLOTS, Lanes, Table, Width};
 impl Table<'_> {
     /// The remainders of block `number`.
     #[inline(always)]
-    pub(crate) fn unpack(&self, width: impl Width, number: usize, values: &mut [u64; BLOCK_SLOTS]) {
+    pub fn unpack(&self, width: impl Width, number: usize, values: &mut [u64; BLOCK_SLOTS]) {
         for (i, value) in values.iter_mut().enumerate() {
             *value = self.remainder(width, number * BLOCK_SLOTS + i);
         }

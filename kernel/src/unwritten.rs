@@ -17,8 +17,17 @@ const PIECE: usize = 1 << 14;
 /// Takes the next few of some items.
 pub type Put<'p, T, E> = &'p mut dyn FnMut(&[T]) -> Result<(), E>;
 
-/// Passes a table's places, in order, to the function that it is given. Each call gives the same ones.
-pub type Places<'p, E> = &'p dyn Fn(Put<'_, Place, E>) -> Result<(), E>;
+/// Passes all of some items, in order, to the function that it is given. Each call gives the same ones.
+pub type All<'a, T, E> = &'a dyn Fn(Put<'_, T, E>) -> Result<(), E>;
+
+/// The places of one entry, without their remainders. They are all that the metadata depends on.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    /// The home slot.
+    pub quotient: usize,
+    /// How many slots it takes: at least one.
+    pub len: usize,
+}
 
 /// The sizes of a table that is known only by its places.
 pub struct Unwritten {
@@ -31,20 +40,22 @@ pub struct Unwritten {
 
 impl Unwritten {
     /// Measures the table, in one pass.
-    pub fn new<E>(geometry: Geometry, places: Places<'_, E>) -> Result<Self, E> {
-        let (mut end, mut used, mut far_blocks) = (0, 0, 0);
-        places(&mut |places| {
-            let mut next = end;
-            for &Place { quotient: home, .. } in places {
-                if next >= home + usize::from(SATURATED) {
+    pub fn new<E>(geometry: Geometry, extents: All<'_, Extent, E>) -> Result<Self, E> {
+        let mut sums = (0, 0, 0);
+        extents(&mut |extents| {
+            let (mut next, mut used, mut far_blocks) = sums;
+            for &Extent { quotient: home, len } in extents {
+                let start = home.max(next);
+                (next, used) = (start + len, used + len);
+                if next > home + usize::from(SATURATED) {
                     crate::rarely();
-                    far_blocks += usize::from(next.is_multiple_of(BLOCK_SLOTS));
+                    far_blocks += next.div_ceil(BLOCK_SLOTS) - start.div_ceil(BLOCK_SLOTS);
                 }
-                next = home.max(next) + 1;
             }
-            (end, used) = (next, used + places.len());
+            sums = (next, used, far_blocks);
             Ok(())
         })?;
+        let (end, used, far_blocks) = sums;
         let blocks = geometry.slots().max(end).div_ceil(BLOCK_SLOTS);
         Ok(Unwritten { geometry, blocks, used, far_blocks })
     }
@@ -65,22 +76,23 @@ impl Unwritten {
     }
 
     /// What [`Table::is_crowded`](crate::Table::is_crowded) would say. It seldom needs a pass.
-    pub fn is_crowded<E: From<OutOfMemory>>(&self, places: Places<'_, E>) -> Result<bool, E> {
+    pub fn is_crowded<E: From<OutOfMemory>>(&self, extents: All<'_, Extent, E>) -> Result<bool, E> {
         if !are_many_saturated(self.far_blocks, &self.geometry) {
             return Ok(false);
         }
         let mut nowhere = Output { piece: [0; PIECE], len: 0, put: &mut |_| Ok(()) };
-        Ok(are_many_saturated(self.metadata(places, &mut nowhere)?, &self.geometry))
+        Ok(are_many_saturated(self.metadata(extents, &mut nowhere)?, &self.geometry))
     }
 
     /// Passes both planes to `put`, in pieces.
     pub fn emit<E: From<OutOfMemory>>(
         &self,
-        places: Places<'_, E>,
+        extents: All<'_, Extent, E>,
+        places: All<'_, Place, E>,
         put: Put<'_, u8, E>,
     ) -> Result<(), E> {
         let mut output = Output { piece: [0; PIECE], len: 0, put };
-        self.metadata(places, &mut output)?;
+        self.metadata(extents, &mut output)?;
         self.remainders(places, &mut output)?;
         output.flush()
     }
@@ -89,15 +101,16 @@ impl Unwritten {
     /// It says how many were saturated.
     fn metadata<E: From<OutOfMemory>>(
         &self,
-        places: Places<'_, E>,
+        extents: All<'_, Extent, E>,
         output: &mut Output<'_, E>,
     ) -> Result<usize, E> {
-        let mut blocks = Blocks { output, waiting: VecDeque::new(), sent: 0, open: 0, saturated: 0 };
+        let mut blocks =
+            Blocks { output, waiting: VecDeque::new(), sent: 0, open: 0, saturated: 0 };
         let mut pen = Pen::START;
-        places(&mut |places| {
+        extents(&mut |extents| {
             // A local copy stays in registers.
             let mut local = pen;
-            for &Place { quotient, .. } in places {
+            for &Extent { quotient, len } in extents {
                 let slot = local.slot_for(quotient);
                 if slot >= local.slots_end {
                     blocks.hold(core::mem::take(&mut local.runends))?;
@@ -108,7 +121,11 @@ impl Unwritten {
                     blocks.send_until(quotient / BLOCK_SLOTS, occupieds)?;
                     local.homes_end = next_block_start(quotient);
                 }
-                local.mark(slot, quotient);
+                while slot + len > local.slots_end {
+                    blocks.hold(core::mem::take(&mut local.runends))?;
+                    local.slots_end += BLOCK_SLOTS;
+                }
+                local.mark(slot + len - 1, quotient);
             }
             pen = local;
             Ok(())
@@ -118,7 +135,11 @@ impl Unwritten {
     }
 
     /// Remainders are put in a *sheet* of zeros, so empty slots cost nothing.
-    fn remainders<E>(&self, places: Places<'_, E>, output: &mut Output<'_, E>) -> Result<(), E> {
+    fn remainders<E>(
+        &self,
+        places: All<'_, Place, E>,
+        output: &mut Output<'_, E>,
+    ) -> Result<(), E> {
         const SHEET: usize = 16 * BLOCK_SLOTS;
         let width = self.geometry.remainder_bits();
         let mut send = |sheet: &mut [u64; SHEET], slots: usize| {

@@ -56,7 +56,8 @@ fn sorted_pairs_make_the_map_of_their_keys() {
         let pairs = Vec::from_iter((0..len).map(|key| (key, count(key))));
         let order = KeyOrder::new(key_bits, 7).unwrap();
         let sorted = sorted_pairs(order, &pairs);
-        let file = written(|file| ExactCqf::write_sorted(file, order, || sorted.clone())).unwrap();
+        let file =
+            written(|file| ExactCqf::write_sorted(file, order, || sorted.chunks(300))).unwrap();
         let map = ExactCqf::from_bytes(&file).unwrap();
         assert!(map == ExactCqf::builder(key_bits, 0).seed(7).build_from_counts(pairs).unwrap());
         let kept = sorted.iter().filter(|pair| pair.1 > 0);
@@ -71,7 +72,9 @@ fn pairs_that_would_make_a_wrong_file_are_refused() {
     assert_eq!(order.hash(1 << 20), None);
     let good = sorted_pairs(order, &Vec::from_iter((0..600).map(|key| (key, 1))));
     let refusal = |pairs: &dyn Fn() -> Vec<(KeyHash, u64)>| {
-        written(|file| ExactCqf::write_sorted(file, order, pairs)).unwrap_err().to_string()
+        written(|file| ExactCqf::write_sorted(file, order, || [vec![], pairs()]))
+            .unwrap_err()
+            .to_string()
     };
     // 256 starts a chunk.
     for at in [1, 256, 599] {
@@ -99,7 +102,8 @@ fn a_join_gives_every_entry_once_in_order() {
         let maps = Vec::from_iter((0..len).map(make));
         let joined = Vec::from_iter(ExactCqf::join(&maps).unwrap());
         assert!(joined.is_sorted_by_key(|entry| entry.0.to_bits()));
-        let mut found = Vec::from_iter(joined.iter().map(|it| (it.1 as u64, (order.key(it.0), it.2))));
+        let mut found =
+            Vec::from_iter(joined.iter().map(|it| (it.1 as u64, (order.key(it.0), it.2))));
         found.sort();
         assert!(found.into_iter().eq((0..len).flat_map(|map| pairs(map).map(move |it| (map, it)))));
     }

@@ -81,8 +81,10 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Exact, Store<C>, A> {
         let count = u32::try_from(stores.len())
             .map_err(|_| error::invalid("the number of maps", stores.len(), "below 2^32"))?;
         stores.first().map(|first| check_alike(&first.config, &inputs)).transpose()?;
-        let numbered = |(store, number): (&'s Store<C>, u32)| {
-            Numbered { entries: store.entries(), number, large: VecDeque::new() }
+        let numbered = |(store, number): (&'s Store<C>, u32)| Numbered {
+            entries: store.entries(),
+            number,
+            large: VecDeque::new(),
         };
         let mut items = Merged::new(stores.into_iter().zip(0..count).map(numbered))?.items();
         Ok(iter::from_fn(move || {
@@ -99,19 +101,36 @@ impl<'a, C: Counting<'a>, A: Access> Filter<Exact, Store<C>, A> {
 /// Writing one without making it.
 #[cfg(feature = "std")]
 impl<C: Counting<'static>> super::Plain<Exact, C> {
-    /// Writes the file of the map with these `(hash, count)` pairs and no room for more, in memory that does
-    /// not grow with them. It does not flush.
+    /// Writes the file of the map with some `(hash, count)` pairs and no room for more, in memory that does
+    /// not grow with them. They come in `pieces` of any length. It does not flush.
     ///
-    /// It calls `pairs` four times or a few more. Unless each call gives the same pairs, with hashes of
+    /// It calls `pieces` four times or a few more. Unless each call gives the same pairs, with hashes of
     /// `order` that ascend and do not repeat, it fails. A count of 0 is left out.
-    pub fn write_sorted<I: IntoIterator<Item = (KeyHash, u64)>>(
+    ///
+    /// This keeps the keys that at least two of three maps have:
+    ///
+    /// ```
+    /// use cqf::{ExactCqf, KeyOrder};
+    ///
+    /// let maps = [0..60, 40..100, 90..200].map(|keys| ExactCqf::from_keys(32, keys).unwrap());
+    /// let (mut common, mut last) = (Vec::new(), None);
+    /// for (hash, _map, _count) in ExactCqf::join(&maps)? {
+    ///     if last.replace(hash) == Some(hash) && common.last() != Some(&(hash, 1)) {
+    ///         common.push((hash, 1));
+    ///     }
+    /// }
+    /// let mut file = Vec::new();
+    /// ExactCqf::write_sorted(&mut file, KeyOrder::new(32, 0)?, || [&common])?;
+    /// assert_eq!(ExactCqf::from_bytes(&file)?.distinct(), 30);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn write_sorted<I: IntoIterator<Item: AsRef<[(KeyHash, u64)]>>>(
         mut writer: impl std::io::Write,
         order: KeyOrder,
-        pairs: impl Fn() -> I,
+        pieces: impl Fn() -> I,
     ) -> std::io::Result<()> {
-        let pairs = || pairs().into_iter().map(|(hash, count)| (hash.to_bits(), count));
         crate::file::to_writer(&mut writer, &|sink| {
-            crate::store::write_sorted::<C, _>(order.0, || rsqf_kernel::Chunked(pairs().fuse()), sink)
+            crate::store::write_sorted::<C, _>(order.0, || pieces().into_iter().fuse(), sink)
         })
     }
 }

@@ -1,12 +1,13 @@
 //! The header fields and the body of a file of lines. docs/format.md is their specification.
 
 use super::{Compact, load_table};
-use crate::contents::{Encode, Entries, Slots};
+use crate::contents::{Entries, Slots};
 use crate::error::corrupt;
 use crate::file::{Body, Fields, Sink};
-use crate::{Contents, Error, Result, sizing};
+use crate::store::{Pass, Planned};
+use crate::{Contents, Result, sizing};
 use rsqf_kernel::lines::{LINE_LEN, Layout, Lines, Shape, Sizes};
-use rsqf_kernel::{AnyWidth, Geometry, Place, Put, Source, Unwritten};
+use rsqf_kernel::{AnyWidth, Geometry, Source};
 
 const USED: usize = 26;
 const RESERVED: usize = 30;
@@ -49,34 +50,32 @@ pub fn load<'a>(
     Ok(Lines::new(plane, sizes, Compact::new(load_table(geometry, body)?, spilled), len))
 }
 
-/// Passes on the places of the spill's fingerprints in a table of another size.
-fn move_spill(lines: &Lines<'_>, geometry: &Geometry, put: Put<'_, Place, Error>) -> Result<()> {
-    let mut hashes = Entries::new(lines.spill().lend());
-    Compact::encode(geometry, &mut |chunk| Ok(hashes.fill(chunk)), put).map(drop)
-}
-
 /// The spill's size in a file, if that in memory is larger: it grew, and removes never shrink it.
 pub fn stored_spill(lines: &Lines<'_>) -> Option<Geometry> {
     let spill = lines.spill();
     lines.sizes().spill_for(spill.len()).filter(|stored| stored != spill.table().geometry())
 }
 
-fn shrunken_spill(lines: &Lines<'_>) -> Option<Unwritten> {
-    let geometry = stored_spill(lines)?;
-    // Nothing in it can fail.
-    Unwritten::new(geometry, &|put| move_spill(lines, &geometry, put)).ok()
+/// Runs `work` on the spill as a table of that size, if it is one. Only `work` can fail.
+fn with_shrunken_spill<T>(
+    lines: &Lines<'_>,
+    work: impl FnOnce(&Planned<'_, Compact<'_>, u64>) -> Result<T>,
+) -> Option<Result<T>> {
+    let entries = |take: Pass<'_, u64>| {
+        let mut hashes = Entries::new(lines.spill().lend());
+        take(&mut |chunk| Ok(hashes.fill(chunk)))
+    };
+    stored_spill(lines).map(|geometry| work(&Planned::in_table(geometry, &entries)?))
 }
 
 pub fn body_len(lines: &Lines<'_>) -> usize {
-    let spill = shrunken_spill(lines).map(|spill| spill.stored_len());
+    let spill = with_shrunken_spill(lines, |spill| Ok(spill.body_len())).and_then(Result::ok);
     lines.plane().bytes().len() + spill.unwrap_or_else(|| lines.spill().table().body_len())
 }
 
 #[inline]
 pub fn write_body(lines: &Lines<'_>, sink: &mut dyn Sink) -> Result<()> {
     sink.put(lines.plane().bytes())?;
-    match shrunken_spill(lines) {
-        Some(spill) => spill.emit(&|put| move_spill(lines, &spill.geometry(), put), &mut |piece| sink.put(piece)),
-        None => lines.spill().table().write_body(sink),
-    }
+    let shrunken = with_shrunken_spill(lines, |spill| spill.write_body(sink));
+    shrunken.unwrap_or_else(|| lines.spill().table().write_body(sink))
 }

@@ -10,7 +10,7 @@ use crate::store::ByKeys;
 use crate::{Config, Contents, Error, Format, Result, sizing};
 use rsqf_kernel::arch::{Plane, Reuse, Token};
 use rsqf_kernel::{AnyWidth, BLOCK_BYTES, BLOCK_SLOTS, CHUNK, Geometry, HashReader, MAX_SLOTS};
-use rsqf_kernel::{OutOfMemory, Place, Put, Table, Writer};
+use rsqf_kernel::{Extent, OutOfMemory, Place, Put, Table, Writer};
 
 pub use rsqf_kernel::Multiset as Compact;
 
@@ -156,6 +156,20 @@ impl<'a> Contents<'a> for Compact<'a> {
     }
 }
 
+/// Passes on what `make` makes of each hash, and says how many there were.
+fn pass_on<T>(
+    feed: Feed<'_, u64>,
+    make: impl Fn(u64) -> T,
+    put: Put<'_, T, Error>,
+) -> Result<(usize, u128)> {
+    let (mut chunk, mut written) = ([0; CHUNK], 0);
+    while let len @ 1.. = feed(&mut chunk)? {
+        put(&chunk.map(&make)[..len])?;
+        written += len;
+    }
+    Ok((written, written as u128))
+}
+
 impl<'a> Encode<'a> for Compact<'a> {
     #[inline]
     fn encode(
@@ -163,12 +177,20 @@ impl<'a> Encode<'a> for Compact<'a> {
         feed: Feed<'_, u64>,
         put: Put<'_, Place, Error>,
     ) -> Result<(usize, u128)> {
-        let (mut chunk, mut written) = ([0; CHUNK], 0);
-        while let len @ 1.. = feed(&mut chunk)? {
-            put(&chunk.map(|hash| geometry.place(AnyWidth, hash))[..len])?;
-            written += len;
-        }
-        Ok((written, written as u128))
+        pass_on(feed, |hash| geometry.place(AnyWidth, hash), put)
+    }
+
+    #[inline]
+    fn measure(
+        geometry: &Geometry,
+        feed: Feed<'_, u64>,
+        put: Put<'_, Extent, Error>,
+    ) -> Result<(usize, u128)> {
+        pass_on(
+            feed,
+            |hash| Extent { quotient: geometry.place(AnyWidth, hash).quotient, len: 1 },
+            put,
+        )
     }
 
     fn summary(len: usize, _: usize, _: u128) -> (usize, impl AsRef<[u8]>) {

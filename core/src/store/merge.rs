@@ -110,9 +110,8 @@ impl<'a, C: Contents<'a>> Store<C> {
         C: Encode<'a>,
     {
         let config = config_of_sum(all, format, is_set)?;
-        let entries = |take: Pass<'_, C::Item>| {
-            feed_new(&config, MAX_COPIES, &mut in_order(all)?, take)
-        };
+        let entries =
+            |take: Pass<'_, C::Item>| feed_new(&config, MAX_COPIES, &mut in_order(all)?, take);
         let plan = |slots| Planned::<C, _>::new(&config, slots, &entries);
         let (planned, config) = Self::sized(config, config.capacity, all, Rule::Sum, plan)?;
         planned.write_file(&config, sink)

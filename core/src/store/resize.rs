@@ -1,7 +1,7 @@
 //! Rewriting one filter when its owner asks. The entries move to a fresh table in one pass.
 
-use super::{Growth, Input, NO_LIMIT, Store, slots_to_fit, write, write_new};
 use super::write::Written;
+use super::{Growth, Input, NO_LIMIT, Store, slots_to_fit, write, write_new};
 use crate::contents::Slots;
 use crate::values::Unpacked;
 use crate::{Config, Contents, Fingerprinted, Result, sizing};

@@ -3,64 +3,92 @@
 use super::{Pass, Planned};
 use crate::contents::Counting;
 use crate::file::Sink;
-use crate::{Config, Format, Mixer, Result, error, sizing};
+use crate::{Config, Format, KeyHash, Mixer, Result, error, sizing};
+use core::num::Wrapping;
+use rsqf_kernel::CHUNK;
 use rsqf_kernel::arch::Token;
-use rsqf_kernel::{CHUNK, Source};
 
-/// What one pass over the entries has seen so far.
-#[derive(Default, PartialEq)]
-struct Seen {
+/// What the first pass learns of the entries.
+#[derive(Default)]
+struct Survey {
     last: Option<u64>,
     /// The entries whose count is above 0.
     len: usize,
     /// The slots that they take if remainders are wide, so that no counter needs over three.
     least_used: usize,
-    /// Tells a pass that gave other entries.
-    digest: u64,
 }
 
-impl Seen {
+impl Survey {
     fn add(&mut self, entries: &[(u64, u64)], mask: u64) -> Result<()> {
         let Some(&(first, _)) = entries.first() else { return Ok(()) };
-        let Seen { last, mut len, mut least_used, mut digest } = *self;
+        let Survey { last, mut len, mut least_used } = *self;
         let (mut before, mut descents, mut bits) = (last.unwrap_or(first), 0, 0);
         for &(hash, count) in entries {
             (before, descents, bits) = (hash, descents + usize::from(hash <= before), bits | hash);
             (len, least_used) = (len + usize::from(count > 0), least_used + count.min(3) as usize);
-            digest = digest.rotate_left(7).wrapping_add(hash ^ count);
         }
         if descents > usize::from(last.is_none()) || bits & !mask != 0 {
             let expected = "hashes from `order`, ascending and with no repeats";
-            return Err(error::invalid("pairs", "out of order", expected));
+            return Err(error::invalid("pieces", "out of order", expected));
         }
-        *self = Seen { last: Some(before), len, least_used, digest };
+        *self = Survey { last: Some(before), len, least_used };
         Ok(())
     }
 }
 
-/// Sends to `sink` the file of what each call of `entries` gives.
-pub(crate) fn write_sorted<C: Counting<'static>, S: Source<Item = (u64, u64)>>(
+/// One pass over the pieces.
+struct Reading<I: Iterator> {
+    pieces: I,
+    /// The latest, and how much of it has been read.
+    piece: Option<(I::Item, usize)>,
+    /// Fletcher's checksum of the hashes and of the counts, which tells a pass that gave other entries.
+    digest: [Wrapping<u64>; 4],
+}
+
+impl<I: Iterator<Item: AsRef<[(KeyHash, u64)]>>> Reading<I> {
+    fn fill(&mut self, chunk: &mut [(u64, u64); CHUNK]) -> usize {
+        let (mut len, [mut hashes, mut counts, mut of_hashes, mut of_counts]) = (0, self.digest);
+        while len < CHUNK
+            && let Some((piece, read)) =
+                self.piece.take().or_else(|| Some((self.pieces.next()?, 0)))
+        {
+            let rest = &piece.as_ref()[read..];
+            let taken = rest.len().min(CHUNK - len);
+            for (entry, &(hash, count)) in chunk[len..].iter_mut().zip(rest) {
+                *entry = (hash.to_bits(), count);
+                (hashes, counts) = (hashes + Wrapping(entry.0), counts + Wrapping(count));
+                (of_hashes, of_counts) = (of_hashes + hashes, of_counts + counts);
+            }
+            len += taken;
+            self.piece = (taken < rest.len()).then_some((piece, read + taken));
+        }
+        self.digest = [hashes, counts, of_hashes, of_counts];
+        len
+    }
+}
+
+/// Sends to `sink` the file of what each call of `pieces` gives.
+pub(crate) fn write_sorted<C: Counting<'static>, I: Iterator<Item: AsRef<[(KeyHash, u64)]>>>(
     Mixer { bits, seed }: Mixer,
-    entries: impl Fn() -> S,
+    pieces: impl Fn() -> I,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let config = Config { seed, ..Config::new(Format::EXACT, bits, Token::fastest()) };
     let pass = |take: Pass<'_, (u64, u64)>| {
-        let (mut source, mut seen) = (entries(), Seen::default());
-        take(&mut |chunk| {
-            let len = source.fill(chunk);
-            seen.add(&chunk[..len], config.mask()).map(|()| len)
-        })
-        .map(|()| seen)
+        let mut reading = Reading { pieces: pieces(), piece: None, digest: Default::default() };
+        take(&mut |chunk| Ok(reading.fill(chunk))).map(|()| reading.digest)
     };
-    let first = pass(&mut |feed| {
+    let mut first = Survey::default();
+    let digest = pass(&mut |feed| {
         let mut chunk = [(0, 0); CHUNK];
-        while feed(&mut chunk)? > 0 {}
+        while let len @ 1.. = feed(&mut chunk)? {
+            first.add(&chunk[..len], config.mask())?;
+        }
         Ok(())
     })?;
-    let again = |take: Pass<'_, (u64, u64)>| match pass(take)? {
-        seen if seen == first => Ok(()),
-        _ => Err(error::invalid("pairs", "different in a later call", "the same in each")),
+    let again = |take: Pass<'_, (u64, u64)>| match pass(take)? == digest {
+        true => Ok(()),
+        false => Err(error::invalid("pieces", "different in a later call", "the same in each")),
     };
     sizing::check_capacity("the number of pairs", first.len, 0, "")?;
     let config = config.fitted(first.len);

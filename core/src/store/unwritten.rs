@@ -7,7 +7,7 @@ use crate::file::Sink;
 use crate::{Config, Error, Result, sizing};
 use core::cell::Cell;
 use core::marker::PhantomData;
-use rsqf_kernel::{Place, Put, Unwritten};
+use rsqf_kernel::{Extent, Geometry, Place, Put, Unwritten};
 
 /// Goes through all that a feed gives.
 pub type Pass<'p, I> = &'p mut dyn FnMut(Feed<'_, I>) -> Result<()>;
@@ -28,12 +28,7 @@ impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
     /// What [`write`](super::write()) would make of the same entries. Each size that it tries is a pass.
     pub fn new(config: &Config, mut slots: usize, entries: Replay<'r, C::Item>) -> Result<Self> {
         loop {
-            let (geometry, sums) = (config.geometry(slots), Cell::new((0, 0)));
-            let table = Unwritten::new(geometry, &|put| {
-                entries(&mut |feed| C::encode(&geometry, feed, put).map(|found| sums.set(found)))
-            })?;
-            let (len, total) = sums.get();
-            let planned = Planned { entries, table, len, total, contents: PhantomData };
+            let planned = Self::in_table(config.geometry(slots), entries)?;
             if planned.weight() <= sizing::load_limit(slots) {
                 return Ok(planned);
             }
@@ -41,18 +36,39 @@ impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
         }
     }
 
-    fn places(&self, put: Put<'_, Place, Error>) -> Result<()> {
-        let geometry = self.table.geometry();
-        (self.entries)(&mut |feed| C::encode(&geometry, feed, put).map(drop))
+    /// The entries in this table, even if they overload it.
+    pub fn in_table(geometry: Geometry, entries: Replay<'r, C::Item>) -> Result<Self> {
+        let sums = Cell::new((0, 0));
+        let table = Unwritten::new(geometry, &|put| {
+            entries(&mut |feed| C::measure(&geometry, feed, put).map(|found| sums.set(found)))
+        })?;
+        let (len, total) = sums.get();
+        Ok(Planned { entries, table, len, total, contents: PhantomData })
     }
 
-    /// Sends the file to `sink`, in two more passes.
+    fn extents(&self, put: Put<'_, Extent, Error>) -> Result<()> {
+        (self.entries)(&mut |feed| C::measure(&self.table.geometry(), feed, put).map(drop))
+    }
+
+    fn places(&self, put: Put<'_, Place, Error>) -> Result<()> {
+        (self.entries)(&mut |feed| C::encode(&self.table.geometry(), feed, put).map(drop))
+    }
+
+    pub fn body_len(&self) -> usize {
+        self.table.stored_len()
+    }
+
+    /// Sends both planes to `sink`, in a pass for each.
+    pub fn write_body(&self, sink: &mut dyn Sink) -> Result<()> {
+        self.table
+            .emit(&|put| self.extents(put), &|put| self.places(put), &mut |bytes| sink.put(bytes))
+    }
+
     pub fn write_file(&self, config: &Config, sink: &mut dyn Sink) -> Result<()> {
         let fields = C::summary(self.len, self.table.used(), self.total).1;
-        let heading = Heading { config, slots: self.size(), len: self.len, fields: fields.as_ref() };
-        heading.write(sink, Some(config.rate), self.table.stored_len(), &|sink| {
-            self.table.emit(&|put| self.places(put), &mut |piece| sink.put(piece))
-        })
+        let heading =
+            Heading { config, slots: self.size(), len: self.len, fields: fields.as_ref() };
+        heading.write(sink, Some(config.rate), self.body_len(), &|sink| self.write_body(sink))
     }
 }
 
@@ -70,7 +86,7 @@ impl<'a, C: Encode<'a>> Written for Planned<'_, C, C::Item> {
     }
 
     fn is_crowded(&self) -> Result<bool> {
-        self.table.is_crowded(&|put| self.places(put))
+        self.table.is_crowded(&|put| self.extents(put))
     }
 
     fn moved(&self, config: &Config, slots: usize) -> Result<Self> {

@@ -7,7 +7,7 @@ use crate::encoding::{MAX_LEN, encode, encode_short, encoded_len};
 use rsqf_core::contents::{Encode, Encoding, Feed};
 use rsqf_core::store::ByWeight;
 use rsqf_core::{Config, Error, Format, error};
-use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Geometry, Place, Put, Source, Writer};
+use rsqf_kernel::{AnyWidth, CHUNK, Cursor, Extent, Geometry, Place, Put, Source, Writer};
 
 /// Passes each distinct fingerprint that `feed` gives to `visit`, with the sum of its counts.
 #[inline]
@@ -47,11 +47,12 @@ impl Encoding for Counters<'_> {
     const FORMAT: &'static Format = Format::COUNTING;
 
     fn weigh(geometry: Geometry, source: &mut dyn Source<Item = (u64, u64)>) -> Result<[usize; 2]> {
-        let (mut len, mut used, width) = (0, 0, geometry.remainder_bits());
-        for_each_sum(&mut |chunk| Ok(source.fill(chunk)), geometry, |place, count| {
-            (len, used) = (len + 1, used + encoded_len(place.remainder, count, width));
-            Ok(())
-        })?;
+        let mut used = 0;
+        let (len, _) =
+            Self::measure(&geometry, &mut |chunk| Ok(source.fill(chunk)), &mut |extents| {
+                used += extents.iter().map(|extent| extent.len).sum::<usize>();
+                Ok(())
+            })?;
         Ok([len, weight(len, used - len)])
     }
 
@@ -105,6 +106,29 @@ impl<'a> Encode<'a> for Counters<'a> {
             },
         )?;
         put(&places[..staged]).map(|()| (len, total))
+    }
+
+    fn measure(
+        geometry: &Geometry,
+        feed: Feed<'_, (u64, u64)>,
+        put: Put<'_, Extent, Error>,
+    ) -> Result<(usize, u128)> {
+        let (mut extents, mut entries, mut total) = ([Extent::default(); CHUNK], 0usize, 0);
+        for_each_sum(
+            feed,
+            *geometry,
+            #[inline(always)]
+            |Place { quotient, remainder }, count| {
+                let len = match encode_short(remainder, count) {
+                    Some((_, len)) => len,
+                    None => encoded_len(remainder, count, geometry.remainder_bits()),
+                };
+                extents[entries % CHUNK] = Extent { quotient, len };
+                (entries, total) = (entries + 1, total + u128::from(count));
+                if entries.is_multiple_of(CHUNK) { put(&extents) } else { Ok(()) }
+            },
+        )?;
+        put(&extents[..entries % CHUNK]).map(|()| (entries, total))
     }
 
     fn summary(len: usize, used: usize, total: u128) -> (usize, impl AsRef<[u8]>) {

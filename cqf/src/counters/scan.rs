@@ -3,7 +3,9 @@
 use super::Counters;
 use crate::Result;
 use crate::encoding::{MAX_LEN, decode, encode, entry_len};
+use core::hint::select_unpredictable;
 use rsqf_core::error;
+use rsqf_kernel::{Ahead, BLOCK_SLOTS, bits_where, set_bits};
 use rsqf_kernel::{CHUNK, Cursor, Fault, Place, Slot, Table, Tuning, tuned_pass};
 
 /// An entry as it lies in the table.
@@ -31,6 +33,38 @@ fn next_entry(table: &Table<'_>, on: impl Tuning, cursor: &mut Cursor) -> Option
     Some(Scanned { start, len, place, count: decode(slot, len, table.lanes(on).bits) })
 }
 
+/// Writes the entries of the cursor's block to `out`, as far as they are [short](crate::encoding::encode_short)
+/// and lie within it, and says how many. Their lengths are found all at once, so no branch depends on them.
+#[inline(always)]
+fn read_short(
+    table: &Table<'_>,
+    on: impl Tuning,
+    (cursor, Ahead { block, used, runends }): (&mut Cursor, Ahead),
+    out: &mut [(u64, u64); BLOCK_SLOTS],
+) -> usize {
+    let mut slots = [0; BLOCK_SLOTS];
+    table.unpack(on, block, &mut slots);
+    // A slot is followed by a digit if the next in its run is lower, and has a count of 2 if that is equal.
+    let [falls, repeats] = [u64::lt, u64::eq].map(|compare| {
+        bits_where(BLOCK_SLOTS - 1, |i| compare(&slots[i + 1], &slots[i])) & used & !runends
+    });
+    let (longer, mut len) = (falls | repeats, 0);
+    // An entry of three slots might run past the block from either of its last two.
+    for start in set_bits(used & !(longer << 1 | falls << 2) & u64::MAX >> 2) {
+        let (remainder, more) = (slots[start], (longer >> start & 1) + (falls >> start & 1));
+        let end = (start + more as usize) % BLOCK_SLOTS;
+        if (slots[end] != remainder) | (remainder == 0) {
+            break;
+        }
+        let digit = slots[(start + 1) % BLOCK_SLOTS];
+        let count = 1 + more + select_unpredictable(more == 2, digit.saturating_sub(1), 0);
+        let Some(quotient) = cursor.take_through(table, end) else { break };
+        out[len % BLOCK_SLOTS] = (table.geometry().hash(Place { quotient, remainder }), count);
+        len += 1;
+    }
+    len
+}
+
 /// Writes the `(hash, count)` of the fingerprints from `position` on, and says how many.
 pub(super) fn read(
     table: &Table<'_>,
@@ -41,11 +75,18 @@ pub(super) fn read(
         // Local copies stay in registers.
         let (table, mut cursor) = (table.as_borrowed(), *position);
         let mut len = 0;
-        while len < CHUNK
-            && let Some(entry) = next_entry(&table, on, &mut cursor)
+        // Each turn reads one block's entries, which are 64 at most.
+        while let Some(out) = chunk[len..].first_chunk_mut()
+            && let Some(ahead) = cursor.ahead(on.cpu(), &table)
         {
-            chunk[len] = (table.geometry().hash(entry.place), entry.count);
-            len += 1;
+            let mut found = read_short(&table, on, (&mut cursor, ahead), out);
+            while cursor.is_in(ahead.block)
+                && let Some(entry) = next_entry(&table, on, &mut cursor)
+            {
+                out[found % BLOCK_SLOTS] = (table.geometry().hash(entry.place), entry.count);
+                found += 1;
+            }
+            len += found;
         }
         *position = cursor;
         len

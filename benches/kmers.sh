@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # benches/kmers.sh [PART...]: times the kmers command beside KMC and jellyfish, and checks that their
-# answers agree. The parts are kmc, jellyfish, inputs and samples. Run it on a quiet machine. All take
-# about seven minutes, 3 GB of memory and 4 GB in the temporary folder.
+# answers agree. The parts are kmc, large, filter, jellyfish, inputs and samples. Run it on a quiet
+# machine. All take about twenty minutes, 3 GB of memory and 14 GB in the temporary folder.
 #
 # It prints Markdown. Needs Debian's bowtie-examples, jellyfish, kmc, time and python3.
 set -euo pipefail
@@ -11,7 +11,7 @@ export LC_ALL=C
 
 genome=/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz
 runs=${RUNS:-3}
-(($#)) || set -- kmc jellyfish inputs samples
+(($#)) || set -- kmc large filter jellyfish inputs samples
 
 fail() {
     echo "$*" >&2
@@ -22,7 +22,7 @@ for needed in jellyfish kmc kmc_tools python3 /usr/bin/time; do
     command -v "$needed" >/dev/null || fail "$needed is not installed"
 done
 for part; do
-    [[ $part =~ ^(kmc|jellyfish|inputs|samples|--build)$ ]] || fail "there is no part '$part'"
+    [[ $part =~ ^(kmc|large|filter|jellyfish|inputs|samples|--build)$ ]] || fail "there is no part '$part'"
 done
 [[ -f $genome ]] || fail "$genome is missing: install bowtie-examples"
 
@@ -88,7 +88,7 @@ part_kmc() {
 
     kmers count -k 31 -o genome.kmers genome.fa
     kmc -k31 -ci1 -cs65535 -fm genome.fa genome . &>/dev/null
-    table "Combining" "$runs" \
+    table "Combining" $((3 * runs)) \
         'kmers merge reads.kmers genome.kmers -o sum.kmers' 'kmc_tools simple reads genome union sum' \
         'kmers intersect reads.kmers genome.kmers -o both.kmers' 'kmc_tools simple reads genome intersect both' \
         'kmers subtract reads.kmers genome.kmers -o rest.kmers' 'kmc_tools simple reads genome kmers_subtract rest'
@@ -96,6 +96,51 @@ part_kmc() {
         like_kmc "$name"
     done
     rm sum.* both.* rest.*
+}
+
+# temporary COMMAND...: the most bytes that the command has in files with no name, looking ten times a second.
+temporary() {
+    local most=0 now
+    "$@" &
+    while kill -0 $! 2>/dev/null; do
+        now=$(find "/proc/$!/fd" -lname '*(deleted)' -exec stat -Lc %s {} + 2>/dev/null | sort -n | tail -n 1) || true
+        most=$((now > most ? now : most))
+        sleep 0.1
+    done
+    wait $!
+    echo "- \`$*\`: $most temporary bytes at most."
+}
+
+part_large() {
+    python3 "$root/benches/kmers_inputs.py" large
+    table "More k-mers than the memory holds" "$runs" \
+        'kmers count -k 31 -t 2 --memory 512M -o spilled.kmers large.fq' \
+        'kmc -k31 -ci1 -cs65535 -t2 -m2 large.fq large . >kmc.log' 'kmers count -k 31 -t 2 -o large.kmers large.fq' \
+        'kmers count -k 31 -t 2 --memory 96M -o 30M.kmers 30M.fa'
+    echo "- large.fq is ten million such reads of a random genome of 50 million bases. 30M.fa is one line of that."
+    describe large.kmers
+    describe 30M.kmers
+    same "the tables with and without a limit" spilled.kmers large.kmers
+    like_kmc large
+    temporary kmers count -k 31 -t 2 --memory 512M -o spilled.kmers large.fq
+    temporary kmers count -k 31 -t 2 --memory 96M -o 30M.kmers 30M.fa
+    echo "- KMC: $(grep -o 'Tmp size.*' kmc.log | tr -s ' ')."
+    rm large.* spilled.*
+}
+
+part_filter() {
+    local name
+    head -n 700 genome.fa >phage.fa
+    for name in phage genome; do
+        kmers count -k 31 -o "$name.kmers" "$name.fa"
+        kmc -k31 -ci1 -fm "$name.fa" "$name" . &>/dev/null
+        table "Filtering the reads by $name.fa" 1 \
+            "kmers filter -t 2 $name.kmers reads.fq -fo ours.fq" "kmc_tools -t2 filter $name reads.fq -ci1 theirs.fq"
+        paste - - - - <ours.fq | sort >ours
+        paste - - - - <theirs.fq | sort >theirs
+        same "the $(wc -l <ours) reads that each kept" ours theirs
+    done
+    echo "- phage.fa is the genome's first 49,000 bases, which is the size of phage lambda."
 }
 
 part_jellyfish() {
@@ -143,6 +188,7 @@ part_samples() {
     done
     # shellcheck disable=SC2016 # The inner shell expands it.
     table "200 samples" "$runs" 'kmers index -o all.index sample*.kmers' 'kmers search all.index asked.fa' \
+        'kmers compare sample*.kmers' \
         'for table in sample*.kmers; do kmers query $table -s asked.fa; done'
     echo "- A sample is 500,000 bases of the genome with 0.1% changed. asked.fa has 100 pieces of 1,030 bases."
     echo "- The index: $(wc -c <all.index) bytes. The tables: $(cat sample*.kmers | wc -c) bytes."

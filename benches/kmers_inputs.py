@@ -1,7 +1,11 @@
-"""Writes the inputs of kmers.sh into this folder, from the genome in genome.fa."""
+"""Writes the inputs of kmers.sh into this folder, from the genome in genome.fa.
+
+With the argument `large`, it writes the two that take long.
+"""
 
 import math
 import random
+import sys
 from collections.abc import Iterable
 
 random.seed(1)
@@ -30,10 +34,20 @@ def save(name: str, sequences: Iterable[bytes | bytearray]) -> None:
         file.writelines(b">%d\n%s\n" % record for record in enumerate(sequences, 1))
 
 
-with open("reads.fq", "wb") as file:
-    for number in range(len(GENOME) * 30 // 150):
-        read = changed(piece(GENOME, 150), 0.005)
-        file.write(b"@%d\n%s\n+\n%s\n" % (number, read, b"I" * 150))
+def save_reads(name: str, genome: bytes, reads: int) -> None:
+    with open(name, "wb") as file:
+        for number in range(reads):
+            read = changed(piece(genome, 150), 0.005)
+            file.write(b"@%d\n%s\n+\n%s\n" % (number, read, b"I" * 150))
+
+
+if sys.argv[1:] == ["large"]:
+    bases = random.randbytes(50_000_000).translate(b"ACGT" * 64)
+    save_reads("large.fq", bases, 10_000_000)
+    save("30M.fa", [bases[:30_000_030]])
+    sys.exit()
+
+save_reads("reads.fq", GENOME, len(GENOME) * 30 // 150)
 
 # Each random sequence has a thousand 31-mers.
 for millions in (10, 100):

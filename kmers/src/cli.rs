@@ -1,24 +1,32 @@
 //! The commands and their arguments.
 
-use crate::combine::{Operation, combine};
+use crate::combine::{Combine, Operation};
+use crate::compare::Compare;
+use crate::count::Count;
 use crate::file::{Checks, Kind, Mapped};
+use crate::filter::Filter;
+use crate::index::{self, Index};
 use crate::memory::{self, HEADROOM};
+use crate::paths::expand;
 use crate::report::{self, Bounds};
-use crate::shape::MAX_K;
-use crate::{Shape, count, index, query, table};
+use crate::{info, query};
 use anyhow::{Result, ensure};
-use clap::{Args, Parser, value_parser};
+use clap::{Args, Parser};
+use cqf::ExactCqfView;
 use std::path::PathBuf;
-use std::thread::available_parallelism;
 
 const EXAMPLES: &str = "\
 Examples:
   kmers count -k 31 -o liver.kmers liver_1.fq.gz liver_2.fq.gz
   kmers histo liver.kmers
   kmers query liver.kmers -s genes.fa
+  kmers filter phix.kmers reads_1.fq.gz reads_2.fq.gz --drop -o clean_1.fq.gz -o clean_2.fq.gz
+  kmers compare liver.kmers lung.kmers skin.kmers
   kmers subtract tumour.kmers liver.kmers -o novel.kmers
   kmers index -o tissues.index liver.kmers lung.kmers skin.kmers
-  kmers search tissues.index genes.fa --theta 0.9";
+  kmers search tissues.index genes.fa --theta 0.9
+
+In any list of inputs, @FILE stands for the names on the lines of FILE.";
 
 /// Counts the k-mers of FASTA and FASTQ files, and queries, combines and indexes the counts.
 #[derive(Parser)]
@@ -45,55 +53,52 @@ enum Command {
     Query {
         /// A file from `kmers count`
         table: PathBuf,
-        /// K-mers to look up
+        /// K-mers to look up; @LIST is a file of them
         #[arg(value_name = "KMER", required_unless_present = "sequences")]
-        kmers: Vec<String>,
-        /// Look up every k-mer of this FASTA or FASTQ file; - is standard input
+        kmers: Vec<PathBuf>,
+        /// Look up every k-mer of this FASTA or FASTQ file; - is standard input, and @LIST a file of names
         #[arg(short, long = "sequence", value_name = "FILE")]
         sequences: Vec<PathBuf>,
         #[command(flatten)]
         checks: Checks,
     },
+    /// Write the reads that have k-mers of a table, or those that do not
+    #[command(
+        after_help = "Examples:\n  kmers filter genes.kmers reads.fq.gz --min-hits 5 > found.fq\n  \
+        kmers filter phix.kmers r_1.fq.gz r_2.fq.gz --drop -o clean_1.fq.gz -o clean_2.fq.gz"
+    )]
+    Filter(Filter),
+    /// Print, for each two tables, the k-mers that they share and how alike that makes them
+    #[command(after_help = "containment_a is the share of a's k-mers that b has.\n\n\
+        Example:\n  kmers compare samples/*.kmers")]
+    Compare(Compare),
     /// Add the counts of tables
     #[command(after_help = "Example:\n  kmers merge lane*.kmers -o all.kmers")]
-    Merge {
-        /// The table to write, which may be one of those read
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-        /// Files from `kmers count`
-        #[arg(value_name = "TABLE", required = true)]
-        tables: Vec<PathBuf>,
-    },
+    Merge(Combine),
     /// Keep the k-mers that all the tables have, each with its least count
     #[command(after_help = "Example:\n  kmers intersect a.kmers b.kmers -o both.kmers")]
-    Intersect(Several),
+    Intersect(Combine),
     /// Keep the k-mers of the first table that no other has
     #[command(
         after_help = "Example:\n  kmers subtract child.kmers mother.kmers father.kmers -o new.kmers"
     )]
     Subtract {
         #[command(flatten)]
-        several: Several,
+        combine: Combine,
         /// Lower the counts by the others', and drop only the k-mers that reach 0
         #[arg(long)]
         counts: bool,
     },
     /// Map each k-mer to the samples that have it
-    #[command(after_help = "Example:\n  kmers index -o all.index samples/*.kmers")]
-    Index {
-        /// The index to write
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-        /// A table for each sample, whose name is the file's stem
-        #[arg(value_name = "TABLE", required = true)]
-        tables: Vec<PathBuf>,
-    },
+    #[command(after_help = "Examples:\n  kmers index -o all.index samples/*.kmers\n  \
+        kmers index -o all.index all.index new.kmers")]
+    Index(Index),
     /// Print the samples that hold each sequence: its name, the sample, k-mers found, k-mers in all
     #[command(after_help = "Example:\n  kmers search all.index genes.fa --theta 0.9")]
     Search {
         /// A file from `kmers index`
         index: PathBuf,
-        /// FASTA or FASTQ files; - is standard input
+        /// FASTA or FASTQ files; - is standard input, and @LIST a file of names
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         /// The least share of a sequence's k-mers that a sample must have, from 0 to 1
@@ -102,31 +107,14 @@ enum Command {
         #[command(flatten)]
         checks: Checks,
     },
-}
-
-#[derive(Args)]
-struct Count {
-    /// The length of a k-mer: exact up to 32, and by hash from there to 1024
-    #[arg(short, value_parser = value_parser!(u32).range(1..=i64::from(MAX_K)))]
-    k: u32,
-    /// The table to write
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// Save only the k-mers that were seen at least so often
-    #[arg(long, value_name = "COUNT", default_value_t = 1)]
-    min_count: u64,
-    /// Threads to use in all; the table is the same for any number [default: one a core, up to 8]
-    #[arg(short, long, value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Count a k-mer apart from its reverse complement
-    #[arg(long)]
-    stranded: bool,
-    /// For k over 32: the most that a k-mer's chance of being taken for another may be
-    #[arg(long, default_value_t = 1e-6)]
-    rate: f64,
-    /// FASTA or FASTQ files, plain or compressed; - is standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    /// Print the k, strands, rate and sizes of a table or an index, and an index's samples
+    #[command(after_help = "Example:\n  kmers info all.index")]
+    Info {
+        /// A file from `kmers count` or `kmers index`
+        file: PathBuf,
+        #[command(flatten)]
+        checks: Checks,
+    },
 }
 
 #[derive(Args)]
@@ -137,31 +125,10 @@ struct Report {
     bounds: Bounds,
 }
 
-#[derive(Args)]
-struct Several {
-    /// The table to write, which may be one of those read
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// A file from `kmers count`
-    #[arg(value_name = "A")]
-    first: PathBuf,
-    /// More such files
-    #[arg(value_name = "B", required = true)]
-    others: Vec<PathBuf>,
-}
-
-impl Several {
-    fn combine(self, operation: Operation) -> Result<()> {
-        combine(operation, &[vec![self.first], self.others].concat(), &self.output)
-    }
-}
-
-type Entries<'a> = &'a mut dyn Iterator<Item = (u64, u64)>;
-
 impl Report {
-    fn print(&self, print: impl FnOnce(&Mapped, Entries<'_>) -> Result<()>) -> Result<()> {
-        let table = table::open(&self.table, Checks::default())?;
-        print(&table, &mut self.bounds.select(table.filter()?.into_iter())?)
+    fn print(&self, print: impl FnOnce(&Mapped, ExactCqfView<'_>) -> Result<()>) -> Result<()> {
+        let table = Mapped::open(&self.table, Some(Kind::Table), Checks::default())?;
+        print(&table, table.filter()?)
     }
 }
 
@@ -170,28 +137,28 @@ pub fn run() -> Result<()> {
     let command = Command::parse();
     memory::require(HEADROOM)?;
     match command {
-        Command::Count(Count { k, output, min_count, threads, stranded, rate, files }) => {
-            let cores = || available_parallelism().map_or(1, |cores| cores.get().min(8));
-            let (shape, threads) = (Shape::new(k, !stranded, rate)?, threads.map_or_else(cores, usize::from));
-            count::save(&files, shape, threads, min_count, &output)
-        }
-        Command::Stats(args) => args.print(|_, entries| report::summary(entries)),
-        Command::Histo(args) => args.print(|_, entries| report::histogram(args.bounds, entries)),
-        Command::Dump(args) => args.print(|Mapped { name, shape, .. }, entries| {
+        Command::Count(count) => count.run(),
+        Command::Stats(args) => args.print(|_, view| report::summary(args.bounds.select(view.iter())?)),
+        Command::Histo(args) => args.print(|_, view| report::histogram(args.bounds, view.iter())),
+        Command::Dump(args) => args.print(|Mapped { name, shape, .. }, view| {
             let k = shape.k;
             ensure!(shape.is_exact(), "{name}: at k = {k} it was counted by hash, so it has no k-mers to dump; use `kmers query`");
-            report::dump(k, entries)
+            report::dump(k, args.bounds.select(view.iter())?)
         }),
         Command::Query { table, kmers, sequences, checks } => {
-            query::query(&table::open(&table, checks)?, &sequences, &kmers)
+            let table = Mapped::open(&table, Some(Kind::Table), checks)?;
+            query::query(&table, &expand(&sequences)?, &expand(&kmers)?)
         }
-        Command::Merge { output, tables } => combine(Operation::Merge, &tables, &output),
-        Command::Intersect(several) => several.combine(Operation::Intersect),
-        Command::Subtract { several, counts: false } => several.combine(Operation::Drop),
-        Command::Subtract { several, counts: true } => several.combine(Operation::Lower),
-        Command::Index { output, tables } => index::build(&tables, &output),
+        Command::Filter(filter) => filter.run(),
+        Command::Compare(compare) => compare.run(),
+        Command::Merge(combine) => combine.run(Operation::Merge),
+        Command::Intersect(combine) => combine.run(Operation::Intersect),
+        Command::Subtract { combine, counts: false } => combine.run(Operation::Drop),
+        Command::Subtract { combine, counts: true } => combine.run(Operation::Lower),
+        Command::Index(index) => index.run(),
         Command::Search { index, files, theta, checks } => {
-            index::search(&Mapped::open(&index, Kind::Index, checks)?, &files, theta)
+            index::search(&Mapped::open(&index, Some(Kind::Index), checks)?, &expand(&files)?, theta)
         }
+        Command::Info { file, checks } => info::info(&Mapped::open(&file, None, checks)?),
     }
 }

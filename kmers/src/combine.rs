@@ -1,12 +1,11 @@
 //! `merge`, `intersect` and `subtract`.
 
-use crate::file::Mapped;
-use crate::output::{self, Destination};
-use crate::table;
-use crate::tally::Counts;
-use crate::walk::walk;
-use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use crate::file::{self, Kind};
+use crate::tables::{Tables, Together};
+use crate::tape::Recorder;
+use crate::{output, paths};
+use anyhow::{Context, Result, ensure};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
@@ -20,49 +19,76 @@ pub enum Operation {
     Lower,
 }
 
-pub fn combine(operation: Operation, paths: &[PathBuf], out: &Path) -> Result<()> {
-    let destination = Destination::new(out, &[])?;
-    let tables = table::open_alike(paths)?;
-    let shape = tables[0].shape;
-    if !shape.is_exact() && matches!(operation, Operation::Drop | Operation::Lower) {
-        let sizes = tables[1..].iter().map(|table| Ok(table.filter()?.distinct() as u64));
-        let rate = shape.rate(sizes.sum::<Result<u64>>()?);
+#[derive(clap::Args)]
+pub struct Combine {
+    /// The table to write, which may be one of those read; - is standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    together: Together,
+    /// Files from `kmers count`; @LIST is a file of names
+    #[arg(value_name = "TABLE", required = true)]
+    tables: Vec<PathBuf>,
+}
+
+impl Combine {
+    pub fn run(self, operation: Operation) -> Result<()> {
+        let paths = paths::expand(&self.tables)?;
+        ensure!(operation == Operation::Merge || paths.len() > 1, "it takes two tables or more");
+        match operation {
+            Operation::Merge => paths::check_distinct(&paths)?,
+            Operation::Lower => paths::check_distinct(&paths[1..])?,
+            // A table that is named twice changes nothing here.
+            Operation::Intersect | Operation::Drop => {}
+        }
+        let destination = file::destination(&self.output, Kind::Table, &[])?;
+        let (tables, budget, spill) =
+            self.together.open(&paths, Some(Kind::Table), Some(&destination))?;
+        if matches!(operation, Operation::Drop | Operation::Lower) {
+            warn_of_losses(&tables);
+        }
+        let (shape, mut recorder) = (tables.shape, Recorder::new(&spill, budget.left())?);
+        tables.walk(
+            #[inline(always)]
+            |hash, holders| match count(operation, holders, paths.len())? {
+                0 => Ok(()),
+                count => recorder.push(hash, count),
+            },
+        )?;
+        // The output may be one of them, and Windows will not replace a mapped file.
+        drop(tables);
+        let tape = recorder.finish()?;
+        shape.check_rate(tape.len());
+        file::save(destination, (Kind::Table, shape, &[]), &spill, || tape.pieces(&spill))
+    }
+}
+
+/// A k-mer's count in the result, from the numbers of the tables that have it and its counts there.
+#[inline(always)]
+fn count(operation: Operation, holders: &[(usize, u64)], tables: usize) -> Result<u64> {
+    let mut counts = holders.iter().map(|holder| holder.1);
+    Ok(match (operation, holders) {
+        (Operation::Merge, _) => {
+            counts.try_fold(0, u64::checked_add).context("a count would pass 2^64 - 1")?
+        }
+        (Operation::Intersect, _) if holders.len() == tables => counts.fold(u64::MAX, u64::min),
+        (Operation::Drop, &[(0, count)]) => count,
+        (Operation::Lower, _) => {
+            let own = holders.iter().find(|holder| holder.0 == 0).map_or(0, |holder| holder.1);
+            let others = holders.iter().filter(|holder| holder.0 > 0);
+            others.fold(own, |left, holder| left.saturating_sub(holder.1))
+        }
+        _ => 0,
+    })
+}
+
+/// With whole hashes, it warns only if the tables are so large that a loss is at all likely.
+fn warn_of_losses(Tables { files, shape, .. }: &Tables) {
+    let rate = shape.rate(files[1..].iter().map(|file| file.distinct).sum());
+    if !shape.is_exact() && (shape.key_bits < 64 || rate * files[0].distinct as f64 > 0.01) {
         output::warn(format_args!(
             "these tables were counted by hash, so each k-mer has a chance of {rate:.1e} of being \
              taken for one that is subtracted, and lost"
         ));
     }
-    let counts = apply(operation, &tables)?;
-    // The output may be one of them, and Windows will not replace a mapped file.
-    drop(tables);
-    shape.check_rate(counts.len());
-    table::save(&counts, shape, destination)
-}
-
-fn apply(operation: Operation, tables: &[Mapped]) -> Result<Counts> {
-    let (first, mixer, mut counts) = (tables[0].filter()?, tables[0].shape.mixer(), Counts::new());
-    // No count is 0, so that can mark one side of a subtraction.
-    let note = |table, count| match (operation, table) {
-        (Operation::Drop, 1..) | (Operation::Lower, 0) => 0,
-        _ => count,
-    };
-    walk(tables, note, |hash, notes| {
-        let mut each = notes.iter().copied();
-        let count = match operation {
-            Operation::Merge => {
-                each.try_fold(0, u64::checked_add).context("a count would pass 2^64 - 1")?
-            }
-            Operation::Intersect if notes.len() == tables.len() => each.fold(u64::MAX, u64::min),
-            Operation::Drop if notes.len() == 1 => notes[0],
-            Operation::Lower if notes.contains(&0) => {
-                each.fold(first.count(mixer.key(hash)), u64::saturating_sub)
-            }
-            _ => 0,
-        };
-        if count > 0 {
-            counts.push(hash, count)?;
-        }
-        Ok(())
-    })?;
-    Ok(counts)
 }

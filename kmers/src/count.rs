@@ -1,84 +1,93 @@
 //! `count`: sequence files into a tally, on any number of threads, and that into a table.
 
+use crate::file::{self, Kind};
 use crate::input::Reader;
-use crate::output::{self, Destination};
+use crate::memory::{self, Budget, HEADROOM, Limit};
 use crate::scanner::Scanner;
-use crate::tally::{Counts, Tally};
-use crate::{Shape, memory, table};
-use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use crate::shape::MAX_K;
+use crate::tally::{Sizes, Tally};
+use crate::tape::{Spill, TempDir};
+use crate::threads::{self, Threads, lock};
+use crate::{Shape, output, paths};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, mpsc};
-use std::{io, thread};
 
-/// Counts the k-mers of `files`.
-fn count(files: &[PathBuf], shape: Shape, threads: usize) -> Result<Counts> {
-    let (reader, tally) = (Reader { files, progress: true }, Tally::new());
+#[derive(clap::Args)]
+pub struct Count {
+    /// The length of a k-mer: exact up to 32, and by hash from there to 1024
+    #[arg(short, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_K)))]
+    k: u32,
+    /// The table to write; - is standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Save only the k-mers that were seen at least so often
+    #[arg(long, value_name = "COUNT", default_value_t = 1)]
+    min_count: u64,
+    /// Count a k-mer apart from its reverse complement
+    #[arg(long)]
+    stranded: bool,
+    /// For k over 32: keep shorter hashes, with up to this chance that a k-mer is taken for another
+    /// [default: all 64 bits]
+    #[arg(long)]
+    rate: Option<f64>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    limit: Limit,
+    #[command(flatten)]
+    temp_dir: TempDir,
+    /// FASTA or FASTQ files, plain or compressed; - is standard input, and @LIST a file of names
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+}
+
+impl Count {
+    pub fn run(self) -> Result<()> {
+        let shape = Shape::new(self.k, !self.stranded, self.rate)?;
+        let files = paths::expand(&self.files)?;
+        paths::check_distinct(&files)?;
+        let destination = file::destination(&self.output, Kind::Table, &files)?;
+        let spill = Spill::new(&self.temp_dir, Some(&destination))?;
+        let sizes = Sizes::within(Budget::new(self.limit).left(), self.threads.get());
+        let tally = Tally::new(&sizes, &spill);
+        gather(&files, shape, &tally, sizes.threads)?;
+        let counts = tally.settle(self.min_count, sizes.threads)?;
+        if counts.distinct == 0 {
+            output::warn(format_args!("no sequence has {} bases in a row", shape.k));
+        }
+        shape.check_rate(counts.distinct);
+        file::save(destination, (Kind::Table, shape, &[]), &spill, || counts.pieces())
+    }
+}
+
+/// Adds the k-mers of `files` to `tally`.
+fn gather(files: &[PathBuf], shape: Shape, tally: &Tally<'_>, threads: usize) -> Result<()> {
     let (sender, queue) = mpsc::sync_channel::<Vec<u8>>(16 * (threads - 1));
-    let (queue, failure) = (Mutex::new(queue), Mutex::new(None));
-    let failed = || failure.lock().expect("no thread panics").take().map_or(Ok(()), Err);
-    let work = || -> Result<(), cqf::Error> {
-        let (mut scanner, mut feeder) = (Scanner::new(shape), tally.feeder(shape.mixer())?);
-        while let Some(chunk) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+    let (queue, has_failed) = (Mutex::new(queue), &AtomicBool::new(false));
+    let work = || {
+        memory::require(HEADROOM)?;
+        let (mut scanner, mut feeder) = (Scanner::new(shape), tally.feeder(shape.order()));
+        while let Ok(chunk) = { lock(&queue).recv() } {
             feeder.add(scanner.scan(&chunk))?;
         }
         feeder.finish()
     };
-    // This thread reads the files, and counts a chunk itself whenever the others are all busy.
-    thread::scope(|scope| {
-        // Owned here, so that an early return closes the queue and the workers end.
-        let sender = sender;
-        spawn(scope, threads - 1, || {
-            work().unwrap_or_else(|error| *failure.lock().expect("no thread panics") = Some(error));
-        })?;
-        let (mut scanner, mut feeder) = (Scanner::new(shape), tally.feeder(shape.mixer())?);
-        reader.chunks(shape.k, |chunk| {
-            failed()?;
+    // This thread reads the files, and counts a chunk itself whenever the others are all busy. It owns
+    // the sender, so that however it ends, the queue closes and they end too.
+    let read = move || {
+        memory::require(HEADROOM)?;
+        let (mut scanner, mut feeder) = (Scanner::new(shape), tally.feeder(shape.order()));
+        Reader { files, progress: true }.chunks(shape.k, |chunk| {
+            ensure!(!has_failed.load(Relaxed), "another thread has failed");
             if threads == 1 || sender.try_send(chunk.to_vec()).is_err() {
                 feeder.add(scanner.scan(chunk))?;
             }
             Ok(())
         })?;
-        anyhow::Ok(feeder.finish()?)
-    })?;
-    failed()?;
-    let settle = || {
-        tally
-            .settle()
-            .unwrap_or_else(|error| *failure.lock().expect("no thread panics") = Some(error));
+        drop(sender);
+        feeder.finish()
     };
-    thread::scope(|scope| spawn(scope, threads - 1, settle).map(|()| settle()))?;
-    failed()?;
-    Ok(tally.into_counts())
-}
-
-fn spawn<'scope>(
-    scope: &'scope thread::Scope<'scope, '_>,
-    threads: usize,
-    work: impl FnOnce() + Copy + Send + 'scope,
-) -> Result<()> {
-    let start = |_| -> io::Result<()> {
-        memory::require(memory::THREAD)?;
-        thread::Builder::new().spawn_scoped(scope, work).map(drop)
-    };
-    (0..threads)
-        .try_for_each(start)
-        .context("cannot start a thread; try fewer --threads, or more memory")
-}
-
-/// Counts `files`, and saves the k-mers that they have at least `min_count` times.
-pub fn save(
-    files: &[PathBuf],
-    shape: Shape,
-    threads: usize,
-    min_count: u64,
-    out: &Path,
-) -> Result<()> {
-    let destination = Destination::new(out, files)?;
-    let mut counts = count(files, shape, threads)?;
-    if counts.len() == 0 {
-        output::warn(format_args!("no sequence has {} bases in a row", shape.k));
-    }
-    shape.check_rate(counts.len());
-    counts.drop_below(min_count);
-    table::save(&counts, shape, destination)
+    threads::beside(threads - 1, || work().inspect_err(|_| has_failed.store(true, Relaxed)), read)
 }

@@ -2,21 +2,23 @@
 //!
 //! docs/kmers.md is the specification.
 
-use crate::Shape;
+use crate::mapping::{FOLIO, Mapping};
 use crate::memory::{self, HEADROOM};
-use crate::output::name_of;
+use crate::output::{Destination, name_of};
+use crate::shape::{SEED, Shape};
+use crate::tape::{Entry, Spill};
 use anyhow::{Context, Result, bail, ensure};
-use cqf::ExactCqfView;
-use filebuffer::FileBuffer;
-use rsqf_core::file::{CHECKSUM_LEN, check_sum, number};
-use std::io::{self, Write};
+use cqf::{ExactCqf, ExactCqfView, KeyHash};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3Default;
 
 const MAGIC: [u8; 4] = *b"KMRS";
 const VERSION: u16 = 1;
 const HEADER_LEN: usize = 24;
+const CHECKSUM_LEN: usize = 8;
 const DAMAGED: &str = "damaged or cut short";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +44,50 @@ pub struct Checks {
     unverified: bool,
 }
 
+/// The place for a file of this kind. A forgotten name must not cost a file of reads, so only one of the
+/// same kind may be replaced, and none of those to `keep`.
+pub fn destination(path: &Path, kind: Kind, keep: &[PathBuf]) -> Result<Destination> {
+    let destination = Destination::new(path, keep)?;
+    ensure!(!destination.is_terminal(), "the output is not text, so send it to a file or a pipe");
+    if let Some(old) = destination.replaces() {
+        let (name, mut start) = (&destination.name, Vec::new());
+        File::open(old)
+            .and_then(|old| old.take(7).read_to_end(&mut start))
+            .context(name.clone())?;
+        ensure!(
+            start.starts_with(&MAGIC) && start.get(6) == Some(&(kind as u8)),
+            "{name} is not {}, so it will not be replaced; is the name after -o missing?",
+            kind.name()
+        );
+    }
+    Ok(destination)
+}
+
+/// Saves a file with this kind, shape and part of its own. Each call of `pieces` gives its entries, of
+/// which some may be in `spill`.
+pub fn save<I: Iterator<Item = Vec<Entry>>>(
+    destination: Destination,
+    (kind, shape, own): (Kind, Shape, &[u8]),
+    spill: &Spill,
+    pieces: impl Fn() -> I,
+) -> Result<()> {
+    memory::require(HEADROOM)?;
+    // This reuses each piece's memory, and compiles to nothing.
+    let typed = |piece: Vec<Entry>| {
+        Vec::from_iter(
+            piece.into_iter().map(|(hash, count)| (KeyHash::assume_uniform(hash), count)),
+        )
+    };
+    let (written, ()) = destination.write(true, |out| {
+        write_start(out, kind, shape, own)?;
+        let outcome = ExactCqf::write_sorted(out, shape.order(), || pieces().map(typed));
+        spill.check().and_then(|()| Ok(outcome?))
+    })?;
+    written.commit()
+}
+
 /// Writes all that comes before the filter.
-pub fn write_start(out: &mut dyn Write, kind: Kind, shape: Shape, own: &[u8]) -> io::Result<()> {
+fn write_start(out: &mut dyn Write, kind: Kind, shape: Shape, own: &[u8]) -> io::Result<()> {
     let mut header = [0; HEADER_LEN];
     header[..4].copy_from_slice(&MAGIC);
     header[4..6].copy_from_slice(&VERSION.to_le_bytes());
@@ -62,21 +106,25 @@ pub fn write_start(out: &mut dyn Write, kind: Kind, shape: Shape, own: &[u8]) ->
 /// A mapped table or index.
 pub struct Mapped {
     pub name: String,
+    pub kind: Kind,
     pub shape: Shape,
-    bytes: FileBuffer,
+    /// How many k-mers it has.
+    pub distinct: u64,
+    pub bytes: Mapping,
     own: Range<usize>,
 }
 
 impl Mapped {
-    pub fn open(path: &Path, kind: Kind, checks: Checks) -> Result<Mapped> {
+    /// Opens a file of the `wanted` kind, or of either.
+    pub fn open(path: &Path, wanted: Option<Kind>, checks: Checks) -> Result<Mapped> {
         let name = name_of(path);
         let open = || {
             ensure!(path.metadata()?.is_file(), "not a regular file, so it cannot be mapped");
-            let bytes = FileBuffer::open(path)?;
+            let bytes = Mapping::new(&File::open(path)?)?;
             memory::require(HEADROOM)?;
-            let (shape, own) = read_header(&bytes, kind)?;
-            check(&bytes, shape, own.end + CHECKSUM_LEN, checks).context(DAMAGED)?;
-            Ok(Mapped { name: name.clone(), shape, bytes, own })
+            let (kind, shape, own) = read_header(&bytes, wanted)?;
+            let distinct = check(&bytes, shape, own.end + CHECKSUM_LEN, checks).context(DAMAGED)?;
+            Ok(Mapped { name: name.clone(), kind, shape, distinct, bytes, own })
         };
         open().context(name.clone())
     }
@@ -96,31 +144,47 @@ impl Mapped {
     }
 }
 
-/// The shape, and where the file's own part is.
-fn read_header(bytes: &[u8], kind: Kind) -> Result<(Shape, Range<usize>)> {
-    ensure!(bytes.starts_with(&MAGIC), "not {}", kind.name());
+/// A little-endian number.
+fn number(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+/// The kind, the shape, and where the file's own part is.
+fn read_header(bytes: &[u8], wanted: Option<Kind>) -> Result<(Kind, Shape, Range<usize>)> {
+    ensure!(bytes.starts_with(&MAGIC), "not {}", wanted.map_or("a table or an index", Kind::name));
     let header = bytes.get(..HEADER_LEN).context(DAMAGED)?;
     let version = number(&header[4..6]);
     ensure!(version == VERSION.into(), "damaged, or from a later kmers: its version is {version}");
-    match [Kind::Table, Kind::Index].into_iter().find(|&known| known as u8 == header[6]) {
-        Some(found) => ensure!(found == kind, "{}, and not {}", found.name(), kind.name()),
-        None => bail!("damaged, or from a later kmers: its kind is {}", header[6]),
+    let Some(kind) = [Kind::Table, Kind::Index].into_iter().find(|&it| it as u8 == header[6])
+    else {
+        bail!("damaged, or from a later kmers: its kind is {}", header[6])
+    };
+    if let Some(wanted) = wanted {
+        ensure!(kind == wanted, "{}, and not {}", kind.name(), wanted.name());
     }
     let [k, key_bits] = [8, 12].map(|at| number(&header[at..at + 4]) as u32);
     let (shape, own_len) =
         (Shape { k, canonical: header[7] == 1, key_bits }, number(&header[16..]));
     let fits = own_len.saturating_add((HEADER_LEN + CHECKSUM_LEN) as u64) <= bytes.len() as u64;
     ensure!(fits && header[7] <= 1 && shape.is_possible(), DAMAGED);
-    Ok((shape, HEADER_LEN..HEADER_LEN + own_len as usize))
+    Ok((kind, shape, HEADER_LEN..HEADER_LEN + own_len as usize))
 }
 
-fn check(bytes: &[u8], shape: Shape, filter_start: usize, checks: Checks) -> Result<()> {
+/// Also says how many k-mers it has.
+fn check(bytes: &Mapping, shape: Shape, filter_start: usize, checks: Checks) -> Result<u64> {
     let (start, filter) = bytes.split_at(filter_start);
-    let (view, mixer) = (ExactCqfView::new_unverified(filter)?, shape.mixer());
-    ensure!((view.key_bits(), view.seed()) == (mixer.bits, mixer.seed), "its headers disagree");
-    if !checks.unverified {
-        check_sum(start)?;
-        check_sum(filter)?;
+    let view = ExactCqfView::new_unverified(filter)?;
+    ensure!((view.key_bits(), view.seed()) == (shape.key_bits, SEED), "its headers disagree");
+    for part in [start, filter].into_iter().filter(|_| !checks.unverified) {
+        let (covered, stored) = part.split_at(part.len() - CHECKSUM_LEN);
+        let mut checksum = Xxh3Default::new();
+        // The library's own check would bring the whole file into memory.
+        for piece in covered.chunks(FOLIO) {
+            checksum.update(piece);
+            bytes.release();
+        }
+        ensure!(checksum.digest() == number(stored), "its checksum is wrong");
     }
-    Ok(())
+    bytes.release();
+    Ok(view.distinct() as u64)
 }

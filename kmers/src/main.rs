@@ -1,23 +1,29 @@
 //! The `kmers` command, which counts k-mers, and queries, combines and indexes them.
 //!
 //! Its manual is `docs/kmers.md`.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cli;
 mod combine;
+mod compare;
 mod count;
 mod file;
+mod filter;
 mod index;
+mod info;
 mod input;
+mod mapping;
 mod memory;
 mod output;
+mod paths;
 mod query;
 mod report;
 mod scanner;
 mod shape;
-mod table;
+mod tables;
 mod tally;
-mod walk;
+mod tape;
+mod threads;
 
 use shape::Shape;
 

@@ -8,9 +8,10 @@ use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
 /// Prints the k-mers of `files` and then `kmers`, each as the table has it, with its count.
-pub fn query(table: &Mapped, files: &[PathBuf], kmers: &[String]) -> Result<()> {
+pub fn query(table: &Mapped, files: &[PathBuf], kmers: &[PathBuf]) -> Result<()> {
     let (filter, k) = (table.filter()?, table.shape.k);
-    for kmer in kmers {
+    let kmers = Vec::from_iter(kmers.iter().map(|kmer| kmer.to_string_lossy()));
+    for kmer in &kmers {
         let (text, len) = (printable(kmer), kmer.len());
         ensure!(kmer.bytes().all(is_base), "'{text}' has a letter other than A, C, G, T or U");
         ensure!(len == k as usize, "'{text}' has {len} bases, but {} has k = {k}", table.name);

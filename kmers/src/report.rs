@@ -4,8 +4,9 @@ use crate::output::Printer;
 use crate::scanner::spell;
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-/// As in `jellyfish histo`, the last line of a histogram is for this count and all above it.
+/// As in `jellyfish histo`, the last line of a histogram is for this count and all above it, by default.
 const LAST_BIN: u64 = 10_001;
 
 /// The counts to report on.
@@ -14,19 +15,24 @@ pub struct Bounds {
     /// Leave out k-mers with a count below this
     #[arg(short = 'L', long, value_name = "COUNT")]
     lower_count: Option<u64>,
-    /// Leave out k-mers with a count above this
+    /// Leave out k-mers with a count above this; a histogram has them all on one more line
     #[arg(short = 'U', long, value_name = "COUNT")]
     upper_count: Option<u64>,
 }
 
 impl Bounds {
+    fn range(self) -> Result<RangeInclusive<u64>> {
+        let (lower, upper) = (self.lower_count.unwrap_or(0), self.upper_count.unwrap_or(u64::MAX));
+        ensure!(lower <= upper, "-L is {lower}, which is above -U, {upper}");
+        Ok(lower..=upper)
+    }
+
     pub fn select(
         self,
         counts: impl Iterator<Item = (u64, u64)>,
     ) -> Result<impl Iterator<Item = (u64, u64)>> {
-        let (lower, upper) = (self.lower_count.unwrap_or(0), self.upper_count.unwrap_or(u64::MAX));
-        ensure!(lower <= upper, "-L is {lower}, which is above -U, {upper}");
-        Ok(counts.filter(move |(_, count)| (lower..=upper).contains(count)))
+        let range = self.range()?;
+        Ok(counts.filter(move |(_, count)| range.contains(count)))
     }
 }
 
@@ -47,13 +53,15 @@ pub fn summary(counts: impl Iterator<Item = (u64, u64)>) -> Result<()> {
     out.flush()
 }
 
-/// Prints each count and how many k-mers have it. `bounds` only moves the last bin, to cover them.
+/// Prints each count and how many k-mers have it. Those above the upper bound come together, last.
 pub fn histogram(bounds: Bounds, counts: impl Iterator<Item = (u64, u64)>) -> Result<()> {
-    let last = LAST_BIN.max(bounds.upper_count.or(bounds.lower_count).unwrap_or(0));
+    let (lower, upper) = bounds.range()?.into_inner();
+    let last = bounds.upper_count.map_or(LAST_BIN.max(lower), |_| upper.saturating_add(1));
+    let counts = counts.map(|(_, count)| count.min(last)).filter(|&count| count >= lower);
     let (mut low, mut high) = (vec![0u64; LAST_BIN as usize], BTreeMap::new());
-    counts.for_each(|(_, count)| match count < LAST_BIN {
+    counts.for_each(|count| match count < LAST_BIN {
         true => low[count as usize] += 1,
-        false => *high.entry(count.min(last)).or_insert(0) += 1,
+        false => *high.entry(count).or_insert(0) += 1,
     });
     let mut out = Printer::new();
     let mut used = (0..).zip(low).chain(high).filter(|&(_, kmers)| kmers > 0);

@@ -1,14 +1,15 @@
 //! How k-mers become keys. Tables can be combined only if they agree on it.
 
 use anyhow::{Result, bail, ensure};
-use cqf::sorted::Mixer;
-use rsqf_core::sizing::DEFAULT_SEED;
+use cqf::KeyOrder;
 use std::fmt;
 
 /// The longest k-mer that fits a key.
 pub const MAX_EXACT_K: u32 = 32;
 /// The longest k-mer.
 pub const MAX_K: u32 = 1024;
+/// The seed of every table.
+pub const SEED: u64 = 0;
 /// A rate is promised for up to 2 to this power of distinct k-mers. Were it for a table's own
 /// number, tables of different sizes would keep hashes of different lengths.
 const PROMISED_BITS: u32 = 32;
@@ -16,23 +17,20 @@ const PROMISED_BITS: u32 = 32;
 /// The length of a k-mer, its strandedness, and the length of its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Shape {
-    pub(crate) k: u32,
+    pub k: u32,
     /// Whether a k-mer and its reverse complement count as one.
-    pub(crate) canonical: bool,
-    pub(crate) key_bits: u32,
+    pub canonical: bool,
+    pub key_bits: u32,
 }
 
 impl Shape {
-    /// For `k` from 1 to 32.
-    pub fn exact(k: u32, canonical: bool) -> Shape {
-        Shape { k, canonical, key_bits: 2 * k }
-    }
-
-    /// Exact if it can be, and otherwise by the shortest hashes that have this false-positive rate.
-    pub(crate) fn new(k: u32, canonical: bool, rate: f64) -> Result<Shape> {
+    /// Exact if it can be. Otherwise by whole hashes, or the shortest that have this false-positive rate.
+    pub fn new(k: u32, canonical: bool, rate: Option<f64>) -> Result<Shape> {
+        let whole = Shape { k, canonical, key_bits: 2 * k.min(MAX_EXACT_K) };
+        let Some(rate) = rate else { return Ok(whole) };
         ensure!(rate > 0.0 && rate < 1.0, "--rate is {rate}, but must be above 0 and below 1");
-        if k <= MAX_EXACT_K {
-            return Ok(Shape::exact(k, canonical));
+        if whole.is_exact() {
+            return Ok(whole);
         }
         let mut shapes = (PROMISED_BITS..=64).map(|key_bits| Shape { k, canonical, key_bits });
         match shapes.find(|shape| shape.promised_rate() <= rate) {
@@ -42,7 +40,7 @@ impl Shape {
     }
 
     /// Whether `new` can give it.
-    pub(crate) fn is_possible(self) -> bool {
+    pub fn is_possible(self) -> bool {
         match self.k {
             0 => false,
             1..=MAX_EXACT_K => self.key_bits == 2 * self.k,
@@ -50,36 +48,40 @@ impl Shape {
         }
     }
 
-    pub(crate) fn is_exact(self) -> bool {
+    pub fn is_exact(self) -> bool {
         self.k <= MAX_EXACT_K
     }
 
     /// The chance that an absent k-mer has the hash of one of `distinct` others.
-    pub(crate) fn rate(self, distinct: u64) -> f64 {
+    pub fn rate(self, distinct: u64) -> f64 {
         distinct as f64 / (1u128 << self.key_bits) as f64
     }
 
-    fn promised_rate(self) -> f64 {
+    pub fn promised_rate(self) -> f64 {
         self.rate(1 << PROMISED_BITS)
     }
 
     /// Warns if so many k-mers have a higher rate than was asked for.
-    pub(crate) fn check_rate(self, distinct: usize) {
-        if !self.is_exact() && distinct as u64 > 1 << PROMISED_BITS {
-            let rate = self.rate(distinct as u64);
+    pub fn check_rate(self, distinct: u64) {
+        if !self.is_exact() && distinct > 1 << PROMISED_BITS {
+            let rate = self.rate(distinct);
             crate::output::warn(format_args!("with {distinct} k-mers the rate is {rate:.1e}"));
         }
     }
 
     /// From keys to the hashes by which a table is ordered, and back.
-    pub fn mixer(self) -> Mixer {
-        Mixer { bits: self.key_bits, seed: DEFAULT_SEED }
+    pub fn order(self) -> KeyOrder {
+        KeyOrder::new(self.key_bits, SEED).expect("a possible shape")
+    }
+
+    pub fn strands(self) -> &'static str {
+        if self.canonical { "canonical" } else { "stranded" }
     }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "k = {}, {}", self.k, if self.canonical { "canonical" } else { "stranded" })?;
+        write!(f, "k = {}, {}", self.k, self.strands())?;
         if !self.is_exact() {
             write!(f, ", at a rate of {:.1e}", self.promised_rate())?;
         }

@@ -1,13 +1,14 @@
 //! A stored list of byte strings: their number, where each ends, and then all their bytes.
 
-use rsqf_kernel::{OutOfMemory, try_reserve};
+use crate::memory::reserve;
+use anyhow::Result;
 
 /// Appends a list.
 pub fn write<'a>(
     strings: impl ExactSizeIterator<Item = &'a [u8]> + Clone,
     out: &mut Vec<u8>,
-) -> Result<(), OutOfMemory> {
-    try_reserve(out, 8 + strings.clone().map(|string| 8 + string.len()).sum::<usize>())?;
+) -> Result<()> {
+    reserve(out, 8 + strings.clone().map(|string| 8 + string.len()).sum::<usize>())?;
     out.extend((strings.len() as u64).to_le_bytes());
     let mut end = 0;
     for string in strings.clone() {

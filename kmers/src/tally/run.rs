@@ -1,8 +1,10 @@
 //! One shard's counts, in order, and merging a batch into them.
 
 use super::{PAGE, Page, SHARD_BITS};
-use crate::memory::{self, HEADROOM, lengthen, vec_for};
-use rsqf_kernel::{OutOfMemory, sort_hashes, try_reserve};
+use crate::memory::{self, lengthen, reserve};
+use crate::tape::Entry;
+use anyhow::Result;
+use rsqf_kernel::sort_hashes;
 use std::collections::HashMap;
 use std::hint::select_unpredictable as select;
 
@@ -29,9 +31,9 @@ pub struct Scratch {
 }
 
 /// Copies `pages` into `words`, with room for `more`.
-fn gather(pages: &[Page], words: &mut Vec<u64>, more: usize) -> Result<(), OutOfMemory> {
+fn gather(pages: &[Page], words: &mut Vec<u64>, more: usize) -> Result<()> {
     words.clear();
-    try_reserve(words, pages.len() * PAGE + more)?;
+    reserve(words, pages.len() * PAGE + more)?;
     pages.iter().for_each(|page| words.extend_from_slice(page));
     Ok(())
 }
@@ -45,9 +47,20 @@ impl Run {
         self.pages.iter().map(Vec::len).sum()
     }
 
-    #[inline]
-    pub fn count_of(&self, word: u64) -> u64 {
-        count_of(word, &self.excess)
+    /// How many counts are too large for their words.
+    pub fn large_counts(&self) -> usize {
+        self.excess.len()
+    }
+
+    pub fn into_pages(self) -> Vec<Page> {
+        self.pages
+    }
+
+    /// The entries of each page, in the shard of this number.
+    pub fn pieces(&self, shard: usize) -> impl Iterator<Item = Vec<Entry>> {
+        let top = (shard as u64) << (64 - SHARD_BITS);
+        let entry = move |&word: &u64| (top | word >> SHARD_BITS, count_of(word, &self.excess));
+        self.pages.iter().map(move |page| page.iter().map(entry).collect())
     }
 
     pub fn drop_below(&mut self, min_count: u64) {
@@ -56,36 +69,19 @@ impl Run {
         }
     }
 
-    /// Adds a word above all the others.
-    #[inline]
-    pub fn push(&mut self, word: u64, count: u64) -> Result<(), cqf::Error> {
-        if self.pages.last().is_none_or(|page| page.len() == PAGE) {
-            memory::require(HEADROOM)?;
-            try_reserve(&mut self.pages, 1)?;
-            self.pages.push(vec_for(PAGE)?);
-        }
-        if count > COUNT {
-            add_excess(&mut self.excess, word | COUNT, count - COUNT)?;
-        }
-        self.pages.last_mut().expect("it has room").push(word | count.min(COUNT));
-        Ok(())
-    }
-
-    /// Adds 1 for each word of `batch`, which has no counts.
-    pub fn add(&mut self, batch: Vec<Page>, scratch: &mut Scratch) -> Result<(), OutOfMemory> {
+    /// Adds 1 for each word of `batch`, which has no counts. It keeps the pages that it needs, and leaves
+    /// the rest there.
+    pub fn add(&mut self, batch: &mut Vec<Page>, scratch: &mut Scratch) -> Result<()> {
         if batch.is_empty() {
             return Ok(());
         }
-        gather(&batch, &mut scratch.batch, 0)?;
+        gather(batch, &mut scratch.batch, 0)?;
         sort_hashes(&mut scratch.batch);
         gather(&self.pages, &mut scratch.old, WINDOW)?;
         let merged = merge(scratch, &mut self.excess)?;
-        let (needed, mut spare) = (merged.len().div_ceil(PAGE), batch.into_iter());
-        let more = needed - self.pages.len();
-        try_reserve(&mut self.pages, more)?;
-        for _ in 0..more {
-            self.pages.push(spare.next().map_or_else(|| vec_for(PAGE), Ok)?);
-        }
+        let more = merged.len().div_ceil(PAGE) - self.pages.len();
+        reserve(&mut self.pages, more)?;
+        self.pages.extend(batch.drain(batch.len() - more..));
         for (page, words) in self.pages.iter_mut().zip(merged.chunks(PAGE)) {
             page.clear();
             page.extend_from_slice(words);
@@ -104,10 +100,7 @@ fn count_of(word: u64, excess: &HashMap<u64, u64>) -> u64 {
 }
 
 /// Writes each distinct word of a sorted batch, with the index at which its copies end.
-fn distinct<'a>(
-    batch: &[u64],
-    ends: &'a mut Vec<(u64, usize)>,
-) -> Result<&'a [(u64, usize)], OutOfMemory> {
+fn distinct<'a>(batch: &[u64], ends: &'a mut Vec<(u64, usize)>) -> Result<&'a [(u64, usize)]> {
     lengthen(ends, batch.len())?;
     let (ends, mut last, mut before) = (&mut ends[..], 0, batch[0]);
     for (end, &word) in (1..).zip(batch) {
@@ -121,7 +114,7 @@ fn distinct<'a>(
 fn merge<'a>(
     Scratch { batch, ends, old, merged }: &'a mut Scratch,
     excess: &mut HashMap<u64, u64>,
-) -> Result<&'a [u64], OutOfMemory> {
+) -> Result<&'a [u64]> {
     let (ends, old_len) = (distinct(batch, ends)?, old.len());
     old.extend([u64::MAX; WINDOW]);
     lengthen(merged, old.len() + ends.len())?;
@@ -160,8 +153,8 @@ fn count_up_to(window: &[u64; WINDOW], limit: u64) -> usize {
 }
 
 #[cold]
-fn add_excess(excess: &mut HashMap<u64, u64>, word: u64, more: u64) -> Result<(), OutOfMemory> {
-    excess.try_reserve(1).map_err(|_| OutOfMemory { bytes: 32 * excess.len() as u64 })?;
+fn add_excess(excess: &mut HashMap<u64, u64>, word: u64, more: u64) -> Result<()> {
+    excess.try_reserve(1).map_err(|_| memory::refused())?;
     *excess.entry(word).or_default() += more;
     Ok(())
 }

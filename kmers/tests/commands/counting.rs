@@ -19,13 +19,12 @@ fn counts_are_exact_at_every_length_on_either_strand() {
 #[test]
 fn counts_survive_many_merges_on_any_number_of_threads() {
     let (folder, genome) = (Folder::new(), [genome(2, 100_000) + &"AC".repeat(300)]);
-    folder.write("once.fa", fasta(&genome));
+    folder.write("forty.fa", fasta(&genome).repeat(40));
     for k in [8, 32] {
         let mut expected = count(&genome, k, false);
         expected.values_mut().for_each(|count| *count *= 40);
         for threads in [1, 3] {
-            let files = " once.fa".repeat(40);
-            folder.run(&format!("count -k {k} --stranded -t {threads} -o t{threads}{files}"));
+            folder.run(&format!("count -k {k} --stranded -t {threads} -o t{threads} forty.fa"));
         }
         assert!(folder.dump("t1") == expected && folder.read("t1") == folder.read("t3"), "k = {k}");
     }
@@ -53,7 +52,9 @@ fn reports_keep_to_their_bounds() {
     assert_eq!(folder.run("stats t"), "distinct 5\ntotal 20505\nmax 10500\nunique 2\n");
     assert_eq!(folder.run("stats -L 2 -U 9 t"), "distinct 1\ntotal 2\nmax 2\nunique 0\n");
     assert_eq!(folder.run("histo t"), "1 2\n2 1\n10001 2\n");
-    assert_eq!(folder.run("histo -L 2 -U 10001 t"), "2 1\n10001 1\n");
+    assert_eq!(folder.run("histo -L 2 -U 10001 t"), "2 1\n10001 1\n10002 1\n");
+    assert_eq!(folder.run("histo -U 10200 t"), "1 2\n2 1\n10001 1\n10201 1\n");
+    assert_eq!(folder.run("histo -U 1 t"), "1 2\n2 3\n");
     assert_eq!(folder.run("histo -L 3 -U 20000 t"), "10001 1\n10500 1\n");
     assert_eq!(folder.run("histo -L 10200 t"), "10200 1\n");
     assert_eq!(folder.run("dump -L 2 -U 2 t"), "AGC 2\n");
@@ -107,7 +108,10 @@ fn the_rate_sets_the_size_and_is_checked() {
 #[test]
 fn help_has_examples_and_there_is_a_version() {
     let folder = Folder::new();
-    for name in "count stats histo dump query merge intersect subtract index search".split(' ') {
+    for name in
+        "count stats histo dump query filter compare merge intersect subtract index search info"
+            .split(' ')
+    {
         assert!(folder.run(&format!("{name} --help")).contains(&format!("\n  kmers {name} ")));
     }
     assert!(folder.run("--help").contains("Examples:"));

@@ -28,6 +28,53 @@ fn golden_files_keep_their_meaning() {
 }
 
 #[test]
+fn golden_files_combine_with_new_ones() {
+    let folder = with_golden_files();
+    for (old, k, rate) in [("table", 5, ""), ("hashed", 33, " --rate 1e-6")] {
+        folder.run(&format!("count -k {k} -o new{k} s.fa"));
+        folder.run(&format!("merge {old} new{k} -o sum{rate}"));
+        let sums: Counts = pairs(&folder.run("query sum -s s.fa")).into_iter().collect();
+        assert_eq!(sums, count(&[SEQUENCE.into(), SEQUENCE.into()], k, true));
+    }
+    folder.refuses("merge hashed new33 -o sum", "add --rate 1.0e-6");
+    folder.run("index index new5 -o index");
+    let found = "s0\twhole\t53\t53\ns0\tpart\t15\t53\ns0\tnew5\t53\t53\n";
+    assert_eq!(folder.run("search index s.fa --theta 0"), found);
+}
+
+#[test]
+fn info_describes_each_kind_of_file() {
+    let folder = with_golden_files();
+    let distinct = |sequences: &[&str], k| {
+        count(&Vec::from_iter(sequences.iter().map(|&it| it.into())), k, true).len()
+    };
+    let all = distinct(&[SEQUENCE, "TACACCATGCCCCC", "AAAAAAAA"], 5);
+    for (name, start, distinct, end) in [
+        ("table", "table|k 5|strands canonical|rate 0", distinct(&[SEQUENCE], 5), "total 53"),
+        (
+            "hashed",
+            "table|k 33|strands canonical|rate 9.5e-7",
+            distinct(&[SEQUENCE], 33),
+            "total 25",
+        ),
+        (
+            "index",
+            "index|k 5|strands canonical|rate 0",
+            all,
+            "sets 3|samples 2|sample whole|sample part",
+        ),
+    ] {
+        let lines =
+            format!("kind {start}|distinct {distinct}|bytes {}|{end}|", folder.read(name).len());
+        assert_eq!(
+            folder.run(&format!("info {name}")),
+            lines.replace(' ', "\t").replace('|', "\n")
+        );
+    }
+    folder.refuses("info s.fa", "not a table or an index");
+}
+
+#[test]
 fn the_library_reads_a_table_as_the_manual_says() {
     let folder = with_golden_files();
     let (exact, hashed) = (folder.read("table"), folder.read("hashed"));
@@ -52,9 +99,16 @@ fn other_files_are_told_apart() {
 const READERS: [(&str, &[&str]); 2] = [
     (
         "table",
-        &["dump bad", "query bad -s s.fa", "merge table bad -o out", "index table bad -o out"],
+        &[
+            "dump bad",
+            "query bad -s s.fa",
+            "merge table bad -o out",
+            "index table bad -o all",
+            "compare table bad",
+            "filter bad s.fa",
+        ],
     ),
-    ("index", &["search bad s.fa --theta 0"]),
+    ("index", &["search bad s.fa --theta 0", "index bad table -o all", "info bad"]),
 ];
 
 #[test]

@@ -9,6 +9,14 @@ fn gzip(text: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+/// A block, but for its length, which only a reader that seeks needs.
+fn bgzf(text: &[u8]) -> Vec<u8> {
+    let mut encoder =
+        flate2::GzBuilder::new().extra(*b"BC\x02\0\0\0").write(Vec::new(), Default::default());
+    encoder.write_all(text).unwrap();
+    encoder.finish().unwrap()
+}
+
 fn bzip2(text: &[u8]) -> Vec<u8> {
     let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
     encoder.write_all(text).unwrap();
@@ -67,6 +75,8 @@ fn any_way_of_saving_a_file_gives_the_same_counts() {
             clean.to_lowercase().into(),
             halves.map(gzip).concat(),
             halves.map(bzip2).concat(),
+            [halves[0], halves[1], b""].map(bgzf).concat(),
+            [halves[0], b"", halves[1], b""].map(bgzf).concat(),
             [gzip(clean.as_bytes()), vec![0; 3]].concat(),
             [gzip(halves[0]), vec![0; 100_000], gzip(halves[1]), vec![0; 512]].concat(),
         ] {
@@ -84,6 +94,51 @@ fn lines_may_be_longer_than_any_buffer() {
         format!("@{genome}\r\n{genome}\r\n+\r\n{scores}\r\n").as_bytes(),
         &[&genome],
     );
+}
+
+#[test]
+fn a_long_record_that_is_read_in_pieces_loses_no_kmer() {
+    let (folder, genome) = (Folder::new(), genome(1, 900_000));
+    let wrapped = |width| Vec::from_iter(genome.as_bytes().chunks(width)).join(&b"\r\n"[..]);
+    let name = "x".repeat(500_000);
+    for lines in [wrapped(60), wrapped(1 << 16), wrapped(1 << 20)] {
+        let file = [format!(">{name}\n").as_bytes(), &lines, b"\n>b\nGATTACA"].concat();
+        counts_as(&folder, &file, &[&genome, "GATTACA"]);
+    }
+    folder.write("bad", format!(">long\n{genome}>b\nACGT\n"));
+    folder.refuses("count -k 3 -o t bad", "record long: '>' cannot");
+}
+
+#[test]
+fn any_list_of_inputs_can_come_from_a_file() {
+    let folder = Folder::new();
+    folder.count("a", "-k 3", &["AAAC".into()]);
+    folder.count("b", "-k 3", &["AAAG".into()]);
+    folder.run("index -o index a b");
+    for (command, names) in [
+        ("count -k 3 -o -", "a.fa b.fa"),
+        ("merge -o -", "a b"),
+        ("intersect -o -", "a b"),
+        ("subtract -o -", "a b"),
+        ("index -o -", "a b"),
+        ("compare", "a b"),
+        ("search index", "a.fa b.fa"),
+        ("filter a", "a.fa b.fa"),
+        ("query a -s", "a.fa"),
+        ("query a", "AAA AAG"),
+    ] {
+        folder.write("list", format!("\u{feff}{}", names.replace(' ', " \r\n\r\n")));
+        let [listed, named] = ["@list", names].map(|it| folder.output(&format!("{command} {it}")));
+        assert!(
+            listed == named && listed.status.success() && !listed.stdout.is_empty(),
+            "{command}"
+        );
+    }
+    folder.write("@a", folder.read("a"));
+    folder.run("merge @a b -o out");
+    folder.write("list", "\n");
+    folder.refuses("merge a @list -o out", "@list: the list is empty");
+    folder.refuses("merge a @missing -o out", "@missing: ");
 }
 
 #[test]
@@ -107,7 +162,8 @@ fn a_dash_is_standard_input() {
         let file = std::fs::File::open(folder.path("a.gz")).unwrap();
         text(folder.command(line).stdin(file).output().unwrap().stdout)
     };
-    piped("count -k 3 -o t - a.gz");
+    folder.write("b.gz", folder.read("a.gz"));
+    piped("count -k 3 -o t - b.gz");
     assert_eq!(piped("query t -s -"), "ATC 2\nAAT 2\n");
 }
 
@@ -132,7 +188,18 @@ fn bad_files_are_refused_by_name() {
         (b"@r\nGATTACA\n", "cut short"),
         (b"@r\nGATTACA\n+\nIII", "cut short"),
         (b"@r\nGATTACA\n+\nIII\n@s\nGATTACA\n+\nIIIIIII\n", "cut short"),
-        (b">a\nGATTACA>b\nACGT\n", "record a, which ends on line 3: '>' cannot be part"),
+        (b">a\nGATTACA>b\nACGT\n", "record a: '>' cannot be part"),
+        (&gzip(b"BAM\x01\0\0\0\0"), "this looks like BAM"),
+        (b"CRAM\x03\0", "this looks like CRAM"),
+        (b"@HD\tVN:1.6\n@SQ\tSN:a\tLN:9\n", "this looks like SAM"),
+        (b"r\t4\t*\t0\t0\t*\t*\t0\t0\tACGT\tIIII\n", "this looks like SAM"),
+        (
+            b">a\nACGT\n>p\nMKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQ*\n",
+            "record p: this looks like protein",
+        ),
+        (b">p\nmalwmrllpl\n", "record p: this looks like protein"),
+        (&bgzf(b">a\nGATTACA\n"), "cut short: this BGZF file lacks its end-of-file marker"),
+        (&[bgzf(b">a\nGATTACA\n"), gz.clone()].concat(), "cut short: this BGZF file lacks"),
         (&gz[..3], "cut short"),
         (&gz[..12], "cut short"),
         (&gz[..gz.len() - 1], "cut short"),

@@ -4,6 +4,7 @@ mod combining;
 mod counting;
 mod failures;
 mod files;
+mod filtering;
 mod indexing;
 mod inputs;
 mod support;

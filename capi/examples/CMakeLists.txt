@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(rsqf_examples C CXX)
 
-set(WANTED 0.1 CACHE STRING "The oldest version of rsqf to accept")
+set(WANTED 0.2 CACHE STRING "The oldest version of rsqf to accept")
 find_package(rsqf ${WANTED} CONFIG REQUIRED)
 
 add_executable(membership membership.c)

@@ -33,8 +33,8 @@
 #include <stdint.h>
 
 // The version of this header. rsqf_version() gives that of the library.
-#define RSQF_VERSION "0.1.0"
-#define RSQF_VERSION_NUMBER (0 * 1000000 + 1 * 1000 + 0)
+#define RSQF_VERSION "0.2.0"
+#define RSQF_VERSION_NUMBER (0 * 1000000 + 2 * 1000 + 0)
 
 // An ignored status is a warning, since a failed insert has not stored its key.
 #if defined(__cplusplus) && __cplusplus >= 201703L
@@ -252,7 +252,7 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, such as "0.1.0". The string lasts for ever.
+// The library's version, such as "0.2.0". The string lasts for ever.
 const char *rsqf_version(void);
 
 // The name of the instructions chosen for this CPU, such as "avx2-bmi2". The string lasts for ever.

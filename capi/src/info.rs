@@ -54,7 +54,7 @@ impl Info {
     }
 }
 
-/// The library's version, such as "0.1.0". The string lasts for ever.
+/// The library's version, such as "0.2.0". The string lasts for ever.
 #[unsafe(no_mangle)]
 pub extern "C" fn rsqf_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

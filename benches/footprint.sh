@@ -70,3 +70,5 @@ for type in Rsqf BlockedRsqf; do
     row "\`$type\`: CPU seconds to build" 1 "$(seconds "before-$type")" "$(seconds "after-$type")" "$(seconds qfilter)"
     row "\`$type\`: KB added to the stripped program" 1000 "$(added "before-$type")" "$(added "after-$type")" "$(added qfilter)"
 done
+crates() { cargo tree --offline --manifest-path "$work/$1/Cargo.toml" -e normal,build --prefix none --no-dedupe | sort -u | tail -n +2 | wc -l; }
+row "Crates built, its own included" 1 "$(crates before-Rsqf)" "$(crates after-Rsqf)" "$(crates qfilter)"

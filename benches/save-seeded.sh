@@ -17,7 +17,7 @@ save() {
 }
 
 study() {
-    cargo run --release -p rsqf-range --example study -- --svg docs/range-study.svg --distance-svg docs/range-filters.svg
+    cargo run --release -p rsqf-range --example study -- --svg range/examples/study/transfers.svg --distance-svg docs/range-filters.svg
 }
 
 slatedb() {

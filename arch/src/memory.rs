@@ -1,4 +1,7 @@
 //! The bytes of a table: owned, borrowed or shared, on huge pages when large, and prefetched.
+//!
+//! Huge pages are asked for from 2 MiB up, which is that low because each shard of a shared filter has planes
+//! of its own. Only whole pages inside a plane are advised, so it costs no memory.
 
 use crate::Line;
 use aligned_vec::{AVec, RuntimeAlign};

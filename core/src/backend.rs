@@ -11,6 +11,9 @@ use rsqf_kernel::arch::{Isa, Token};
 /// are `portable`, `popcnt`, `avx2` (without PDEP), `avx2-bmi2`, `avx512` and `neon`. Each parses on
 /// every CPU; setting one that the CPU lacks is an error.
 ///
+/// Both `avx2` back ends need AVX2, BMI1, BMI2 and POPCNT. `avx512` needs those, FMA, and AVX-512 F, BW, DQ,
+/// VL, BITALG, VBMI, VBMI2 and VPOPCNTDQ.
+///
 /// ```
 /// let mut filter = rsqf::Rsqf::new(100, 0.01)?;
 /// filter.set_backend("portable".parse()?)?;

@@ -2,6 +2,9 @@
 //!
 //! Only the loop that hashes is compiled for each type of key. Whatever takes a `&dyn Batch` is
 //! compiled once, and pays one indirect call for a piece.
+//!
+//! Setting a batch up takes about as long as two lookups, and more on a set or a shared filter. So a few keys
+//! go one by one, unless the table is so large that overlapping their misses repays it.
 
 use crate::{Fingerprinted, Key, Result};
 use rsqf_kernel::arch::Token;

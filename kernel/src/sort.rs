@@ -4,6 +4,9 @@
 //! their top digit. Each bucket is then sorted by its next two digits alone. That leaves well-mixed
 //! hashes nearly in order, and an insertion sort finishes them. If it finds too much to do, a
 //! comparison sort takes over.
+//!
+//! A bulk build writes each group as soon as it is sorted. A second copy of the hashes would take longer to
+//! fault in than they take to sort.
 
 use crate::arch::{Token, enter, with_family};
 use crate::{CHUNK, Item, OutOfMemory, Source, try_reserve, with_room};

@@ -1,6 +1,6 @@
 //! What tables and indexes share: a header, a part of their own, and an `ExactCqf`.
 //!
-//! docs/kmers.md is the specification.
+//! docs/kmers-format.md is the specification.
 
 use crate::mapping::{FOLIO, Mapping};
 use crate::memory::{self, HEADROOM};

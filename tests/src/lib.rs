@@ -17,22 +17,36 @@ pub mod reference;
 
 pub use backends::backends;
 
+/// The pages whose Rust examples run as doctests.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/guide.md")]
-struct Guide;
+mod pages {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
+    #[doc = include_str!("../../docs/guide.md")]
+    struct Guide;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/maps.md")]
-struct Maps;
+    #[doc = include_str!("../../docs/maps.md")]
+    struct Maps;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/scalable.md")]
-struct Scalable;
+    #[doc = include_str!("../../docs/scalable.md")]
+    struct Scalable;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/range-filters.md")]
-struct RangeFilters;
+    #[doc = include_str!("../../docs/range-filters.md")]
+    struct RangeFilters;
+
+    #[doc = include_str!("../../docs/platforms.md")]
+    struct Platforms;
+
+    #[doc = include_str!("../../docs/design.md")]
+    struct Design;
+
+    #[doc = include_str!("../../rsqf/README.md")]
+    struct Rsqf;
+
+    #[doc = include_str!("../../cqf/README.md")]
+    struct Cqf;
+
+    #[doc = include_str!("../../range/README.md")]
+    struct Range;
+}

@@ -1,4 +1,6 @@
 //! Sequences of operations. Any bytes decode to one, so proptest and the fuzzer share them.
+//!
+//! Their keys aim at full tables, long clusters, the edges of blocks and the end of the table.
 
 use crate::filter::Type;
 use crate::keys::Keys;

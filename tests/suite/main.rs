@@ -1,4 +1,6 @@
-//! The test suite. docs/testing.md says what each module is for.
+//! The test suite. Each module opens with what it checks.
+//!
+//! No test reads a clock: costs are checked through allocations, and the slots that inserts walk.
 #![forbid(unsafe_code)]
 
 extern crate alloc;

@@ -2,6 +2,9 @@
 //!
 //! They are searched for, not written down, so they follow any change in how programs decode.
 //! `.ci/fuzz` names its corpus in `RSQF_FUZZ_CORPUS`, and gets them there.
+//!
+//! Each has a first step that gives one of these: a block with so many open runs that its count saturates, a
+//! tail of eight blocks or more, or a table that is 95% full.
 
 use rsqf_tests::files::body;
 use rsqf_tests::filter::Type;

@@ -1,4 +1,8 @@
 //! Lookups, inserts and removes.
+//!
+//! A key goes to the first rung with room. A remove takes the longest fingerprint that matches. If that was
+//! another key's, the removed key's own shorter one begins the other's hash too, and stands for it from then on.
+//! So no key is lost, even after merges.
 
 use super::Scalable;
 use super::change::Touched;

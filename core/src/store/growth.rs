@@ -1,5 +1,9 @@
 //! When and how far a table grows by itself. Nothing else decides that, for plain, shared or scalable
 //! filters.
+//!
+//! A membership filter doubles, and does so early if keys crowd one spot. Copies of one key and long counters
+//! are no crowd, since no growth spreads them. Early growth stops at the filter's maximum, or at 256 times what
+//! its entries need, which bounds what chosen hashes can take.
 
 use super::{Store, write};
 use crate::{Config, Contents, Fingerprinted, Format, Pause, Result, sizing};

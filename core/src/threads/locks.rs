@@ -3,6 +3,9 @@
 //! A snapshot cannot hold the locks while it lasts: writers would queue for them, and readers behind
 //! the writers. So it only marks each table as *owed*. The first writer to want an owed table saves a
 //! copy for the snapshot, with no lock that a reader needs. A table that nobody changes is never copied.
+//!
+//! A snapshot that took each table at another moment would be simpler. But it could hold more keys than the
+//! capacity, and so break the promised rate.
 
 use super::{
     Alone, AtomicBool, Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard, wait,

@@ -1,4 +1,9 @@
 //! Inserting and removing a batch, a stage at a time.
+//!
+//! Removes put the spill's work aside, and prefetch for it. Inserts go in order, since they can fail.
+//!
+//! A change stores its whole line. A store whose address waits for a load holds up every later load, which
+//! would make an insert several times slower.
 
 use super::Lines;
 use super::shape::Spot;

@@ -2,6 +2,9 @@
 //!
 //! In cache its time follows its instructions. So a turn of the loop has no branch, and notes what it
 //! learns in bytes. One comparison after the loop then tells which of the stage's keys need more.
+//!
+//! With 8-bit remainders and a table that may fit the caches, AVX2 and NEON *sieve* a stage if the last one
+//! found few keys: five in six absent keys have no equal byte in their line, and need no rank.
 
 use super::across::probe_across;
 use super::line::Bits;

@@ -7,6 +7,8 @@
 //!
 //! The two fields of bits lie at the ends, so each is one aligned load. With 8-bit remainders a line
 //! has 51 slots and 48 homes.
+//!
+//! Up to 53 homes would fit, but then neither field of bits would be whole bytes.
 
 use crate::arch::low_bits;
 use crate::{Geometry, Lanes, MAX_REMAINDER_BITS, MAX_SLOTS, Place, Width};

@@ -1,7 +1,7 @@
 //! The experiment of the study "One length for the gaps and the clusters", on the real filters.
 //!
-//! `cargo run --release -p rsqf-range --example study` prints the tables of docs/range-study.md
-//! and docs/range-filters.md. Every figure is a count under fixed seeds.
+//! `cargo run --release -p rsqf-range --example study` prints the tables of the README beside this
+//! file, and the rates behind docs/range-filters.md. Every figure is a count under fixed seeds.
 
 mod beside;
 #[path = "../common/mod.rs"]

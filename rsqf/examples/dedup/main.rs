@@ -8,6 +8,9 @@
 //!
 //! A snapshot is a folder like the one that was added, in which each file lists its chunks. Only
 //! regular files' names and contents are kept.
+//!
+//! Only a pack's own list of chunks may say that a chunk is stored, so a false positive costs one list opened,
+//! and never a chunk. A store takes 2^24 chunks in 65,536 packs.
 
 mod store;
 

@@ -1,4 +1,7 @@
 //! Batches on a sharded filter: group the keys by shard, then take each lock once.
+//!
+//! The locks that are free are taken first. A counting add sums its repeats before it takes any, so a hot key
+//! holds its shard no longer than a cold one.
 
 use super::Shards;
 use crate::batch::{self, Batch};

@@ -136,6 +136,9 @@ impl Report {
 pub fn run() -> Result<()> {
     let command = Command::parse();
     memory::require(HEADROOM)?;
+    // Once this signal is caught, a file that grows past `ulimit -f` is an ordinary error.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     match command {
         Command::Count(count) => count.run(),
         Command::Stats(args) => args.print(|_, view| report::summary(args.bounds.select(view.iter())?)),

@@ -43,7 +43,7 @@ impl Combine {
         }
         let destination = file::destination(&self.output, Kind::Table, &[])?;
         let (tables, budget, spill) =
-            self.together.open(&paths, Some(Kind::Table), Some(&destination))?;
+            self.together.open(&paths, (Some(Kind::Table), 0), Some(&destination))?;
         if matches!(operation, Operation::Drop | Operation::Lower) {
             warn_of_losses(&tables);
         }

@@ -25,9 +25,9 @@ impl Compare {
     pub fn run(self) -> Result<()> {
         let paths = paths::expand(&self.tables)?;
         ensure!(paths.len() > 1, "it takes two tables or more");
-        let (tables, mut budget, _) = self.together.open(&paths, Some(Kind::Table), None)?;
         let cells = cell(paths.len(), 0);
-        budget.claim(cells.saturating_mul(8), &format!("the pairs of {} tables", paths.len()))?;
+        let (tables, ..) =
+            self.together.open(&paths, (Some(Kind::Table), cells.saturating_mul(8)), None)?;
         let mut shared = Shared { masks: vec![0; paths.len()], ..Shared::default() };
         lengthen(&mut shared.cells, cells)?;
         tables.walk(|_, holders| {

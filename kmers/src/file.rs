@@ -5,6 +5,7 @@
 use crate::mapping::{FOLIO, Mapping};
 use crate::memory::{self, HEADROOM};
 use crate::output::{Destination, name_of};
+use crate::paths::is_dash;
 use crate::shape::{SEED, Shape};
 use crate::tape::{Entry, Spill};
 use anyhow::{Context, Result, bail, ensure};
@@ -119,7 +120,10 @@ impl Mapped {
     pub fn open(path: &Path, wanted: Option<Kind>, checks: Checks) -> Result<Mapped> {
         let name = name_of(path);
         let open = || {
-            ensure!(path.metadata()?.is_file(), "not a regular file, so it cannot be mapped");
+            ensure!(
+                !is_dash(path) && path.metadata()?.is_file(),
+                "not a regular file, so it cannot be mapped"
+            );
             let bytes = Mapping::new(&File::open(path)?)?;
             memory::require(HEADROOM)?;
             let (kind, shape, own) = read_header(&bytes, wanted)?;

@@ -50,15 +50,19 @@ impl Budget {
         self.limit.saturating_sub(self.claimed)
     }
 
-    /// Sets memory aside for `what`, which cannot go to disk.
-    pub fn claim(&mut self, bytes: usize, what: &str) -> Result<()> {
+    /// Whether something that cannot go to disk may take so many more bytes.
+    pub fn allows(&self, bytes: usize) -> bool {
+        bytes <= self.left() || !self.is_given
+    }
+
+    /// The error that says `what`, and then the limit that would allow so many more bytes.
+    pub fn refusal(&self, bytes: usize, what: &str) -> anyhow::Error {
+        anyhow!("{what} --memory {}M", self.claimed.saturating_add(bytes).div_ceil(MIB))
+    }
+
+    /// Sets aside bytes that it allows.
+    pub fn claim(&mut self, bytes: usize) {
         self.claimed = self.claimed.saturating_add(bytes);
-        ensure!(
-            self.claimed <= self.limit || !self.is_given,
-            "{what} need at least --memory {}M",
-            self.claimed.div_ceil(MIB)
-        );
-        Ok(())
     }
 }
 

@@ -11,6 +11,8 @@ const BATCH: usize = 1 << 20;
 
 pub struct Batches {
     files: Vec<Records>,
+    /// 2 for pairs, which may come from one file.
+    mates: usize,
     /// The number of the next batch, unless the files have ended or failed.
     next: Option<u64>,
 }
@@ -35,6 +37,25 @@ impl Batch {
         self.texts.len()
     }
 
+    fn clear(&mut self, mates: usize) {
+        self.texts.clear();
+        self.sequences.clear();
+        (self.bounds, self.mates) = (vec![(0, 0)], mates);
+    }
+
+    /// Adds the next record of `file`, and says whether it had one.
+    fn add_next(&mut self, file: &mut Records) -> Result<bool> {
+        if !file.advance()? {
+            return Ok(false);
+        }
+        file.take_text(&mut self.texts)?;
+        reserve(&mut self.sequences, file.sequence().len())?;
+        self.sequences.extend_from_slice(file.sequence());
+        reserve(&mut self.bounds, 1)?;
+        self.bounds.push((self.texts.len(), self.sequences.len()));
+        Ok(true)
+    }
+
     /// Each read alone, or with its mate.
     pub fn fragments(&self) -> impl Iterator<Item = impl Iterator<Item = Read<'_>> + Clone> {
         self.bounds.windows(self.mates + 1).step_by(self.mates).map(|bounds| {
@@ -47,71 +68,61 @@ impl Batch {
 }
 
 impl Batches {
-    pub fn open(paths: &[PathBuf], progress: bool) -> Result<Batches> {
-        let open = |(number, path): (usize, &PathBuf)| {
-            Records::open(path, Sequences::WithText, progress && number == 0)
-        };
-        Ok(Batches {
-            files: paths.iter().enumerate().map(open).collect::<Result<_>>()?,
-            next: Some(0),
-        })
+    pub fn open(paths: &[PathBuf], mates: usize, progress: bool) -> Result<Batches> {
+        let files = Records::open_together(paths, Sequences::WithText, progress)?;
+        Ok(Batches { files, mates, next: Some(0) })
     }
 
     /// Fills `batch`, and gives its number. The last may be empty.
     pub fn fill(&mut self, batch: &mut Batch) -> Result<Option<u64>> {
         let Some(number) = self.next.take() else { return Ok(None) };
-        let Batch { texts, sequences, bounds, mates } = batch;
-        texts.clear();
-        sequences.clear();
-        bounds.clear();
-        bounds.push((0, 0));
-        *mates = self.files.len();
-        while texts.len() < BATCH {
-            if !self.advance()? {
+        batch.clear(self.mates);
+        while batch.texts.len() < BATCH {
+            if !self.add_fragment(batch)? {
                 return Ok(Some(number));
-            }
-            for file in &mut self.files {
-                file.take_text(texts)?;
-                reserve(sequences, file.sequence().len())?;
-                sequences.extend_from_slice(file.sequence());
-                reserve(bounds, 1)?;
-                bounds.push((texts.len(), sequences.len()));
             }
         }
         self.next = Some(number + 1);
         Ok(Some(number))
     }
 
-    /// Moves each file on to its next record, and says whether they had one.
-    fn advance(&mut self) -> Result<bool> {
-        let [first, second] = &mut self.files[..] else { return self.files[0].advance() };
-        match (first.advance()?, second.advance()?) {
-            (false, false) => Ok(false),
-            (true, false) => bail!("{} has fewer reads than {}", second.file, first.file),
-            (false, true) => bail!("{} has fewer reads than {}", first.file, second.file),
-            (true, true) => {
-                ensure!(
-                    are_mates(first.name(), second.name()),
-                    "{} has '{}' where {} has '{}', so they are not mates in the same order",
-                    first.file,
-                    printable(first.name()),
-                    second.file,
-                    printable(second.name())
-                );
-                Ok(true)
-            }
+    /// Adds the next read or pair to `batch`, and says whether there was one.
+    fn add_fragment(&mut self, batch: &mut Batch) -> Result<bool> {
+        let has_read = batch.add_next(&mut self.files[0])?;
+        if self.mates == 1 || (self.files.len() == 1 && !has_read) {
+            return Ok(has_read);
         }
+        let (name, last) = (self.files[0].name().to_owned(), self.files.len() - 1);
+        let has_mate = batch.add_next(&mut self.files[last])?;
+        let (first, second) = (&self.files[0], &self.files[last]);
+        let [one, other] = [&first.file, &second.file];
+        match (has_read, has_mate) {
+            (false, false) => return Ok(false),
+            (true, false) if last == 0 => bail!("{one} has an odd number of reads"),
+            (true, false) => bail!("{other} has fewer reads than {one}"),
+            (false, true) => bail!("{one} has fewer reads than {other}"),
+            (true, true) => {}
+        }
+        ensure!(first.is_fastq() == second.is_fastq(), "only one of {one} and {other} is FASTQ");
+        ensure!(
+            are_mates(&name, second.name()),
+            "'{}' in {one} and '{}' in {other} should be mates, but their names differ",
+            printable(&name),
+            printable(second.name())
+        );
+        Ok(true)
     }
 }
 
-/// Mates have one name, but for a mark such as `/1` and `/2`, or `_F` and `_R`.
+/// Mates have one name, but for a mark such as `/1` and `/2`, or a last word such as `_fwd` and `_rev`.
 fn are_mates(first: &str, second: &str) -> bool {
     let is_mark = |(a, b): (u8, u8)| {
         let marks = [a.min(b), a.max(b)].map(|mark| mark.to_ascii_lowercase());
         matches!(&marks, b"12" | b"13" | b"fr" | b"ab")
     };
     let mut differences = first.bytes().zip(second.bytes()).filter(|(a, b)| a != b);
-    first.len() == second.len()
-        && differences.next().is_none_or(is_mark)
-        && differences.next().is_none()
+    let is_marked = differences.next().is_none_or(is_mark) && differences.next().is_none();
+    let stems = [first, second].map(|name| name.trim_end_matches(char::is_alphabetic));
+    (is_marked && first.len() == second.len())
+        || (stems[0] == stems[1] && stems[0].ends_with(['/', '_', '.', '-']))
 }

@@ -11,7 +11,7 @@ use crate::output::Destination;
 use crate::scanner::Scanner;
 use crate::threads::{self, Threads, lock};
 use crate::{memory, paths};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use batches::{Batch, Batches};
 use compress::Compression;
 use cqf::ExactCqfView;
@@ -24,7 +24,7 @@ pub struct Filter {
     /// A file from `kmers count`
     table: PathBuf,
     /// A FASTA or FASTQ file, and for paired reads that of their mates; - is standard input
-    #[arg(value_names = ["READS", "MATES"], required = true, num_args = 1..=2)]
+    #[arg(value_names = ["READS", "MATES"], required = true, num_args = 1..)]
     files: Vec<PathBuf>,
     /// The file to write, compressed if it ends in .gz, .bz2, .xz or .zst. Give it twice for pairs, or
     /// they are interleaved [default: standard output]
@@ -36,6 +36,9 @@ pub struct Filter {
     /// Write the reads that do not match
     #[arg(long)]
     drop: bool,
+    /// Take READS for pairs, each read followed by its mate
+    #[arg(long)]
+    interleaved: bool,
     /// Replace an output that is not empty
     #[arg(short, long)]
     force: bool,
@@ -57,8 +60,10 @@ struct Turns<'w> {
 impl Filter {
     pub fn run(self) -> Result<()> {
         let files = paths::expand(&self.files)?;
-        ensure!(files.len() <= 2, "it takes one file of reads, or two of pairs");
-        ensure!(self.output.len() <= files.len(), "there are more outputs than files of reads");
+        let mates = if self.interleaved { 2 } else { files.len() };
+        let most = 2 - usize::from(self.interleaved);
+        ensure!(files.len() <= most, "too many files of reads; each output needs its own -o");
+        ensure!(self.output.len() <= mates, "there are more outputs than files of reads");
         paths::check_distinct(&files)?;
         let outputs = if self.output.is_empty() { &["-".into()][..] } else { &self.output };
         let inputs = [&files[..], std::slice::from_ref(&self.table)].concat();
@@ -73,12 +78,17 @@ impl Filter {
             destinations.push(new);
         }
         let table = Mapped::open(&self.table, Some(Kind::Table), self.checks)?;
-        let batches = Batches::open(&files, !destinations.iter().any(Destination::is_terminal))?;
+        let batches =
+            Batches::open(&files, mates, !destinations.iter().any(Destination::is_terminal))?;
         let work = |writers: Vec<Writer<'_>>| self.screen_all(&table, batches, writers, &kinds);
         // Neither file takes its name until both are whole.
         let (first, second) = destinations[0].write(false, |first| match destinations.get(1) {
             None => work(vec![first]).map(|()| None),
-            Some(other) => Ok(Some(other.write(false, |second| work(vec![first, second]))?.0)),
+            Some(other) => match other.write(false, |second| work(vec![first, second])) {
+                Ok((written, ())) => Ok(Some(written)),
+                // A closed pipe is no quiet end here, since the other output is then cut short too.
+                Err(error) => bail!("{error:#}"),
+            },
         })?;
         [first].into_iter().chain(second).try_for_each(|written| written.commit())
     }
@@ -114,7 +124,7 @@ impl Filter {
                 let mut turns =
                     changed.wait_while(lock(&turns), is_early).expect("no thread panics");
                 let Turns { writers, next: Some(next) } = &mut *turns else { break };
-                writers.iter_mut().zip(texts).try_for_each(|(out, text)| out.write_all(&text))?;
+                write_each(writers, &texts)?;
                 *next += 1;
                 changed.notify_all();
             }
@@ -127,6 +137,15 @@ impl Filter {
             })
         })
     }
+}
+
+/// Writes two outputs at once, since one program may be reading both in step.
+fn write_each(writers: &mut [Writer<'_>], texts: &[Vec<u8>]) -> Result<()> {
+    let jobs = Mutex::new(writers.iter_mut().zip(texts));
+    threads::on_each(texts.len(), || {
+        let (out, text) = lock(&jobs).next().expect("there is one for each thread");
+        Ok(out.write_all(text).and_then(|()| out.flush())?)
+    })
 }
 
 /// One thread's way to ask the table about a read.

@@ -2,7 +2,7 @@
 
 use super::{Lists, list, sets};
 use crate::file::{self, Kind, Mapped};
-use crate::memory::{self, Budget, HEADROOM, lengthen, vec_for};
+use crate::memory::{self, HEADROOM, MIB, lengthen, vec_for};
 use crate::output::name_of;
 use crate::paths;
 use crate::tables::Together;
@@ -11,6 +11,9 @@ use anyhow::{Context, Result, bail};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+
+/// The memory that sets always get. It is enough to tell from them what all will need.
+const FIRST_SETS: usize = 16 * MIB;
 
 #[derive(clap::Args)]
 pub struct Index {
@@ -30,13 +33,12 @@ impl Index {
         let paths = paths::expand(&self.files)?;
         paths::check_distinct(&paths)?;
         let destination = file::destination(&self.output, Kind::Index, &[])?;
-        let (tables, mut budget, spill) = self.together.open(&paths, None, Some(&destination))?;
-        let old_sets = tables.files.iter().map(|file| file.own().len()).sum();
-        budget.claim(old_sets, "the indexes' sets of samples")?;
+        let (tables, mut budget, spill) =
+            self.together.open(&paths, (None, FIRST_SETS), Some(&destination))?;
         let (inputs, names) = inputs(&paths, &tables.files)?;
         // The sets cannot go to disk, so most of the memory is theirs.
         let room = budget.left() / 8;
-        budget.claim(room, "the k-mers")?;
+        budget.claim(room);
         let (shape, mut recorder) = (tables.shape, Recorder::new(&spill, room)?);
         let (mut groups, mut samples) = (Groups::default(), Vec::new());
         tables.walk(|hash, holders| {
@@ -48,7 +50,13 @@ impl Index {
             // They come as a few ascending stretches, which this sort joins in linear time.
             samples.sort();
             samples.dedup();
-            recorder.push(hash, 1 + u64::from(groups.add(&samples, &mut budget)?))
+            let number = groups.add(&samples)?;
+            if !budget.allows(groups.bytes.saturating_sub(FIRST_SETS)) {
+                // New sets come ever more slowly, so this is enough, even with an eighth for the k-mers.
+                let all = groups.bytes as f64 * u64::MAX as f64 / hash as f64 * 8.0 / 7.0;
+                return Err(budget.refusal(all as usize, "the sets of samples need up to"));
+            }
+            recorder.push(hash, 1 + u64::from(number))
         })?;
         // The output may be one of them, and Windows will not replace a mapped file.
         drop(inputs);
@@ -119,27 +127,29 @@ struct Groups {
     numbers: HashMap<Vec<u8>, u32>,
     /// How many k-mers have each set.
     uses: Vec<u64>,
+    /// The memory that they take.
+    bytes: usize,
     /// Room for the latest set's bytes.
     encoded: Vec<u8>,
 }
 
 impl Groups {
     /// The number of the set of these ascending samples, which one more k-mer has.
-    fn add(&mut self, samples: &[u32], budget: &mut Budget) -> Result<u32> {
+    fn add(&mut self, samples: &[u32]) -> Result<u32> {
         self.encoded.clear();
         sets::encode(samples, &mut self.encoded);
         let number = match self.numbers.get(&self.encoded) {
             Some(&number) => number,
-            None => self.add_set(budget)?,
+            None => self.add_set()?,
         };
         self.uses[number as usize] += 1;
         Ok(number)
     }
 
-    fn add_set(&mut self, budget: &mut Budget) -> Result<u32> {
+    fn add_set(&mut self) -> Result<u32> {
         let number: u32 = self.uses.len().try_into().context("over 2^32 sets of samples")?;
         // It is here and in the file's list, and the map takes its most while it grows.
-        budget.claim(176 + 2 * self.encoded.len(), "the sets of samples so far")?;
+        self.bytes += 176 + 2 * self.encoded.len();
         if number.is_multiple_of(64) {
             memory::require(HEADROOM)?;
         }

@@ -22,6 +22,11 @@ pub fn check_start(start: &[u8]) -> Result<()> {
     bail!("this looks like {format}, and not FASTA or FASTQ; convert it with `samtools fastq`")
 }
 
+/// Whether it is a letter, or a mark for a gap or a stop.
+pub fn is_in_sequence(byte: &u8) -> bool {
+    byte.is_ascii_alphabetic() || b"-.*".contains(byte)
+}
+
 /// Takes the spaces out of a sequence, and refuses one that is damaged or is a protein.
 pub fn clean(sequence: &mut Vec<u8>) -> Result<()> {
     // A fold, unlike a search, is compiled to vector instructions.
@@ -33,8 +38,7 @@ pub fn clean(sequence: &mut Vec<u8>) -> Result<()> {
     sequence.retain(|byte| !byte.is_ascii_whitespace());
     // The parser takes any line for a sequence, so this is what catches damage, or a header glued to the
     // end of one.
-    let is_foreign = |byte: &&u8| !byte.is_ascii_alphabetic() && !b"-.*".contains(byte);
-    if let Some(byte) = sequence.iter().find(is_foreign) {
+    if let Some(byte) = sequence.iter().find(|byte| !is_in_sequence(byte)) {
         bail!("'{}' cannot be part of a sequence", byte.escape_ascii());
     }
     // These are no code for a base, and a third of a typical protein.

@@ -3,6 +3,7 @@
 mod chunks;
 mod decompress;
 mod foreign;
+mod pump;
 mod records;
 mod tidy;
 

@@ -1,5 +1,6 @@
 //! One file's records, in turn.
 
+use super::pump::pump;
 use super::tidy::{GOES_ON, Tidy};
 use super::{Stream, decompress, foreign, peek};
 use crate::memory::{self, reserve};
@@ -12,7 +13,7 @@ use indicatif::ProgressBar;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 /// What a caller wants of each record.
@@ -21,7 +22,7 @@ pub enum Sequences {
     /// A long one comes as several, so that a chromosome is never all in memory.
     InPieces,
     Whole,
-    /// Whole, and with its lines as the file has them.
+    /// Whole, and with its lines, once they are tidied.
     WithText,
 }
 
@@ -50,8 +51,14 @@ impl<R: Read> Read for Tap<R> {
     }
 }
 
-/// The file, and its length if that is known.
-fn open(path: &Path) -> io::Result<(Stream, Option<u64>)> {
+/// A file's bytes, and their number if that is known.
+type Source = (Stream, Option<u64>);
+
+fn file_name(path: &Path) -> String {
+    if is_dash(path) { "standard input".into() } else { name_of(path) }
+}
+
+fn open(path: &Path) -> io::Result<Source> {
     if is_dash(path) {
         return Ok((Box::new(io::stdin()), None));
     }
@@ -69,8 +76,36 @@ fn explain(error: io::Error) -> anyhow::Error {
 
 impl Records {
     pub fn open(path: &Path, wanted: Sequences, progress: bool) -> Result<Records> {
-        let file = if is_dash(path) { "standard input".into() } else { name_of(path) };
-        let (bytes, len) = open(path).with_context(|| file.clone())?;
+        let source = open(path).with_context(|| file_name(path))?;
+        Records::of(file_name(path), source, wanted, progress)
+    }
+
+    /// Opens files that are to be read in step. Only the first may show its progress.
+    pub fn open_together(
+        paths: &[PathBuf],
+        wanted: Sequences,
+        progress: bool,
+    ) -> Result<Vec<Records>> {
+        let source = |path: &PathBuf| match !is_dash(path) && path.is_file() || paths.len() == 1 {
+            true => open(path).with_context(|| file_name(path)),
+            false => {
+                let path = path.clone();
+                Ok((pump(move || open(&path).map(|source| source.0))?, None))
+            }
+        };
+        let sources = paths.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let records = |(number, (path, source)): (usize, (&PathBuf, _))| {
+            Records::of(file_name(path), source, wanted, progress && number == 0)
+        };
+        paths.iter().zip(sources).enumerate().map(records).collect()
+    }
+
+    fn of(
+        file: String,
+        (bytes, len): Source,
+        wanted: Sequences,
+        progress: bool,
+    ) -> Result<Records> {
         let bar = match progress {
             true => output::progress(file.clone(), len, "{bytes}"),
             false => ProgressBar::hidden(),
@@ -133,6 +168,10 @@ impl Records {
         &self.record.seq
     }
 
+    pub fn is_fastq(&self) -> bool {
+        self.parser.format() == Some(Format::Fastq)
+    }
+
     /// Whether this is more of the sequence before it.
     pub fn goes_on(&self) -> bool {
         self.record.id == GOES_ON
@@ -143,7 +182,7 @@ impl Records {
         let mut text = lock(&self.text);
         reserve(out, text.len() + 3)?;
         // An empty read still has its four lines.
-        let is_empty = self.sequence().is_empty() && self.parser.format() == Some(Format::Fastq);
+        let is_empty = self.sequence().is_empty() && self.is_fastq();
         for _ in self.lines_taken..self.parser.line_number() {
             let start = out.len();
             text.read_until(b'\n', out)?;

@@ -6,6 +6,7 @@
 //! The parser holds a whole record. So a long FASTA record can be cut into several, of which all but the
 //! first have the name [`GOES_ON`].
 
+use super::foreign::is_in_sequence;
 use crate::memory::{self, HEADROOM};
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -56,7 +57,7 @@ impl<R: Read> Tidy<R> {
         lines.text.clear();
         *taken = 0;
         // A piece that began with another mark might be taken for a header.
-        if *cuts && lines.record_len > LONG && raw.first().is_some_and(u8::is_ascii_alphabetic) {
+        if *cuts && lines.record_len > LONG && raw.first().is_some_and(is_in_sequence) {
             lines.cut();
         }
         let (before, mut start) = (lines.record_len, 0);

@@ -59,11 +59,10 @@ mod signals {
         }
         let ignored = ignored();
         let wanted = ENDINGS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
-        // Once SIGXFSZ is caught, a file that grows too large is an ordinary error.
-        let mut signals = Signals::new(wanted.chain([SIGXFSZ]))?;
+        let mut signals = Signals::new(wanted)?;
         memory::require(memory::THREAD).map_err(io::Error::other)?;
         let watcher = thread::Builder::new().stack_size(1 << 16).spawn(move || {
-            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+            for signal in signals.forever() {
                 let pending = lock(&PENDING);
                 pending.iter().for_each(|path| _ = fs::remove_file(path));
                 _ = emulate_default_handler(signal);

@@ -103,7 +103,7 @@ impl Destination {
     }
 
     pub fn is_same_as(&self, other: &Destination) -> bool {
-        self.target == other.target
+        self.target == other.target && self.target.path() != Path::new("/dev/null")
     }
 
     /// Passes a writer to `write`, whose errors name the file. With `shows`, it draws its progress.

@@ -16,6 +16,10 @@ use std::path::PathBuf;
 /// Each file stays mapped, and Linux gives a process 65,530 mappings.
 const MAX_TABLES: usize = 60_000;
 
+/// The most of a file that a walk has in memory. Both planes are being read, and each may reach from one
+/// folio into the next.
+const READING: usize = 4 * FOLIO;
+
 /// The options of every command that reads tables together.
 #[derive(clap::Args)]
 pub struct Together {
@@ -40,11 +44,12 @@ pub struct Tables {
 }
 
 impl Together {
-    /// Opens files of `kind`, or of either. Also gives what memory is left, and the place for the rest.
+    /// Opens files of `kind`, or of either. The caller needs `own` bytes beside them. It
+    /// also gets what memory is then left, and the place for the rest.
     pub fn open(
         &self,
         paths: &[PathBuf],
-        kind: Option<Kind>,
+        (kind, own): (Option<Kind>, usize),
         output: Option<&Destination>,
     ) -> Result<(Tables, Budget, Spill)> {
         ensure!(paths.len() <= MAX_TABLES, "a command takes at most {MAX_TABLES} tables");
@@ -55,15 +60,20 @@ impl Together {
         let files = files.collect::<Result<Vec<_>>>()?;
         bar.finish_and_clear();
         let (shape, mut shortened) = (self.common_shape(&files)?, Vec::new());
-        for (number, file) in files.iter().enumerate().filter(|(_, file)| file.shape != shape) {
-            let parts = shorten::shorten(file, shape, budget.left() / 2, &spill)?;
+        let longer = || files.iter().enumerate().filter(|(_, file)| file.shape != shape);
+        let lot = shorten::least_room(longer().map(|(_, file)| file.distinct).sum());
+        let read = |file: &Mapped| file.bytes.len().min(READING) + file.own().len() + MIB / 32;
+        let needed =
+            files.iter().map(read).fold(own.saturating_add(2 * lot), usize::saturating_add);
+        if !budget.allows(needed) {
+            return Err(budget.refusal(needed, &format!("these {} files need", files.len())));
+        }
+        budget.claim(needed);
+        for (number, file) in longer() {
+            let parts = shorten::shorten(file, shape, lot + budget.left() / 2, &spill)?;
             shortened.extend(parts.into_iter().map(|part| (number, part)));
         }
-        let tables = Tables { files, shape, shortened, threads: self.threads.get() };
-        // Both planes of each are being read, and each may reach from one folio into the next.
-        let needs = tables.mappings().map(|bytes| bytes.len().min(4 * FOLIO) + MIB / 32);
-        budget.claim(needs.sum(), &format!("{} tables", paths.len()))?;
-        Ok((tables, budget, spill))
+        Ok((Tables { files, shape, shortened, threads: self.threads.get() }, budget, spill))
     }
 
     /// The shape with the shortest keys, if the others can be cut to it.

@@ -13,6 +13,13 @@ use anyhow::{Context, Result};
 use cqf::{ExactCqf, KeyHash};
 use std::io::{BufWriter, Write};
 
+const ENTRY: usize = size_of::<(KeyHash, u64)>();
+
+/// The room for a lot with which reading all the lots of so many `entries` takes no more than that again.
+pub fn least_room(entries: u64) -> usize {
+    (entries as f64 * (ENTRY * super::READING) as f64).sqrt() as usize
+}
+
 /// The filters that together have each entry of `file`, with keys of `shape`. It takes `room` bytes.
 pub fn shorten(file: &Mapped, shape: Shape, room: usize, spill: &Spill) -> Result<Vec<Mapping>> {
     let (view, order, cut) = (file.filter()?, shape.order(), file.shape.key_bits - shape.key_bits);
@@ -24,7 +31,7 @@ pub fn shorten(file: &Mapped, shape: Shape, room: usize, spill: &Spill) -> Resul
         }
         (order.hash(key >> cut).expect("it has been cut to fit"), count)
     });
-    let most = (room / size_of::<(KeyHash, u64)>()).min(view.distinct());
+    let most = (room / ENTRY).min(view.distinct());
     let (mut lot, mut parts) = (vec_for(most)?, Vec::new());
     loop {
         lot.extend(entries.by_ref().take(most - lot.len()));

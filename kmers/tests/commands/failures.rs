@@ -166,6 +166,48 @@ mod linux {
         );
     }
 
+    #[test]
+    fn a_pair_of_pipes_may_be_written_and_read_in_step() {
+        let folder = Folder::new();
+        folder.count("t", "-k 3", &["AAA".into()]);
+        let script = "mkfifo a b c d
+            awk 'BEGIN { for (i = 0; i < 200000; i++) { r = \">\" i \"\\nAAAA\"; print r >\"a\"; print r >\"b\" } }' &
+            paste c d | wc -l >&2 &
+            timeout 60 \"$0\" filter t a b -o c -o d; wait";
+        let output =
+            Command::new("sh").current_dir(folder.path(".")).args(["-c", script, KMERS]).output();
+        assert_eq!(text(output.unwrap().stderr), "400000\n");
+    }
+
+    /// The limit that a refusal names.
+    fn named_limit(folder: &Folder, line: &str, limit: &str) -> Option<String> {
+        let (status, message) = limited(folder, ":", &format!("{line} -m {limit}"));
+        (status != Some(0))
+            .then(|| message.split_once("--memory ").expect(&message).1.trim().into())
+    }
+
+    #[test]
+    #[ignore = "slow: needs many k-mers"]
+    fn the_memory_that_a_refusal_names_is_enough() {
+        let (folder, genome) = (Folder::new(), genome(1, 4_000_000));
+        folder.count("fine", "-k 41", std::slice::from_ref(&genome));
+        folder.run("count -k 41 --rate 0.01 -o coarse fine.fa");
+        // Nearly each of these k-mers has its own set of samples.
+        let (mut names, mut random) = (String::new(), fastrand::Rng::with_seed(2));
+        for sample in 0..20 {
+            let kmers = (0..300_000).filter(|_| random.bool()).map(|at| genome[at..at + 15].into());
+            folder.count(&sample.to_string(), "-k 15", &Vec::from_iter(kmers));
+            names += &format!(" {sample}");
+        }
+        for line in [
+            "intersect fine fine fine coarse --rate 0.01 -o out",
+            &format!("index -o index{names}"),
+        ] {
+            let limit = named_limit(&folder, line, "64M").expect(line);
+            assert_eq!(named_limit(&folder, line, &limit), None, "{line}");
+        }
+    }
+
     /// The command waits for more reads, with its output begun.
     #[test]
     fn a_signal_leaves_no_file_unless_it_is_ignored() {
@@ -214,13 +256,14 @@ mod linux {
             status == Some(1) && message.contains("(see --temp-dir): File too large"),
             "{message}"
         );
+        assert_eq!(limited(&folder, "ulimit -f 2000", "count -k 31 -m 64M -o - a.fa").0, Some(1));
         assert!(folder.read("b") == old && folder.path(".").read_dir().unwrap().count() == 5);
         assert_eq!(folder.path("tmp").read_dir().unwrap().count(), 0);
         folder.refuses("count -k 31 -o b b.fa --temp-dir missing", "temporary file in missing");
         folder.refuses("count -k 31 -o b b.fa --memory 512", "at least 64M");
         folder.refuses(
             &format!("intersect -o b -m 64M{}", " a".repeat(9)),
-            "9 tables need at least --memory 89M",
+            "these 9 files need --memory 89M",
         );
     }
 

@@ -18,6 +18,10 @@ fn reads_and_pairs_are_those_that_a_plain_count_picks() {
     let texts = [0, 1].map(|mate| records(&mates[mate], mate + 1));
     folder.write("1.fq", texts[0].concat());
     folder.write("2.fq", texts[1].concat());
+    folder.write(
+        "both.fq",
+        String::from_iter(texts[0].iter().zip(&texts[1]).map(|(a, b)| a.clone() + b)),
+    );
     for (k, min_hits, threads) in [(21, 1, 1), (40, 30, 3)] {
         let bait = [genome[1000..1500].to_string()];
         folder.count("t", &format!("-k {k}"), &bait);
@@ -39,6 +43,8 @@ fn reads_and_pairs_are_those_that_a_plain_count_picks() {
             };
             assert!(folder.run(&line) == picked(&[0], &[0]), "{line}");
             assert!(folder.run(&format!("{line} 2.fq")) == picked(&[0, 1], &[0, 1]), "{line}");
+            let interleaved = line.replace("1.fq", "--interleaved both.fq");
+            assert!(folder.run(&interleaved) == picked(&[0, 1], &[0, 1]), "{line}");
             folder.run(&format!("{line} 2.fq --force -o 1.gz -o 2.out"));
             let mut first = String::new();
             flate2::read::MultiGzDecoder::new(&folder.read("1.gz")[..])
@@ -86,13 +92,22 @@ fn files_that_are_not_mates_are_refused_and_leave_no_output() {
     folder.count("t", "-k 3", &["AAA".into()]);
     folder.write("1", ">a_F\nAAA\n>b.1\nAAA\n");
     for (mates, reason) in [
-        (">a_R\nAAA\n", "2 has fewer reads than 1"),
+        (">a_reverse\nAAA\n", "2 has fewer reads than 1"),
         (">a_R\nAAA\n>b.2\nAAA\n>c\nAAA\n", "1 has fewer reads than 2"),
-        (">a_R\nAAA\n>c.1\nAAA\n", "1 has 'b.1' where 2 has 'c.1'"),
+        (">a_R\nAAA\n>c.1\nAAA\n", "'b.1' in 1 and 'c.1' in 2 should be mates"),
+        ("@a_reverse\nAAA\n+\nIII\n", "only one of 1 and 2 is FASTQ"),
     ] {
         folder.write("2", mates);
         folder.refuses("filter t 1 2 -o x -o y", reason);
     }
+    folder.refuses("filter t t.fa --interleaved", "t.fa has an odd number of reads");
+    folder.refuses("filter t 1 2 -o x y", "each output needs its own -o");
+    folder.write("2", folder.read("1"));
+    let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+    let output = folder.command("filter t 1 2 -o - -o y").stdout(closed).output().unwrap();
+    assert!(
+        !output.status.success() && text(output.stderr).contains("cannot write standard output")
+    );
     folder.refuses("filter t 1 2 -o x -o ./x", "named twice");
     folder.refuses("filter t 1 -o x -o y", "more outputs than files");
     folder.refuses("filter t 1 -o x.bam", "cannot write a .bam file");

@@ -1,10 +1,8 @@
 //! Merging any number of tables in one pass.
 
 use super::input::Entries;
-use super::write::{Written, feed_new};
-use super::{Input, Pass, Planned, Store, write_new};
-use crate::contents::Encode;
-use crate::file::Sink;
+use super::write::Written;
+use super::{Input, Store, write_new};
 use crate::{Config, Contents, Error, Fingerprinted, Format, Result, error, sizing, vectors};
 use core::iter;
 use rsqf_kernel::{Folded, Item, MAX_COPIES, Merged};
@@ -41,7 +39,11 @@ fn total<I>(all: &[Input<'_, I>], size: fn(&Input<'_, I>) -> usize) -> usize {
 }
 
 /// The settings for the sum of `all`, before its length is known.
-fn config_of_sum<I>(all: &[Input<'_, I>], format: &'static Format, is_set: bool) -> Result<Config> {
+pub(super) fn config_of_sum<I>(
+    all: &[Input<'_, I>],
+    format: &'static Format,
+    is_set: bool,
+) -> Result<Config> {
     let first =
         all.first().ok_or_else(|| error::invalid("the number of filters", 0, "at least 1"))?;
     let rate = all.iter().map(|one| one.config.rate).fold(0.0, f64::max);
@@ -49,13 +51,13 @@ fn config_of_sum<I>(all: &[Input<'_, I>], format: &'static Format, is_set: bool)
     Ok(Config { fingerprint_bits: check_alike(&config, all)?.0, ..config })
 }
 
-fn in_order<'s, I: Item>(all: &[Input<'s, I>]) -> Result<Merged<Entries<'s, I>>> {
+pub(super) fn in_order<'s, I: Item>(all: &[Input<'s, I>]) -> Result<Merged<Entries<'s, I>>> {
     Ok(Merged::new(vectors::collect_each(all.iter().map(|one| one.table.read()))?.into_iter())?)
 }
 
 /// What a merge makes of a fingerprint's counts.
 #[derive(Clone, Copy, PartialEq)]
-enum Rule {
+pub(super) enum Rule {
     Sum,
     Largest,
 }
@@ -100,23 +102,6 @@ impl<'a, C: Contents<'a>> Store<C> {
         Self::sum(config_of_sum(all, format, is_set)?, all)
     }
 
-    /// Sends the file of [`Self::merged`] to `sink`, without making the table.
-    pub(crate) fn write_merged(
-        all: &[Input<'_, C::Item>],
-        (format, is_set): (&'static Format, bool),
-        sink: &mut dyn Sink,
-    ) -> Result<()>
-    where
-        C: Encode<'a>,
-    {
-        let config = config_of_sum(all, format, is_set)?;
-        let entries =
-            |take: Pass<'_, C::Item>| feed_new(&config, MAX_COPIES, &mut in_order(all)?, take);
-        let plan = |slots| Planned::<C, _>::new(&config, slots, &entries);
-        let (planned, config) = Self::sized(config, config.capacity, all, Rule::Sum, plan)?;
-        planned.write_file(&config, sink)
-    }
-
     /// The sum of `all`, which are alike, cut to the fingerprints of `config`.
     pub(crate) fn sum(config: Config, all: &[Input<'_, C::Item>]) -> Result<Self> {
         Self::of_all(config, config.capacity, all, Rule::Sum)
@@ -138,7 +123,7 @@ impl<'a, C: Contents<'a>> Store<C> {
     }
 
     /// The table and the settings of [`Self::of_all`]. `write` makes a table of so many slots, or more.
-    fn sized<T: Written>(
+    pub(super) fn sized<T: Written>(
         config: Config,
         room: usize,
         all: &[Input<'_, C::Item>],

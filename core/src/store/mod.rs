@@ -7,13 +7,15 @@
 //! | `growth` | When and how far a table grows by itself |
 //! | `undo`, `changes` | Changes that are done whole or not at all |
 //! | `resize` | Rewriting one filter, when its owner asks |
-//! | `merge`, `sets` | Combining filters |
+//! | `merge`, `merge_to`, `sets` | Combining filters |
 
 mod changes;
 mod files;
 mod growth;
 mod input;
 mod merge;
+#[cfg(feature = "std")]
+mod merge_to;
 mod resize;
 mod sets;
 #[cfg(feature = "std")]

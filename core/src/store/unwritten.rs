@@ -1,6 +1,5 @@
 //! The file of a filter that is never in memory, from its entries in order.
 
-use super::files::Heading;
 use super::write::Written;
 use crate::contents::{Encode, Feed};
 use crate::file::Sink;
@@ -64,10 +63,11 @@ impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
             .emit(&|put| self.extents(put), &|put| self.places(put), &mut |bytes| sink.put(bytes))
     }
 
+    #[cfg(feature = "std")]
     pub fn write_file(&self, config: &Config, sink: &mut dyn Sink) -> Result<()> {
         let fields = C::summary(self.len, self.table.used(), self.total).1;
         let heading =
-            Heading { config, slots: self.size(), len: self.len, fields: fields.as_ref() };
+            super::Heading { config, slots: self.size(), len: self.len, fields: fields.as_ref() };
         heading.write(sink, Some(config.rate), self.body_len(), &|sink| self.write_body(sink))
     }
 }

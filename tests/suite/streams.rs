@@ -2,7 +2,7 @@
 
 use crate::support::assert_says;
 use cqf::{Cqf, ExactCqf, ExactCqfView, KeyHash, KeyOrder};
-use rsqf::{BlockedRsqf, Rsqf, RsqfSet};
+use rsqf::{BlockedRsqf, BlockedRsqfSet, Rsqf, RsqfSet};
 use std::cell::Cell;
 use std::io;
 
@@ -25,6 +25,10 @@ fn large_merges_write_the_bytes_of_a_merge_in_memory() {
         assert!(copies == Rsqf::merged(&parts).unwrap().to_bytes());
         let set = written(|file| RsqfSet::merge_to(file, &parts)).unwrap();
         assert!(set == RsqfSet::merged(&parts).unwrap().to_bytes() && set.len() <= copies.len());
+        let copies = written(|file| BlockedRsqf::merge_to(file, &parts)).unwrap();
+        assert!(copies == BlockedRsqf::merged(&parts).unwrap().to_bytes());
+        let set = written(|file| BlockedRsqfSet::merge_to(file, &parts)).unwrap();
+        assert!(set == BlockedRsqfSet::merged(&parts).unwrap().to_bytes());
 
         let parts = [0, 1, 2].map(|part| {
             let mut counts = Cqf::builder(0, 0.01).grow_to(100_000).build().unwrap();
@@ -34,6 +38,36 @@ fn large_merges_write_the_bytes_of_a_merge_in_memory() {
         let sums = written(|file| Cqf::merge_to(file, &parts)).unwrap();
         assert!(sums == Cqf::merged(&parts).unwrap().to_bytes());
     }
+}
+
+/// Hashes from a part of their range leave whole sheets of lines empty, and crowd the spill.
+#[test]
+fn lopsided_lines_are_written_as_in_memory() {
+    for (rate, start, share) in [(0.01, 0, 1), (0.01, 3, 8), (1e-4, 7, 8), (1e-9, 30, 64)] {
+        let mut whole = BlockedRsqf::new(100_000, rate).unwrap();
+        whole.try_extend(0..100_000).unwrap();
+        let range = u64::MAX / share * start..u64::MAX / share * (start + 1);
+        whole.retain(|fingerprint| range.contains(&fingerprint.to_bits())).unwrap();
+        let merged = BlockedRsqf::merged([&whole]).unwrap();
+        assert!(merged.len() > 1_000);
+        assert!(
+            written(|file| BlockedRsqf::merge_to(file, [&whole])).unwrap() == merged.to_bytes()
+        );
+    }
+}
+
+#[test]
+fn a_merge_to_a_file_takes_ten_kilobytes_a_filter() {
+    let builder = Rsqf::builder(0, 0.01).grow_to(400_000);
+    let parts = [0, 1, 2, 3].map(|part| {
+        let mut filter = builder.build().unwrap();
+        filter.try_extend((0..100_000).map(|key| (part, key))).map(|_| filter).unwrap()
+    });
+    let peaks = [
+        allocation_counter::measure(|| Rsqf::merge_to(io::sink(), &parts).unwrap()),
+        allocation_counter::measure(|| BlockedRsqfSet::merge_to(io::sink(), &parts).unwrap()),
+    ];
+    assert!(peaks.iter().all(|peak| peak.bytes_max < 4 * 10_240), "{peaks:?}");
 }
 
 #[test]

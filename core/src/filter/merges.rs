@@ -76,16 +76,16 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
     /// Writes the file of [`Self::merged`], byte for byte, in memory that does not grow with the keys:
     /// under 10 KiB for each filter. With views of mapped files, the result may be larger than memory.
     ///
-    /// It reads the filters three times or a few more, and does not flush. It fails as `merged` does,
-    /// before it has written anything, and then the error wraps an [`Error`](crate::Error). The blocked
-    /// layout can be among the filters, but cannot be the result.
+    /// It reads the filters three times, or five for a blocked result, and at times a few more. It does
+    /// not flush. It fails as `merged` does, before it has written anything, and then the error wraps an
+    /// [`Error`](crate::Error).
     #[cfg(feature = "std")]
     pub fn merge_to(
         mut writer: impl std::io::Write,
         filters: impl IntoIterator<Item: Operand<K>>,
     ) -> std::io::Result<()>
     where
-        C: crate::contents::Encode<'static>,
+        C: crate::store::Plans<'static>,
     {
         let kind = (format_of::<K, Store<C>>(), M::IS_SET);
         let mut write = |all: &[Input<'_, K::Entry>]| {

@@ -15,7 +15,7 @@ use rsqf_kernel::{AnyWidth, CHUNK, Geometry, OutOfMemory, Source, Table};
 
 pub use rsqf_kernel::lines::Lines as Blocked;
 
-fn sizes_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
+pub fn sizes_for(size: usize, fingerprint_bits: u32) -> Result<Sizes, OutOfMemory> {
     let too_large = OutOfMemory { bytes: (size as u64).saturating_mul(8) };
     Sizes::new(sizing::load_limit(size), fingerprint_bits).ok_or(too_large)
 }

@@ -5,6 +5,8 @@ pub(crate) mod blocked_file;
 mod compact;
 
 pub use blocked::Blocked;
+#[cfg(feature = "std")]
+pub(crate) use blocked::sizes_for;
 pub use compact::{Compact, load_table};
 
 use crate::store::ByKeys;

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `files`, `unwritten`, `sorted` | Its file: from a table, and from entries that are never in one |
+//! | `files`, `unwritten`, `unwritten_lines`, `sorted` | Its file: from a table, and from entries that are never in one |
 //! | `write`, `input` | Writing a fresh table, and reading any table as entries for that |
 //! | `growth` | When and how far a table grows by itself |
 //! | `undo`, `changes` | Changes that are done whole or not at all |
@@ -22,6 +22,8 @@ mod sets;
 mod sorted;
 mod undo;
 mod unwritten;
+#[cfg(feature = "std")]
+mod unwritten_lines;
 mod write;
 
 pub use growth::{ByKeys, ByWeight, Growth};
@@ -32,7 +34,9 @@ pub use undo::Undo;
 pub(crate) use unwritten::{Pass, Planned};
 pub(crate) use write::{NO_LIMIT, slots_to_fit, write, write_new};
 #[cfg(feature = "std")]
-pub(crate) use {files::Heading, growth::grown_to_hold, input::Readable, sorted::write_sorted};
+pub(crate) use {
+    files::Heading, growth::grown_to_hold, input::Readable, merge_to::Plans, sorted::write_sorted,
+};
 
 use crate::contents::{Entries, Slots};
 use crate::file::{Body, Header, Sink};

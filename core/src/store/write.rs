@@ -35,7 +35,7 @@ pub(super) fn moved<'a, C: Contents<'a>>(contents: &C, config: &Config, slots: u
 }
 
 /// A fresh table, in memory or [not](super::Planned), as those who choose its size see it.
-pub(super) trait Written: Sized {
+pub trait Written: Sized {
     fn entry_count(&self) -> usize;
 
     fn weight(&self) -> usize;

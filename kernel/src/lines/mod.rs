@@ -15,6 +15,7 @@
 //! | `batch_lookup`, `batch_change` | Batches, a stage at a time |
 //! | `across` | The ranks of a stage's lookups, for back ends that count bits in vectors |
 //! | `stream`, `validate` | From lines to their hashes in order and back, and checking them |
+//! | `unwritten` | The bytes of lines that are never in memory |
 
 mod across;
 mod batch_change;
@@ -29,6 +30,7 @@ mod slots;
 mod spill;
 mod spots;
 mod stream;
+mod unwritten;
 mod validate;
 
 pub use shape::{LINE_LEN, Layout, Shape, Spot};

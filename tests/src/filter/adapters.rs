@@ -110,18 +110,16 @@ macro_rules! filter {
     };
 }
 
-/// The merge of a filter and so many times another. A type with `merge_to` must write the same.
+/// The merge of a filter and so many times another. `merge_to` must write the same.
 macro_rules! merged {
-    ($filter:ident, $open:expr, $other:ident, $times:ident $(, $merge_to:ident)?) => {{
+    ($filter:ident, $open:expr, $other:ident, $times:ident) => {{
         let other = $open($other.file)?;
         let all = || [$filter as &dyn Operand<_>].into_iter().chain(vec![&other as _; $times]);
         let merged = Self::merged(all());
-        $(
-            let mut file = Vec::new();
-            let error = Self::$merge_to(&mut file, all()).err().map(|error| error.to_string());
-            assert_eq!(error, merged.as_ref().err().map(Error::to_string));
-            assert!(file == merged.as_ref().map_or(Vec::new(), Self::to_bytes));
-        )?
+        let mut file = Vec::new();
+        let error = Self::merge_to(&mut file, all()).err().map(|error| error.to_string());
+        assert_eq!(error, merged.as_ref().err().map(Error::to_string));
+        assert!(file == merged.as_ref().map_or(Vec::new(), Self::to_bytes));
         merged
     }};
 }
@@ -141,7 +139,7 @@ filter! {
     |filter| {
         Make::IntoSet => filter.clone().into_set(),
         Make::OtherLayout => BlockedRsqf::from_rsqf(filter),
-        Make::Merged(other, times) => merged!(filter, members, other, times, merge_to),
+        Make::Merged(other, times) => merged!(filter, members, other, times),
         Make::Combine(other, Combination::Intersection) => filter.intersection(members(other.file)?),
         Make::Combine(other, Combination::Difference) => filter.difference(members(other.file)?),
         Make::Rebuilt => rebuilt!(filter),
@@ -153,7 +151,7 @@ filter! {
     shared as SyncRsqfSet, from_rsqf, to_rsqf;
     |filter| {
         Make::OtherLayout => BlockedRsqfSet::from_rsqf(filter),
-        Make::Merged(other, times) => merged!(filter, members, other, times, merge_to),
+        Make::Merged(other, times) => merged!(filter, members, other, times),
         Make::Combine(other, Combination::Intersection) => filter.intersection(members(other.file)?),
         Make::Rebuilt => rebuilt!(filter),
     }
@@ -201,7 +199,7 @@ filter! {
 filter! {
     RsqfMap: RsqfMapView::new_unverified, [pairs sizes rates cuts common]
     |map| {
-        Make::Merged(other, times) => merged!(map, RsqfMapView::new_unverified, other, times, merge_to),
+        Make::Merged(other, times) => merged!(map, RsqfMapView::new_unverified, other, times),
         Make::Rebuilt => {
             let (rate, bits) = (rate_for(map.len(), map.fingerprint_bits()), map.value_bits());
             let mut bulk = RsqfMap::builder(0, rate, bits).seed(map.seed()).bulk();
@@ -215,7 +213,7 @@ filter! {
     shared as SyncCqf, from_cqf, to_cqf;
     inner product by inner_product;
     |filter| {
-        Make::Merged(other, times) => merged!(filter, CqfView::new_unverified, other, times, merge_to),
+        Make::Merged(other, times) => merged!(filter, CqfView::new_unverified, other, times),
         Make::Combine(other, Combination::Intersection) => filter.intersection(CqfView::new_unverified(other.file)?),
         Make::Combine(other, Combination::Difference) => filter.difference(CqfView::new_unverified(other.file)?),
         Make::Rebuilt => {
@@ -231,7 +229,7 @@ filter! {
     shared as SyncExactCqf, from_exact_cqf, to_exact_cqf;
     inner product by inner_product;
     |map| {
-        Make::Merged(other, times) => merged!(map, ExactCqfView::new_unverified, other, times, merge_to),
+        Make::Merged(other, times) => merged!(map, ExactCqfView::new_unverified, other, times),
         Make::Combine(other, combination) => {
             let other = ExactCqfView::new_unverified(other.file)?;
             match combination {

@@ -97,7 +97,7 @@ pub enum Error {
     /// A file holds another kind of filter, or a set was given where copies are needed.
     #[non_exhaustive]
     WrongKind {
-        /// The type that was asked to open it.
+        /// The kind that was wanted. A set or a view goes by the name of its plain filter.
         expected: &'static str,
         /// The type that can.
         found: &'static str,
@@ -203,8 +203,8 @@ impl fmt::Display for Error {
             }
             Error::Full { capacity } => write!(
                 f,
-                "no room: the filter's capacity is {capacity} keys; build it for more. Unless it is a \
-                 SyncBlockedRsqf, grow_to lets it grow, and so does set_max_capacity, which may need a higher rate from set_rate"
+                "no room: the filter's capacity is {capacity} keys; build it for more, or with grow_to. \
+                 If it has set_max_capacity, that lets it grow, perhaps at a higher rate from set_rate"
             ),
             Error::TooManyCopies { limit } => write!(
                 f,
@@ -239,12 +239,12 @@ impl fmt::Display for Error {
                      false-positive rate of {rate}, which is above the {limit} asked for; "
                 )?;
                 match rate <= MAX_RATE {
-                    true => write!(f, "to accept that, call set_rate({rate}) first. "),
+                    true => write!(f, "to accept that, call set_rate({rate}) on an owned filter. "),
                     false => write!(f, "set_rate accepts at most {MAX_RATE}. "),
                 }?;
                 write!(
                     f,
-                    "To keep a rate, make one filter for all the keys, and its parts with empty_like"
+                    "To keep a rate, size each part for all the keys, with empty_like or one grow_to"
                 )
             }
             Error::NotASubset => write!(
@@ -262,10 +262,9 @@ impl fmt::Display for Error {
                 f,
                 "unknown {name} {value}: the file is damaged, or needs a newer release of rsqf"
             ),
-            Error::WrongKind { expected, found } => write!(
+            Error::WrongKind { found, .. } => write!(
                 f,
-                "its kind of filter is {found}, not {expected}; open it with {found}, or merge it \
-                 into one"
+                "the wrong kind of filter; open it with {found} or its view, or merge it into one"
             ),
             Error::WrongLength { expected, found } if found < expected => write!(
                 f,

@@ -69,8 +69,12 @@ enum Command {
     )]
     Filter(Filter),
     /// Print, for each two tables, the k-mers that they share and how alike that makes them
-    #[command(after_help = "containment_a is the share of a's k-mers that b has.\n\n\
-        Example:\n  kmers compare samples/*.kmers")]
+    #[command(
+        after_help = "The columns are the two tables, the distinct k-mers of each, and those that they share. \
+        jaccard is the shared k-mers over all of either, containment_a is the share of a's k-mers that b has, and \
+        mash_distance estimates the share of bases that differ.\n\n\
+        Example:\n  kmers compare samples/*.kmers"
+    )]
     Compare(Compare),
     /// Add the counts of tables
     #[command(after_help = "Example:\n  kmers merge lane*.kmers -o all.kmers")]

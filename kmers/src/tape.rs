@@ -25,7 +25,7 @@ pub type Entry = (u64, u64);
 
 #[derive(clap::Args)]
 pub struct TempDir {
-    /// The folder for what does not fit in memory [default: the output's]
+    /// The folder for what does not fit in memory [default: that of the output file, or the system's]
     #[arg(long, value_name = "FOLDER")]
     temp_dir: Option<PathBuf>,
 }

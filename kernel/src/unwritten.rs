@@ -71,8 +71,8 @@ impl Unwritten {
     }
 
     /// The bytes of both planes.
-    pub fn stored_len(&self) -> usize {
-        self.blocks * self.geometry.block_bytes() as usize
+    pub fn stored_len(&self) -> u64 {
+        self.blocks as u64 * self.geometry.block_bytes()
     }
 
     /// What [`Table::is_crowded`](crate::Table::is_crowded) would say. It seldom needs a pass.

@@ -75,8 +75,9 @@ impl<K: Kind, C: Contents<'static, Item = K::Entry>, M: Mode> Plain<K, C, M> {
 
     /// Writes the file of [`Self::merged`], byte for byte, in memory that does not grow with the keys:
     /// under 10 KiB for each filter. With views of mapped files, the result may be larger than memory.
+    /// Fingerprints that overload a part of the table take one more bit for each slot that they run past it.
     ///
-    /// It reads the filters three times, or five for a blocked result, and at times a few more. It does
+    /// It reads the filters three times, or six for a blocked result, and at times a few more. It does
     /// not flush. It fails as `merged` does, before it has written anything, and then the error wraps an
     /// [`Error`](crate::Error).
     #[cfg(feature = "std")]

@@ -14,10 +14,16 @@ pub type Pass<'p, I> = &'p mut dyn FnMut(Feed<'_, I>) -> Result<()>;
 /// Passes a feed of ascending entries to the function that it is given. Each call gives the same ones.
 pub type Replay<'r, I> = &'r dyn Fn(Pass<'_, I>) -> Result<()>;
 
+/// The length of a body, which no allocation has bounded. One that this platform could never open is refused.
+pub(super) fn addressable(bytes: u64) -> Result<usize> {
+    isize::try_from(bytes).map(isize::unsigned_abs).or(Err(Error::OutOfMemory { bytes }))
+}
+
 /// The sizes of contents like `C`, and the way to go through their entries again.
 pub struct Planned<'r, C, I> {
     entries: Replay<'r, I>,
     table: Unwritten,
+    body_len: usize,
     len: usize,
     total: u128,
     contents: PhantomData<C>,
@@ -42,7 +48,8 @@ impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
             entries(&mut |feed| C::measure(&geometry, feed, put).map(|found| sums.set(found)))
         })?;
         let (len, total) = sums.get();
-        Ok(Planned { entries, table, len, total, contents: PhantomData })
+        let body_len = addressable(table.stored_len())?;
+        Ok(Planned { entries, table, body_len, len, total, contents: PhantomData })
     }
 
     fn extents(&self, put: Put<'_, Extent, Error>) -> Result<()> {
@@ -54,7 +61,7 @@ impl<'r, 'a, C: Encode<'a>> Planned<'r, C, C::Item> {
     }
 
     pub fn body_len(&self) -> usize {
-        self.table.stored_len()
+        self.body_len
     }
 
     /// Sends both planes to `sink`, in a pass for each.

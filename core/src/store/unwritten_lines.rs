@@ -2,7 +2,7 @@
 
 use super::Heading;
 use super::merge_to::{Plan, Plans};
-use super::unwritten::{Pass, Planned, Replay};
+use super::unwritten::{Pass, Planned, Replay, addressable};
 use super::write::Written;
 use crate::contents::Encoding;
 use crate::file::Sink;
@@ -83,7 +83,8 @@ impl<'r> Plan<'r, u64> for PlannedLines<'r> {
         let (layout, fields) = (self.sizes.layout, blocked_file::fields(&self.sizes, self.spilled));
         let heading = Heading { config, slots: self.size(), len: self.len, fields: &fields };
         self.with_spill(|spill| {
-            let body_len = layout.lines() * LINE_LEN + spill.body_len();
+            let body_len =
+                addressable(layout.lines() as u64 * LINE_LEN as u64 + spill.body_len() as u64)?;
             heading.write(sink, Some(config.rate), body_len, &|sink| {
                 layout.emit(&|put| each_chunk(self.hashes, put), &mut |bytes| sink.put(bytes))?;
                 spill.write_body(sink)
